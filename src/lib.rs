@@ -1,0 +1,9 @@
+//! Turns Relay's signed webhooks into a ledger that a merchant can ship orders on.
+
+mod crypto;
+mod json;
+mod outbound;
+mod projection;
+mod text_file;
+mod throttle;
+mod time;

@@ -1,0 +1,59 @@
+//! What all our HTTP requests share: a time-out, no redirects, and errors that quote no URL.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::{Client, Response, StatusCode, Url, redirect};
+use url::Host;
+
+use crate::time::HOUR;
+
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A client for requests to `target`.
+pub(crate) fn client(target: &Url) -> anyhow::Result<Client> {
+    crate::crypto::provider();
+    let mut builder = Client::builder()
+        .user_agent(concat!("relay-receiver/", env!("CARGO_PKG_VERSION")))
+        .redirect(redirect::Policy::none())
+        .timeout(TIMEOUT);
+    if is_loopback(target) {
+        builder = builder.no_proxy();
+    }
+    if target.scheme() == "http" {
+        // Plain HTTP needs no root certificates, and a slim CI image may have none to load.
+        builder = builder.tls_certs_only([]);
+    }
+    Ok(builder.build()?)
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// `Retry-After` as seconds or a date, from a second to an hour.
+pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
+    let text = response.headers().get("retry-after")?.to_str().ok()?.trim();
+    let wait = if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        Duration::from_secs(text.parse().unwrap_or(u64::MAX))
+    } else {
+        httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default()
+    };
+    Some(wait.clamp(Duration::from_secs(1), HOUR))
+}
+
+/// Leaves the URL out, since it may hold a credential.
+pub(crate) fn describe(error: reqwest::Error) -> String {
+    if error.is_timeout() {
+        return format!("no answer within {} s", TIMEOUT.as_secs());
+    }
+    format!("{:#}", anyhow::Error::from(error.without_url()))
+}
+
+pub(crate) fn describe_status(status: StatusCode) -> String {
+    if status.is_redirection() { format!("{status}, and redirects are not followed") } else { status.to_string() }
+}

@@ -1,0 +1,100 @@
+//! The reasons for attention that evidence raises, each with what causes it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Amount, Attention, Evidence, FactName, FactState, Kind};
+
+/// What raises a reason: things by name, each with a mark that a newer observation pushes up.
+/// A dismissal, or a fetch already made, stands until a cause appears that it does not cover.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Causes(BTreeMap<String, i64>);
+
+impl Causes {
+    pub fn covers(&self, newer: &Self) -> bool {
+        newer.0.iter().all(|(name, mark)| self.0.get(name) >= Some(mark))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Raised(pub BTreeMap<Attention, Causes>);
+
+impl Raised {
+    pub fn add(&mut self, reason: Attention, cause: impl Into<String>, mark: i64) {
+        self.0.entry(reason).or_default().0.insert(cause.into(), mark);
+    }
+
+    /// Every reason that needs neither a clock nor the record of fetches.
+    pub fn by(evidence: &Evidence, kind: Kind) -> Self {
+        let mut raised = Self::default();
+        raised.check_events(evidence);
+        raised.check_facts(evidence, kind);
+        if let Some((rank, top)) = evidence.top.get()
+            && (is_short(evidence) || pays_out_too_much(evidence, kind))
+        {
+            raised.add(Attention::AmountsDisagree, &top.fingerprint, rank.version.unwrap_or(0));
+        }
+        if let Some(closed) = evidence.closed.filter(|_| evidence.has_funds()) {
+            let funds = evidence.amount(FactName::Funding).map_or("", Amount::as_str);
+            raised.add(Attention::ClosedWithFunds, funds, closed);
+        }
+        raised
+    }
+
+    fn check_events(&mut self, evidence: &Evidence) {
+        let answered = evidence.answered_version.max(evidence.top.floating_version());
+        if let Some(missing) = evidence.versions.highest_missing()
+            && (evidence.versions.is_broken() || evidence.answered_version.is_some())
+            && Some(missing) > answered
+        {
+            self.add(Attention::VersionGap, "", missing);
+        }
+        if let Some((rank, top)) = evidence.top.get()
+            && evidence.conflict
+            && !rank.is_answer()
+        {
+            self.add(Attention::VersionConflict, &top.fingerprint, rank.version.unwrap_or(0));
+        }
+        if let Some(held_at) = evidence.held_at.filter(|held_at| Some(*held_at) >= evidence.answered_at) {
+            self.add(Attention::HeldEvent, "", held_at.0);
+        }
+    }
+
+    fn check_facts(&mut self, evidence: &Evidence, kind: Kind) {
+        let funding = evidence.facts.get(&FactName::Funding);
+        let ever_funded = funding.is_some_and(|funding| funding.since.contains_key(&FactState::Funded));
+        for (name, fact) in &evidence.facts {
+            let Some((rank, stated)) = fact.stated.get() else { continue };
+            let mut raise =
+                |reason| self.add(reason, format!("{name} {}", stated.fingerprint), rank.version.unwrap_or(0));
+            match stated.state {
+                FactState::ReviewRequired => raise(Attention::ReviewRequired),
+                FactState::Failed => raise(Attention::Failed),
+                FactState::Settled if kind.settles_its_funding() && !ever_funded => {
+                    raise(Attention::SettledWithoutFunding)
+                }
+                _ => {}
+            }
+            if fact.since.keys().any(|&once| once.money_moved() && once != stated.state) {
+                raise(Attention::Reversed);
+            }
+        }
+    }
+}
+
+/// Successful or funded, and yet with an amount outstanding.
+fn is_short(evidence: &Evidence) -> bool {
+    let Some(top) = evidence.top.value() else { return false };
+    match evidence.stated(FactName::Funding).filter(|funding| funding.state == FactState::Funded) {
+        Some(funded) => top.outstanding.or(funded.outstanding) == Some(true),
+        None => top.successful && top.outstanding == Some(true),
+    }
+}
+
+fn pays_out_too_much(evidence: &Evidence, kind: Kind) -> bool {
+    let moved = |name| evidence.amount(name).filter(|_| evidence.state(name).is_some_and(FactState::money_moved));
+    let paid_out = [FactName::Settlement, FactName::Fee].into_iter().filter_map(moved).map(Amount::value);
+    let funded = moved(FactName::Funding).filter(|_| kind.settles_its_funding());
+    paid_out.reduce(|sum, amount| sum + amount).zip(funded).is_some_and(|(paid_out, funded)| paid_out > funded.value())
+}

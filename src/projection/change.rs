@@ -1,0 +1,106 @@
+//! What the merchant's app is told.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Attention, Evidence, FactName, FactState, Labels, Projection, Resource, Statement};
+use crate::time::Timestamp;
+
+const FUNDED: &str = "funding.funded";
+const RESTORED: &str = "funding.restored";
+
+/// One change to a resource's data, attention or facts.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[non_exhaustive]
+pub struct Change {
+    /// The same in the feed, in a push and in every retry.
+    pub id: String,
+    /// Its place in the feed.
+    pub cursor: String,
+    /// The resource's kind and `.updated`.
+    #[serde(rename = "type")]
+    pub change_type: String,
+    /// When it was written.
+    pub timestamp: Timestamp,
+    /// Each fact and the status that took a new value, and each reason for attention that appeared.
+    pub transitions: Vec<String>,
+    /// The resource just after the change.
+    pub resource: Resource,
+}
+
+impl Change {
+    /// Whether this change has `funding.funded`, the signal to fulfil. At most one change of a
+    /// resource does, but a handler can be given that one change more than once.
+    pub fn is_funding_signal(&self) -> bool {
+        self.transitions.iter().any(|transition| transition == FUNDED)
+    }
+}
+
+/// The parts of a resource whose change is worth telling.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Summary {
+    fingerprint: Option<String>,
+    labels: Labels,
+    facts: BTreeMap<FactName, Statement>,
+    pub attention: Vec<Attention>,
+}
+
+impl Summary {
+    pub fn of(projection: &Projection) -> Self {
+        Self { attention: projection.attention.clone(), ..Self::of_evidence(&projection.evidence) }
+    }
+
+    pub fn of_evidence(evidence: &Evidence) -> Self {
+        let statement = |&name: &FactName| {
+            let stated = evidence.stated(name)?;
+            Some((name, Statement { state: stated.state, amount: stated.amount.clone() }))
+        };
+        Self {
+            fingerprint: evidence.top.value().map(|top| top.fingerprint.clone()),
+            labels: evidence.labels().cloned().unwrap_or_default(),
+            facts: evidence.facts.keys().filter_map(statement).collect(),
+            attention: Vec::new(),
+        }
+    }
+
+    fn state(&self, name: FactName) -> Option<FactState> {
+        self.facts.get(&name).map(|fact| fact.state)
+    }
+
+    pub fn new_states(&self, before: &Self) -> impl Iterator<Item = (FactName, FactState)> {
+        self.facts
+            .iter()
+            .map(|(name, fact)| (*name, fact.state))
+            .filter(|(name, state)| before.state(*name) != Some(*state))
+    }
+
+    /// `signalled`: whether the resource has ever had `funding.funded`.
+    pub fn transitions(&self, before: &Self, signalled: bool) -> Vec<String> {
+        let facts = self.new_states(before).map(|(name, state)| match state {
+            FactState::Funded if signalled => RESTORED.to_owned(),
+            state => format!("{name}.{state}"),
+        });
+        let status = self.labels.status.iter().filter(|_| self.labels.status != before.labels.status);
+        let attention = self.attention.iter().filter(|reason| !before.attention.contains(reason));
+        facts
+            .chain(status.map(|status| format!("status.{status}")))
+            .chain(attention.map(|reason| format!("attention.{reason}")))
+            .collect()
+    }
+
+    /// What one observation did, for the history: its transitions, then `funding.amount` and the
+    /// like for an amount that changed alone, or else `data`.
+    pub fn effect(&self, before: &Self) -> Vec<String> {
+        let mut effect = self.transitions(before, false);
+        let resized = self
+            .facts
+            .iter()
+            .filter(|(name, fact)| before.facts.get(name).is_some_and(|was| was.state == fact.state && was != *fact));
+        effect.extend(resized.map(|(name, _)| format!("{name}.amount")));
+        if effect.is_empty() && self.fingerprint != before.fingerprint {
+            effect.push("data".to_owned());
+        }
+        effect
+    }
+}

@@ -1,0 +1,235 @@
+//! The merge. Events give the same `Evidence` in any order, and it does not grow with their number.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::rank::{Highest, Rank, Source};
+use super::versions::Versions;
+use super::{Amount, Answer, Event, FactName, FactState, Kind, Labels, Observation, Statement};
+use crate::time::Moment;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Evidence {
+    pub(super) top: Highest<Snapshot>,
+    pub(super) facts: BTreeMap<FactName, FactEvidence>,
+    pub(super) versions: Versions,
+    /// The fingerprint of one event of the highest version.
+    newest_data: String,
+    /// Another event of that version has other data.
+    pub(super) conflict: bool,
+    /// The highest version that an answer named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) answered_version: Option<i64>,
+    /// When the last GET began whose answer counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) answered_at: Option<Moment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) held_at: Option<Moment>,
+    /// The highest version, or 0, of an observation that said closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) closed: Option<i64>,
+    /// An answer that may have come from a lagging replica: when its GET began, and its facts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) suspect: Option<(Moment, BTreeMap<FactName, Statement>)>,
+}
+
+/// What the highest observation alone decides.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Snapshot {
+    pub labels: Labels,
+    pub data: Box<RawValue>,
+    pub fingerprint: String,
+    pub successful: bool,
+    pub closed: bool,
+    pub outstanding: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct FactEvidence {
+    pub stated: Highest<Stated>,
+    /// When each state was first stated, by any observation, however low.
+    pub since: BTreeMap<FactState, Moment>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Stated {
+    pub state: FactState,
+    pub amount: Option<Amount>,
+    pub fingerprint: String,
+    pub outstanding: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AnswerVerdict {
+    Merged,
+    /// It would take money back, and waits for a second answer that agrees.
+    Suspect,
+    /// Its version is below the highest seen.
+    Stale,
+}
+
+impl Evidence {
+    pub fn merge_event(&mut self, event: &Event) {
+        let highest = self.versions.highest();
+        if Some(event.version) > highest {
+            self.newest_data.clone_from(&event.observation.fingerprint);
+            self.conflict = false;
+        } else if Some(event.version) == highest {
+            self.conflict |= self.newest_data != event.observation.fingerprint;
+        }
+        self.versions.insert(event.version);
+        self.top.lift(event.version, event.known_at());
+        for fact in self.facts.values_mut() {
+            fact.stated.lift(event.version, event.known_at());
+        }
+        let rank = Rank { version: Some(event.version), source: Source::Event(event.occurred_at, event.id.clone()) };
+        self.observe(&rank, false, &event.observation);
+    }
+
+    /// `known_version` is the highest among the merged events that Relay knew of when the GET
+    /// began. A suspect answer is confirmed by one begun at least `confirm_after` later.
+    pub fn merge_answer(
+        &mut self,
+        answer: &Answer,
+        known_version: Option<i64>,
+        confirm_after: Duration,
+    ) -> AnswerVerdict {
+        if answer.version.is_some() && answer.version < self.version() {
+            return AnswerVerdict::Stale;
+        }
+        let mut merged = self.clone();
+        merged.accept_answer(answer, known_version);
+        if answer.version.is_none() && merged.takes_back_from(self) {
+            let facts = &answer.observation.facts;
+            let first_said = match &self.suspect {
+                Some((at, said)) if said == facts => Some(*at),
+                _ => None,
+            };
+            if first_said.is_none_or(|at| answer.began_at < at + confirm_after) {
+                self.suspect = Some((first_said.unwrap_or(answer.began_at), facts.clone()));
+                return AnswerVerdict::Suspect;
+            }
+        }
+        *self = merged;
+        AnswerVerdict::Merged
+    }
+
+    /// Merges an answer that is beyond suspicion.
+    pub fn accept_answer(&mut self, answer: &Answer, known_version: Option<i64>) {
+        let rank = Rank { version: answer.version.or(known_version), source: Source::Answer(answer.began_at) };
+        self.observe(&rank, answer.version.is_none(), &answer.observation);
+        self.suspect = None;
+        self.answered_version = self.answered_version.max(answer.version);
+        self.answered_at = self.answered_at.max(Some(answer.began_at));
+    }
+
+    /// Whether an answer ranks above every event.
+    pub fn ends_in_answer(&self) -> bool {
+        self.top.get().is_some_and(|(rank, _)| rank.is_answer())
+    }
+
+    pub fn note_held(&mut self, received_at: Moment) {
+        self.held_at = self.held_at.max(Some(received_at));
+    }
+
+    fn observe(&mut self, rank: &Rank, floats: bool, observation: &Observation) {
+        let Observation { labels, data, fingerprint, facts, successful, closed, outstanding } = observation;
+        self.top.offer(rank, floats, || Snapshot {
+            labels: labels.clone(),
+            data: data.clone(),
+            fingerprint: fingerprint.clone(),
+            successful: *successful,
+            closed: *closed,
+            outstanding: *outstanding,
+        });
+        for (name, Statement { state, amount }) in facts {
+            let fact = self.facts.entry(*name).or_default();
+            fact.stated.offer(rank, floats, || Stated {
+                state: *state,
+                amount: amount.clone(),
+                fingerprint: fingerprint.clone(),
+                outstanding: *outstanding,
+            });
+            fact.since.entry(*state).and_modify(|since| *since = rank.at().min(*since)).or_insert(rank.at());
+        }
+        if *closed {
+            self.closed = self.closed.max(rank.version.or(Some(0)));
+        }
+    }
+
+    fn takes_back_from(&self, before: &Self) -> bool {
+        let undone = |name: &FactName| {
+            before.state(*name).is_some_and(|was| was.money_moved() && self.state(*name) != Some(was))
+        };
+        let funding = self.amount(FactName::Funding).zip(before.amount(FactName::Funding));
+        before.facts.keys().any(undone) || funding.is_some_and(|(now, was)| now < was)
+    }
+
+    /// True at most once in some thirty closed gaps, and only after more than that were open at once.
+    pub fn needs_recount(&self) -> bool {
+        self.versions.needs_recount()
+    }
+
+    pub fn recount(&mut self, ascending_versions: impl IntoIterator<Item = i64>) {
+        self.versions = Versions::default();
+        ascending_versions.into_iter().for_each(|version| self.versions.insert(version));
+    }
+
+    /// The highest `resourceVersion` seen.
+    pub fn version(&self) -> Option<i64> {
+        self.versions.highest().max(self.answered_version)
+    }
+
+    /// Whether no event or answer, not even a held event, speaks of the resource.
+    pub fn is_empty(&self) -> bool {
+        self.top.get().is_none() && self.held_at.is_none()
+    }
+
+    pub fn labels(&self) -> Option<&Labels> {
+        self.top.value().map(|top| &top.labels)
+    }
+
+    pub(super) fn stated(&self, name: FactName) -> Option<&Stated> {
+        self.facts.get(&name)?.stated.value()
+    }
+
+    pub fn state(&self, name: FactName) -> Option<FactState> {
+        self.stated(name).map(|stated| stated.state)
+    }
+
+    pub fn amount(&self, name: FactName) -> Option<&Amount> {
+        self.stated(name)?.amount.as_ref()
+    }
+
+    /// When the fact's present state was first stated.
+    pub fn since(&self, name: FactName) -> Option<Moment> {
+        self.facts.get(&name)?.since.get(&self.state(name)?).copied()
+    }
+
+    pub(super) fn has_funds(&self) -> bool {
+        matches!(self.state(FactName::Funding), Some(FactState::Partial | FactState::Funded))
+    }
+
+    /// Since when money that came in has been waiting to go out.
+    pub fn awaiting_settlement(&self, kind: Kind) -> Option<Moment> {
+        let funded = self.state(FactName::Funding) == Some(FactState::Funded);
+        let settled = self.state(FactName::Settlement) == Some(FactState::Settled);
+        self.since(FactName::Funding).filter(|_| kind.settles_its_funding() && funded && !settled)
+    }
+
+    /// Whether no further event is to be expected.
+    pub fn is_finished(&self, kind: Kind) -> bool {
+        let moved = |name| self.state(name).is_some_and(FactState::money_moved);
+        match kind {
+            Kind::Payment => moved(FactName::Funding) && moved(FactName::Settlement),
+            Kind::CustomerDeposit => moved(FactName::Funding) && moved(FactName::Settlement) && moved(FactName::Fee),
+            Kind::WalletTransaction => {
+                kind.facts().iter().any(|&name| moved(name) || self.state(name) == Some(FactState::Failed))
+            }
+        }
+    }
+}

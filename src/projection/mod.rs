@@ -1,0 +1,29 @@
+//! What the observations of one resource add up to. Nothing here does I/O, reads a clock, or knows
+//! how Relay spells anything.
+
+mod amount;
+mod attention;
+mod change;
+mod evidence;
+mod names;
+mod observation;
+mod rank;
+mod resource;
+mod schedule;
+mod state;
+mod sums;
+#[cfg(test)]
+mod tests;
+mod versions;
+
+pub use amount::Amount;
+pub use change::Change;
+pub use names::{Attention, FactName, FactState, Kind};
+pub use resource::{Fact, Resource};
+
+pub(crate) use change::Summary;
+pub(crate) use evidence::{AnswerVerdict, Evidence};
+pub(crate) use observation::{Answer, Event, Key, Labels, Observation, Statement};
+pub(crate) use schedule::{FetchCause, Timing};
+pub(crate) use state::Projection;
+pub(crate) use sums::{Position, Sums};

@@ -1,0 +1,153 @@
+//! The product's own vocabulary.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use utoipa::ToSchema;
+
+/// Declares an enum whose variants are written in snake case in JSON, SQL and messages alike.
+macro_rules! vocabulary {
+    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, ToSchema, Display, EnumString, IntoStaticStr, VariantArray)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum $name $variants
+
+        impl $name {
+            /// The name as JSON and the SQL views have it.
+            pub fn as_str(self) -> &'static str {
+                self.into()
+            }
+        }
+    };
+}
+
+vocabulary! {
+    /// What a resource is.
+    pub enum Kind {
+        /// A request for payment, and what became of it.
+        Payment,
+        /// A deposit to, or a withdrawal from, an external wallet.
+        WalletTransaction,
+        /// A deposit to a customer's wallet.
+        CustomerDeposit,
+    }
+}
+
+vocabulary! {
+    /// A movement of money. None is ever inferred from another.
+    pub enum FactName {
+        /// Money coming in.
+        Funding,
+        /// Money going out.
+        Settlement,
+        /// The fee's share going out.
+        Fee,
+        /// A transfer that Relay wants reviewed.
+        Transfer,
+    }
+}
+
+vocabulary! {
+    /// Where a movement of money stands.
+    pub enum FactState {
+        /// Nothing has come in.
+        Unpaid,
+        /// Some has come in, and some is outstanding.
+        Partial,
+        /// Seen on the chain, with too few confirmations.
+        Confirming,
+        /// It has come in.
+        Funded,
+        /// On its way out.
+        Pending,
+        /// It has gone out.
+        Settled,
+        /// It did not go through.
+        Failed,
+        /// Relay is holding it for review.
+        ReviewRequired,
+    }
+}
+
+vocabulary! {
+    /// A reason for a person to look at a resource. Declared in alphabetical order, as JSON lists them.
+    pub enum Attention {
+        /// An amount is outstanding on a successful payment, or more went out than came in.
+        AmountsDisagree,
+        /// Money came in for a payment that was closed.
+        ClosedWithFunds,
+        /// A fact has failed.
+        Failed,
+        /// The last three fetches failed.
+        FetchFailing,
+        /// An event about this resource could not be applied.
+        HeldEvent,
+        /// A fact was funded or settled, and is no longer.
+        Reversed,
+        /// A fact awaits review.
+        ReviewRequired,
+        /// Money went out that was never seen to come in.
+        SettledWithoutFunding,
+        /// Funded long ago, and not settled.
+        SettlementOverdue,
+        /// Two events of the highest version differ.
+        VersionConflict,
+        /// An event is missing.
+        VersionGap,
+    }
+}
+
+impl Kind {
+    pub(crate) fn facts(self) -> &'static [FactName] {
+        match self {
+            Self::Payment | Self::WalletTransaction => &[FactName::Funding, FactName::Settlement],
+            Self::CustomerDeposit => FactName::VARIANTS,
+        }
+    }
+
+    /// Whether what comes in is due to go out again. A wallet transaction moves one way only.
+    pub(crate) fn settles_its_funding(self) -> bool {
+        self != Self::WalletTransaction
+    }
+
+    /// The kind's part of a URL.
+    pub(crate) fn collection(self) -> &'static str {
+        match self {
+            Self::Payment => "payments",
+            Self::WalletTransaction => "wallet-transactions",
+            Self::CustomerDeposit => "customer-deposits",
+        }
+    }
+
+    pub(crate) fn of_collection(collection: &str) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|kind| kind.collection() == collection)
+    }
+}
+
+impl FactState {
+    pub(crate) fn money_moved(self) -> bool {
+        matches!(self, Self::Funded | Self::Settled)
+    }
+}
+
+impl Attention {
+    /// Whether asking Relay could settle it.
+    pub(crate) fn is_doubt(self) -> bool {
+        match self {
+            Self::AmountsDisagree
+            | Self::HeldEvent
+            | Self::Reversed
+            | Self::SettledWithoutFunding
+            | Self::VersionConflict
+            | Self::VersionGap => true,
+            Self::ClosedWithFunds
+            | Self::Failed
+            | Self::FetchFailing
+            | Self::ReviewRequired
+            | Self::SettlementOverdue => false,
+        }
+    }
+}

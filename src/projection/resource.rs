@@ -1,0 +1,116 @@
+//! A resource as merchants see it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type};
+
+use super::rank::Source;
+use super::{Amount, Attention, Evidence, FactName, FactState, Kind, Labels, Projection};
+use crate::time::Timestamp;
+
+/// A payment, wallet transaction or customer deposit, as all that is known of it adds up.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Resource {
+    /// What it is.
+    pub kind: Kind,
+    /// Relay's id, unique within the kind.
+    pub id: String,
+    /// The highest `resourceVersion` seen.
+    pub version: Option<i64>,
+    /// Rises with every change.
+    pub revision: i64,
+    /// Relay's status. It says nothing of settlement.
+    pub status: Option<String>,
+    /// The currency.
+    pub token: Option<String>,
+    /// The chain.
+    pub network: Option<String>,
+    /// The merchant's order or customer.
+    pub reference: Option<String>,
+    /// The wallet that the money moved through.
+    pub wallet_id: Option<String>,
+    /// The transaction on the chain.
+    pub tx_hash: Option<String>,
+    /// Each fact of the kind, empty until something states it.
+    #[schema(schema_with = facts_schema)]
+    pub facts: BTreeMap<FactName, Option<Fact>>,
+    /// Why a person should look at it, sorted.
+    pub attention: Vec<Attention>,
+    /// The `data` of its highest observation, as JSON text so that numbers keep their digits.
+    #[schema(value_type = Option<Object>)]
+    pub data: Option<Box<RawValue>>,
+}
+
+/// A movement of money, by the highest observation that states it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Fact {
+    /// Where it stands.
+    pub state: FactState,
+    /// Empty, never zero, if Relay gave no usable amount.
+    pub amount: Option<Amount>,
+    /// The version that the observation ranks at.
+    pub version: Option<i64>,
+    /// An event's id, or `fetch`.
+    pub source: String,
+    /// The earliest time that this state was stated.
+    pub since: Timestamp,
+}
+
+impl Fact {
+    pub(crate) const FROM_FETCH: &str = "fetch";
+}
+
+impl Resource {
+    /// A fact, if the kind has it and something has stated it.
+    pub fn fact(&self, name: FactName) -> Option<&Fact> {
+        self.facts.get(&name)?.as_ref()
+    }
+
+    pub(crate) fn of(projection: &Projection, id: &str, revision: i64) -> Self {
+        let Projection { kind, evidence, attention, .. } = projection;
+        let Labels { status, token, network, reference, wallet_id, tx_hash } =
+            evidence.labels().cloned().unwrap_or_default();
+        Self {
+            kind: *kind,
+            id: id.to_owned(),
+            version: evidence.version(),
+            revision,
+            status,
+            token,
+            network,
+            reference,
+            wallet_id,
+            tx_hash,
+            facts: kind.facts().iter().map(|&name| (name, fact(evidence, name))).collect(),
+            attention: attention.clone(),
+            data: evidence.top.value().map(|top| top.data.clone()),
+        }
+    }
+}
+
+fn facts_schema() -> ObjectBuilder {
+    let fact_or_null =
+        OneOfBuilder::new().item(Ref::from_schema_name("Fact")).item(ObjectBuilder::new().schema_type(Type::Null));
+    ObjectBuilder::new().additional_properties(Some(RefOr::<Schema>::from(fact_or_null)))
+}
+
+fn fact(evidence: &Evidence, name: FactName) -> Option<Fact> {
+    let (rank, stated) = evidence.facts.get(&name)?.stated.get()?;
+    let source = match &rank.source {
+        Source::Event(_, id) => id,
+        Source::Answer(_) => Fact::FROM_FETCH,
+    };
+    Some(Fact {
+        state: stated.state,
+        amount: stated.amount.clone(),
+        version: rank.version,
+        source: source.to_owned(),
+        since: Timestamp(evidence.since(name)?),
+    })
+}

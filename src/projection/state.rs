@@ -1,0 +1,122 @@
+//! Everything that is kept for one resource, and all that can happen to it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::attention::{Causes, Raised};
+use super::schedule::{Due, Schedule};
+use super::{Answer, AnswerVerdict, Attention, Event, Evidence, Kind, Timing};
+use crate::time::Moment;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Projection {
+    pub kind: Kind,
+    pub evidence: Evidence,
+    /// As of the last review, less what was dismissed.
+    pub attention: Vec<Attention>,
+    schedule: Schedule,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    dismissed: BTreeMap<Attention, Causes>,
+}
+
+impl Projection {
+    pub fn new(kind: Kind, now: Moment) -> Self {
+        let mut schedule = Schedule::default();
+        schedule.hear(now);
+        Self { kind, evidence: Evidence::default(), attention: Vec::new(), schedule, dismissed: BTreeMap::new() }
+    }
+
+    pub fn apply(&mut self, event: &Event, now: Moment) {
+        let is_newest = Some(event.version) > self.evidence.version();
+        self.evidence.merge_event(event);
+        self.schedule.hear(now);
+        let outranked = self.evidence.top.value().is_some_and(|top| top.fingerprint != event.observation.fingerprint);
+        if is_newest && outranked {
+            self.schedule.contradict(now);
+        }
+    }
+
+    pub fn hold(&mut self, received_at: Moment, now: Moment) {
+        self.evidence.note_held(received_at);
+        self.schedule.hear(now);
+    }
+
+    pub fn request_fetch(&mut self, now: Moment) {
+        self.schedule.request(now);
+    }
+
+    pub fn answer(
+        &mut self,
+        answer: &Answer,
+        known_version: Option<i64>,
+        now: Moment,
+        timing: &Timing,
+    ) -> AnswerVerdict {
+        let verdict = self.evidence.merge_answer(answer, known_version, timing.fetch_delay);
+        if verdict != AnswerVerdict::Stale {
+            self.schedule.review(&Raised::by(&self.evidence, self.kind), &self.evidence, true, now);
+            self.schedule.answer(answer.began_at, now, timing);
+        }
+        verdict
+    }
+
+    /// Takes what a rebuild has made of the same bodies. `mended` is when the GET began whose
+    /// answer could not be read before and now can.
+    pub fn replace_evidence(&mut self, evidence: Evidence, mended: Option<Moment>, now: Moment, timing: &Timing) {
+        self.evidence = evidence;
+        if let Some(began_at) = mended {
+            self.schedule.answer(began_at, now, timing);
+        }
+    }
+
+    pub fn fail_fetch(&mut self, now: Moment, timing: &Timing, jitter: u8) {
+        self.schedule.fail(now, timing, jitter);
+    }
+
+    /// Stops fetching, until the resource is heard of again.
+    pub fn give_up_fetching(&mut self) {
+        self.schedule.give_up();
+    }
+
+    /// Hides a reason until something new causes it. False if it is not showing.
+    pub fn dismiss(&mut self, reason: Attention, now: Moment, timing: &Timing) -> bool {
+        let causes = self.raised(now, timing).0.remove(&reason).filter(|_| self.attention.contains(&reason));
+        let Some(causes) = causes else { return false };
+        if reason == Attention::FetchFailing {
+            self.schedule.give_up();
+        }
+        self.dismissed.insert(reason, causes);
+        true
+    }
+
+    /// Works out `attention`, and which doubts wait for a fetch.
+    pub fn review(&mut self, now: Moment, timing: &Timing) {
+        let raised = self.raised(now, timing);
+        self.schedule.review(&raised, &self.evidence, false, now);
+        self.dismissed.retain(|reason, dismissed| raised.0.get(reason).is_some_and(|causes| dismissed.covers(causes)));
+        self.attention = raised.0.into_keys().filter(|reason| !self.dismissed.contains_key(reason)).collect();
+    }
+
+    fn raised(&self, now: Moment, timing: &Timing) -> Raised {
+        let mut raised = Raised::by(&self.evidence, self.kind);
+        if self.evidence.awaiting_settlement(self.kind).is_some_and(|since| since + timing.settle_within < now) {
+            raised.add(Attention::SettlementOverdue, "", 0);
+        }
+        if self.schedule.is_failing() {
+            raised.add(Attention::FetchFailing, "", 0);
+        }
+        raised
+    }
+
+    pub fn due(&self, timing: &Timing) -> Due {
+        self.schedule.due(&self.evidence, self.kind, timing)
+    }
+
+    /// Since when it has awaited settlement, if the clock has yet to make that overdue.
+    pub fn overdue_watch(&self) -> Option<Moment> {
+        let reason = Attention::SettlementOverdue;
+        let noticed = self.attention.contains(&reason) || self.dismissed.contains_key(&reason);
+        self.evidence.awaiting_settlement(self.kind).filter(|_| !noticed)
+    }
+}

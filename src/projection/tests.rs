@@ -1,0 +1,192 @@
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use serde_json::value::to_raw_value;
+use strum::VariantArray;
+
+use super::*;
+use crate::time::{DAY, HOUR, Moment};
+
+const SECOND: Duration = Duration::from_secs(1);
+const TIMING: Timing = Timing {
+    fetch_delay: Duration::from_secs(60),
+    sweep_after: Duration::from_secs(300),
+    sweep_for: DAY.saturating_mul(30),
+    settle_within: DAY,
+    retry_base: Duration::from_secs(5),
+};
+const START: Moment = Moment(1_000_000_000);
+
+fn observation(facts: &[(FactName, FactState, u8)]) -> Observation {
+    let statement =
+        |&(name, state, amount): &(_, _, u8)| (name, Statement { state, amount: amount.to_string().parse().ok() });
+    let fingerprint = format!("{facts:?}");
+    let (labels, data) = (Labels::default(), to_raw_value(&fingerprint).unwrap());
+    Observation {
+        labels,
+        data,
+        fingerprint,
+        facts: facts.iter().map(statement).collect(),
+        successful: false,
+        closed: false,
+        outstanding: None,
+    }
+}
+
+fn funding(state: FactState, amount: u8) -> Observation {
+    observation(&[(FactName::Funding, state, amount)])
+}
+
+fn event(version: i64, at: Moment, observation: Observation) -> Event {
+    Event { id: format!("e{version}"), version, occurred_at: at, received_at: at, observation }
+}
+
+fn after(kind: Kind, events: impl IntoIterator<Item = Event>) -> Projection {
+    let mut projection = Projection::new(kind, START);
+    for event in events {
+        projection.apply(&event, START);
+        projection.review(START, &TIMING);
+        // As between two batches.
+        projection = serde_json::from_slice(&serde_json::to_vec(&projection).unwrap()).unwrap();
+    }
+    projection
+}
+
+fn events_of(kind: Kind) -> impl Strategy<Value = Vec<Event>> {
+    let facts = prop::collection::vec((select(kind.facts()), select(FactState::VARIANTS), 0..4_u8), 0..3);
+    let one = (0..7_i64, 0..3_i64, facts, any::<[bool; 2]>(), any::<Option<bool>>());
+    prop::collection::vec(one, 1..9).prop_map(|all| {
+        let made =
+            all.into_iter().enumerate().map(|(number, (version, at, facts, [successful, closed], outstanding))| {
+                let observation = Observation { successful, closed, outstanding, ..observation(&facts) };
+                Event { id: format!("e{number}"), ..event(version, Moment(at), observation) }
+            });
+        made.collect()
+    })
+}
+
+/// A kind, its events, and the same events shuffled with repeats.
+fn streams() -> impl Strategy<Value = (Kind, Vec<Event>, Vec<Event>)> {
+    select(Kind::VARIANTS).prop_flat_map(|kind| (Just(kind), events_of(kind), 0..9_usize)).prop_flat_map(
+        |(kind, events, repeats)| {
+            let repeated: Vec<Event> = events.iter().chain(events.iter().take(repeats)).cloned().collect();
+            (Just(kind), Just(events), Just(repeated).prop_shuffle())
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_order_and_any_repeats_give_the_same_resource((kind, events, shuffled) in streams()) {
+        let [one, other] = [events, shuffled].map(|events| serde_json::to_string(&Resource::of(&after(kind, events), "id", 0)).unwrap());
+        prop_assert_eq!(one, other);
+    }
+
+    #[test]
+    fn each_fact_is_that_of_the_highest_event_that_states_it((kind, events, shuffled) in streams()) {
+        let resource = Resource::of(&after(kind, shuffled), "id", 0);
+        for name in kind.facts() {
+            let stating = || events.iter().filter_map(|event| Some((event, event.observation.facts.get(name)?)));
+            let expected = stating().max_by_key(|(event, _)| (event.version, event.occurred_at, &event.id)).map(|(event, said)| {
+                let since = stating().filter(|(_, other)| other.state == said.state).map(|(event, _)| event.occurred_at).min().unwrap();
+                Fact { state: said.state, amount: said.amount.clone(), version: Some(event.version), source: event.id.clone(), since: crate::Timestamp(since) }
+            });
+            prop_assert_eq!(resource.fact(*name), expected.as_ref());
+        }
+    }
+
+    #[test]
+    fn a_gap_is_exact_however_many_were_open(versions in Just((0..160_i64).collect::<Vec<_>>()).prop_shuffle()) {
+        let (mut projection, mut seen) = (Projection::new(Kind::Payment, START), BTreeSet::new());
+        let said = observation(&[]);
+        for version in versions {
+            projection.apply(&event(version, START, said.clone()), START);
+            seen.insert(version);
+            if projection.evidence.needs_recount() {
+                projection.evidence.recount(seen.iter().copied());
+            }
+            projection.review(START, &TIMING);
+            let span = seen.last().unwrap() - seen.first().unwrap() + 1;
+            prop_assert_eq!(projection.attention.contains(&Attention::VersionGap), span != seen.len() as i64);
+        }
+    }
+}
+
+#[test]
+fn the_state_does_not_grow_with_the_events() {
+    let size = |count: i64| {
+        let every_other = (0..count).map(|number| event(100_000 + 2 * number, START, funding(FactState::Partial, 1)));
+        serde_json::to_vec(&after(Kind::Payment, every_other)).unwrap().len()
+    };
+    assert_eq!(size(50), size(5000));
+}
+
+fn answer(projection: &mut Projection, at: Moment, observation: Observation) -> AnswerVerdict {
+    let known = projection.evidence.version();
+    let verdict = projection.answer(&Answer { version: None, began_at: at, observation }, known, at, &TIMING);
+    projection.review(at, &TIMING);
+    verdict
+}
+
+#[test]
+fn sweeps_come_at_growing_intervals_and_then_end() {
+    let mut projection = after(Kind::Payment, [event(1, START, funding(FactState::Unpaid, 0))]);
+    let (mut minutes, mut last) = (Vec::new(), START);
+    while let Some((at, FetchCause::Sweep)) = projection.due(&TIMING).routine {
+        minutes.push(at.since(last).as_secs() / 60);
+        answer(&mut projection, at, funding(FactState::Unpaid, 0));
+        last = at;
+    }
+    assert_eq!((&minutes[..4], minutes.last()), (&[5, 10, 20, 40][..], Some(&1440)));
+    assert!((29 * DAY..=30 * DAY).contains(&last.since(START)));
+}
+
+#[test]
+fn retries_back_off_and_end_with_the_sweep() {
+    let mut projection = Projection::new(Kind::Payment, START);
+    projection.request_fetch(START);
+    let (mut waits, mut last) = (Vec::new(), START);
+    while let Some((at, _)) = projection.due(&TIMING).urgent.or(projection.due(&TIMING).routine) {
+        waits.push(at.since(last));
+        projection.fail_fetch(at, &TIMING, 0);
+        last = at;
+    }
+    assert_eq!((&waits[..4], waits.last()), (&[0, 5, 10, 20].map(Duration::from_secs)[..], Some(&HOUR)));
+    assert!((29 * DAY..=30 * DAY).contains(&last.since(START)));
+}
+
+#[test]
+fn an_answer_that_lowers_the_amount_counts_only_when_repeated_after_the_delay() {
+    let mut projection = after(Kind::Payment, [event(1, START, funding(FactState::Partial, 5))]);
+    let mut says =
+        |seconds: u32, amount| answer(&mut projection, START + SECOND * seconds, funding(FactState::Partial, amount));
+    let verdicts = [says(1, 3), says(100, 2), says(110, 2), says(160, 2)];
+    assert_eq!(
+        verdicts,
+        [AnswerVerdict::Suspect, AnswerVerdict::Suspect, AnswerVerdict::Suspect, AnswerVerdict::Merged]
+    );
+}
+
+#[test]
+fn a_doubt_raised_during_a_get_is_not_settled_by_it() {
+    let mut projection =
+        after(Kind::Payment, [1, 3].map(|version| event(version, START, funding(FactState::Partial, 1))));
+    let (began_at, meanwhile) = (START + HOUR, START + HOUR + SECOND);
+    projection.apply(&event(5, meanwhile, funding(FactState::Partial, 2)), meanwhile);
+    projection.review(meanwhile, &TIMING);
+    projection.answer(
+        &Answer { version: None, began_at, observation: funding(FactState::Partial, 1) },
+        Some(3),
+        meanwhile + SECOND,
+        &TIMING,
+    );
+    assert_eq!(
+        projection.due(&TIMING).urgent,
+        Some((meanwhile + TIMING.fetch_delay, FetchCause::Doubt(Attention::VersionGap)))
+    );
+}

@@ -1,0 +1,164 @@
+//! Points in time, and the one place that reads the clock.
+
+use std::fmt;
+use std::ops::{Add, Sub};
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::{Duration, SystemTime};
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, Utc};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// Microseconds since 1970, as the tables and the stored state hold them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type)]
+#[sqlx(transparent)]
+pub(crate) struct Moment(pub i64);
+
+impl Moment {
+    pub fn now() -> Self {
+        Self(Utc::now().timestamp_micros())
+    }
+
+    pub fn parse(rfc3339: &str) -> Option<Self> {
+        let time = DateTime::parse_from_rfc3339(rfc3339).ok()?.to_utc();
+        (1..=9999).contains(&time.year()).then(|| Self(time.timestamp_micros()))
+    }
+
+    pub fn unix_seconds(self) -> i64 {
+        self.0.div_euclid(1_000_000)
+    }
+
+    /// Zero when `earlier` is not.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_micros(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
+    }
+
+    /// The start of the hour, day or other period that holds this moment.
+    pub fn floor(self, period: Duration) -> Self {
+        Self(self.0 - self.0.rem_euclid(micros(period)))
+    }
+
+    pub fn utc(self) -> DateTime<Utc> {
+        DateTime::from_timestamp_micros(self.0).unwrap_or(DateTime::<Utc>::MAX_UTC)
+    }
+}
+
+pub(crate) const HOUR: Duration = Duration::from_secs(3600);
+pub(crate) const DAY: Duration = Duration::from_secs(24 * 3600);
+
+fn micros(duration: Duration) -> i64 {
+    duration.as_micros().try_into().unwrap_or(i64::MAX)
+}
+
+impl Add<Duration> for Moment {
+    type Output = Self;
+
+    fn add(self, duration: Duration) -> Self {
+        Self(self.0.saturating_add(micros(duration)))
+    }
+}
+
+impl Sub<Duration> for Moment {
+    type Output = Self;
+
+    fn sub(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(micros(duration)))
+    }
+}
+
+/// A point in time, written in JSON as `2026-09-20T12:05:20.000Z`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type, utoipa::ToSchema)]
+#[sqlx(transparent)]
+#[schema(value_type = String, format = DateTime)]
+pub struct Timestamp(pub(crate) Moment);
+
+impl From<Timestamp> for SystemTime {
+    fn from(timestamp: Timestamp) -> Self {
+        timestamp.0.utc().into()
+    }
+}
+
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.utc().to_rfc3339_opts(SecondsFormat::Millis, true))
+    }
+}
+
+/// Reads RFC 3339, or a date alone as midnight UTC.
+impl FromStr for Timestamp {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // Ten characters, or 26-09-20 would be a day of the year 26.
+        let date = NaiveDate::from_str(text).ok().filter(|_| text.len() == 10);
+        let midnight = date.map(|date| date.and_time(NaiveTime::MIN).and_utc().timestamp_micros());
+        midnight
+            .map(Moment)
+            .or_else(|| Moment::parse(text))
+            .map(Self)
+            .ok_or_else(|| format!("{text:?} is neither a date like 2026-09-20 nor a time like 2026-09-20T12:00:00Z"))
+    }
+}
+
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// The system's clock, or the standing one of a replay.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Clock(Option<Arc<AtomicI64>>);
+
+impl Clock {
+    pub fn standing_at(moment: Moment) -> Self {
+        Self(Some(Arc::new(AtomicI64::new(moment.0))))
+    }
+
+    pub fn now(&self) -> Moment {
+        self.0.as_ref().map_or_else(Moment::now, |standing| Moment(standing.load(Ordering::SeqCst)))
+    }
+
+    /// Moves a standing clock.
+    pub fn advance(&self, by: Duration) {
+        if let Some(standing) = &self.0 {
+            standing.fetch_add(micros(by), Ordering::SeqCst);
+        }
+    }
+}
+
+/// The wait after `failures` failures in a row: doubling from `base` up to an hour, less up to a
+/// quarter by `jitter`, so that what failed together does not come back together.
+pub(crate) fn backoff(base: Duration, failures: u32, jitter: u8) -> Duration {
+    let full = base.saturating_mul(1 << failures.saturating_sub(1).min(31)).min(HOUR);
+    full - full * u32::from(jitter) / 1024
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn backoff_doubles_up_to_an_hour() {
+        let waits = [1, 2, 3, 11, u32::MAX].map(|n| backoff(Duration::from_secs(5), n, 0).as_secs());
+        assert_eq!(waits, [5, 10, 20, 3600, 3600]);
+        assert_eq!(backoff(Duration::from_secs(8), 1, 128), Duration::from_secs(7));
+    }
+
+    #[test]
+    fn a_date_alone_is_midnight_utc() {
+        let read = |text: &str| text.parse::<Timestamp>().map(|time| time.to_string()).ok();
+        assert_eq!(read("2026-09-20").unwrap(), "2026-09-20T00:00:00.000Z");
+        assert_eq!(read("2026-09-20T02:00:00+02:00").unwrap(), "2026-09-20T00:00:00.000Z");
+        for ambiguous in ["26-09-20", "01/02/2026", "2026-09-20T12:00:00", "9999-12-31T23:00:00-05:00"] {
+            assert_eq!(read(ambiguous), None, "{ambiguous}");
+        }
+    }
+}
