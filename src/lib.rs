@@ -4,6 +4,7 @@ mod crypto;
 mod json;
 mod outbound;
 mod projection;
+mod relay;
 mod text_file;
 mod throttle;
 mod time;

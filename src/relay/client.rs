@@ -1,0 +1,89 @@
+//! Relay's GET API.
+
+use std::time::Duration;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::header::HeaderValue;
+use reqwest::{StatusCode, Url};
+use secrecy::{ExposeSecret, SecretString};
+
+use super::profile::Profile;
+use crate::outbound;
+use crate::projection::Key;
+
+const MAX_ANSWER: usize = 1 << 20;
+const DEFAULT_PAUSE: Duration = Duration::from_secs(5);
+const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+#[derive(Clone, Debug)]
+pub(crate) struct ApiAccess {
+    pub url: Url,
+    pub key: SecretString,
+    /// Most GETs a second.
+    pub rate: u32,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum FetchError {
+    #[error("Relay asked for a pause of {} s", .0.as_secs())]
+    RateLimited(Duration),
+    #[error("Relay refused the key with {0}; check RELAY_ACCESS_KEY")]
+    BadKey(StatusCode),
+    #[error("Relay answered 404 Not Found")]
+    NotFound,
+    #[error("{0}")]
+    Failed(String),
+}
+
+pub(crate) struct RelayClient {
+    http: reqwest::Client,
+    access: ApiAccess,
+}
+
+impl RelayClient {
+    pub fn new(access: ApiAccess) -> anyhow::Result<Self> {
+        Ok(Self { http: outbound::client(&access.url)?, access })
+    }
+
+    /// The body of a 200 answer.
+    pub async fn get(&self, profile: &Profile, key: &Key) -> Result<Vec<u8>, FetchError> {
+        let mut credential =
+            HeaderValue::try_from(format!("{}{}", profile.api.key_prefix, self.access.key.expose_secret()))
+                .map_err(|_| FetchError::Failed("RELAY_ACCESS_KEY cannot be sent in a header".to_owned()))?;
+        credential.set_sensitive(true);
+        let request = self.http.get(self.url(profile, key)?).header(&profile.api.key_header, credential);
+        let failed = |error| FetchError::Failed(outbound::describe(error));
+        let mut response = request.header("accept", "application/json").send().await.map_err(failed)?;
+        match response.status() {
+            StatusCode::OK => {}
+            StatusCode::NOT_FOUND => return Err(FetchError::NotFound),
+            StatusCode::TOO_MANY_REQUESTS => {
+                return Err(FetchError::RateLimited(outbound::retry_after(&response).unwrap_or(DEFAULT_PAUSE)));
+            }
+            status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => return Err(FetchError::BadKey(status)),
+            status => return Err(FetchError::Failed(format!("Relay answered {}", outbound::describe_status(status)))),
+        }
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(failed)? {
+            if body.len() + chunk.len() > MAX_ANSWER {
+                return Err(FetchError::Failed("the answer is larger than 1 MiB".to_owned()));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(body)
+    }
+
+    fn url(&self, profile: &Profile, key: &Key) -> Result<String, FetchError> {
+        // However they are escaped, a URL takes these two as steps along its path.
+        if matches!(key.id.as_str(), "." | "..") {
+            return Err(FetchError::Failed(format!("the id {:?} cannot be written in a URL", key.id)));
+        }
+        let path = profile.of(key.kind).get.replace("{id}", &url_segment(&key.id));
+        Ok(format!("{}{path}", self.access.url.as_str().trim_end_matches('/')))
+    }
+}
+
+/// Text escaped so that it stays one segment of a path, or one value of a query.
+pub(crate) fn url_segment(text: &str) -> String {
+    utf8_percent_encode(text, UNRESERVED).to_string()
+}

@@ -1,0 +1,195 @@
+//! Which facts an event or an answer states. One function for each kind.
+
+use std::collections::BTreeMap;
+
+use super::envelope::usable_id;
+use super::profile::{Field, Meaning, Spellings, Word};
+use crate::json::{Json, excerpt};
+use crate::projection::FactName::{self, Fee, Funding, Settlement, Transfer};
+use crate::projection::{Amount, FactState, Key, Kind, Labels, Observation, Statement};
+
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Event(Option<Meaning>),
+    Answer,
+}
+
+/// A resource's `data`, read by the spellings of its kind. Errors name the field at fault.
+pub(super) struct Data<'a> {
+    pub kind: Kind,
+    pub spellings: &'a Spellings,
+    pub json: &'a Json<'a>,
+}
+
+type States = Vec<(FactName, Option<FactState>)>;
+
+impl Data<'_> {
+    pub fn key(&self) -> Result<Key, String> {
+        const USABLE: &str = "an id of 1 to 255 characters with no control character";
+        let paths = &self.spellings.id.0;
+        let parts =
+            paths.iter().map(|path| self.json.at(path).and_then(usable_id).ok_or_else(|| self.fault(path, USABLE)));
+        let id = parts.collect::<Result<Vec<_>, _>>()?.join(":");
+        if !Key::is_usable(&id) {
+            return Err(format!("data.{} together are not {USABLE}", paths.join(" and ")));
+        }
+        Ok(Key { kind: self.kind, id })
+    }
+
+    pub fn observation(&self, origin: Origin) -> Result<Observation, String> {
+        let states = match self.kind {
+            Kind::Payment => self.payment(origin),
+            Kind::WalletTransaction => self.wallet_transaction(origin)?,
+            Kind::CustomerDeposit => self.customer_deposit(origin),
+        };
+        let mut facts = BTreeMap::new();
+        for (name, state) in states {
+            let Some(state) = state else { continue };
+            let field = self.amount_field(name);
+            let amount = field.and_then(|field| self.decimal(field)).filter(|amount| !amount.is_negative());
+            if state == FactState::Funded && amount.is_none() {
+                return Err(self.fault(self.path(Field::Amount), "a decimal of up to 100 digits, zero or more"));
+            }
+            facts.insert(name, Statement { state, amount });
+        }
+        let label = |field| self.text(field).map(str::to_owned);
+        Ok(Observation {
+            labels: Labels {
+                status: label(Field::Status),
+                token: label(Field::Token),
+                network: label(Field::Network),
+                reference: label(Field::Reference),
+                wallet_id: label(Field::WalletId),
+                tx_hash: label(Field::TxHash),
+            },
+            data: serde_json::value::to_raw_value(self.json).map_err(|error| format!("data: {error}"))?,
+            fingerprint: self.json.fingerprint(),
+            facts,
+            successful: self.says(Word::StatusSuccessful),
+            closed: self.says(Word::StatusClosed),
+            outstanding: self.decimal(Field::OutstandingAmount).map(|amount| amount.is_positive()),
+        })
+    }
+
+    fn payment(&self, origin: Origin) -> States {
+        let (confirmed, outstanding) = (self.decimal(Field::Amount), self.decimal(Field::OutstandingAmount));
+        let funding = if matches!(origin, Origin::Event(Some(Meaning::Funded))) {
+            Some(FactState::Funded)
+        } else if self.says(Word::StatusSuccessful) {
+            outstanding.filter(|amount| !amount.is_positive()).map(|_| FactState::Funded)
+        } else if confirmed.as_ref().is_some_and(Amount::is_zero) {
+            Some(FactState::Unpaid)
+        } else {
+            confirmed
+                .zip(outstanding)
+                .filter(|(paid, due)| paid.is_positive() && due.is_positive())
+                .map(|_| FactState::Partial)
+        };
+        let settlement = match origin {
+            Origin::Event(Some(Meaning::Settled)) => Some(FactState::Settled),
+            Origin::Event(Some(Meaning::SettlementFailed)) => Some(FactState::Failed),
+            Origin::Event(Some(Meaning::SettlementReview)) => Some(FactState::ReviewRequired),
+            _ => self.settlement_by_status(),
+        };
+        vec![(Funding, funding), (Settlement, settlement)]
+    }
+
+    fn wallet_transaction(&self, origin: Origin) -> Result<States, String> {
+        let incoming = match origin {
+            Origin::Event(meaning) => meaning == Some(Meaning::Incoming),
+            Origin::Answer => self
+                .first(&[(Word::DirectionIncoming, true), (Word::DirectionOutgoing, false)])
+                .ok_or_else(|| self.fault(self.path(Field::Direction), "a direction that the profile knows"))?,
+        };
+        let (name, waiting, done) = if incoming {
+            (Funding, FactState::Confirming, FactState::Funded)
+        } else {
+            (Settlement, FactState::Pending, FactState::Settled)
+        };
+        let count = |field| {
+            self.decimal(field)
+                .and_then(|count| count.whole())
+                .ok_or_else(|| self.fault(self.path(field), "a whole number"))
+        };
+        let state = if self.says(Word::StatusFailed) {
+            FactState::Failed
+        } else if count(Field::Confirmations)? >= count(Field::RequiredConfirmations)? {
+            done
+        } else {
+            waiting
+        };
+        Ok(vec![(name, Some(state))])
+    }
+
+    fn customer_deposit(&self, origin: Origin) -> States {
+        use FactState::{Funded, ReviewRequired, Settled};
+        let Origin::Event(meaning) = origin else {
+            return vec![
+                (Funding, self.first(&[(Word::StatusFunded, Funded), (Word::StatusReview, ReviewRequired)])),
+                (Settlement, self.settlement_by_status()),
+                (Fee, self.first(&[(Word::FeeSettled, Settled), (Word::FeeReview, ReviewRequired)])),
+            ];
+        };
+        let (name, state) = match meaning {
+            Some(Meaning::Funded) => (Funding, Funded),
+            Some(Meaning::FundingReview) => (Funding, ReviewRequired),
+            Some(Meaning::Settled) => (Settlement, Settled),
+            Some(Meaning::SettlementReview) => (Settlement, ReviewRequired),
+            Some(Meaning::FeeSettled) => (Fee, Settled),
+            Some(Meaning::FeeReview) => (Fee, ReviewRequired),
+            Some(Meaning::TransferReview) => (Transfer, ReviewRequired),
+            _ => return Vec::new(),
+        };
+        vec![(name, Some(state))]
+    }
+
+    fn settlement_by_status(&self) -> Option<FactState> {
+        self.first(&[
+            (Word::SettlementPending, FactState::Pending),
+            (Word::SettlementSettled, FactState::Settled),
+            (Word::SettlementFailed, FactState::Failed),
+            (Word::SettlementReview, FactState::ReviewRequired),
+        ])
+    }
+
+    fn amount_field(&self, name: FactName) -> Option<Field> {
+        match name {
+            Funding => Some(Field::Amount),
+            Settlement if self.kind == Kind::WalletTransaction => Some(Field::Amount),
+            Settlement => Some(Field::SettlementAmount),
+            Fee => Some(Field::FeeAmount),
+            Transfer => None,
+        }
+    }
+
+    fn path(&self, field: Field) -> &str {
+        self.spellings.fields.get(&field).map_or("", String::as_str)
+    }
+
+    fn text(&self, field: Field) -> Option<&str> {
+        self.json.at(Some(self.path(field)).filter(|path| !path.is_empty())?)?.scalar()
+    }
+
+    fn decimal(&self, field: Field) -> Option<Amount> {
+        self.text(field)?.parse().ok()
+    }
+
+    fn says(&self, word: Word) -> bool {
+        self.spellings.values.get(&word).zip(self.text(word.field())).is_some_and(|(names, text)| names.has(text))
+    }
+
+    fn first<T: Copy>(&self, choices: &[(Word, T)]) -> Option<T> {
+        choices.iter().find(|(word, _)| self.says(*word)).map(|(_, choice)| *choice)
+    }
+
+    fn fault(&self, path: &str, expected: &str) -> String {
+        fault(&format!("data.{path}"), self.json.at(path), expected)
+    }
+}
+
+pub(super) fn fault(field: &str, found: Option<&Json>, expected: &str) -> String {
+    match found {
+        None | Some(Json::Null) => format!("{field} is missing"),
+        Some(found) => format!("{field} is {}, not {expected}", excerpt(&found.to_string())),
+    }
+}

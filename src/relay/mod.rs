@@ -1,0 +1,10 @@
+//! Relay's side of the protocol: signatures, bodies, spellings and the GET API.
+
+pub(crate) mod client;
+pub(crate) mod envelope;
+mod facts;
+pub(crate) mod profile;
+pub(crate) mod reading;
+pub(crate) mod signature;
+#[cfg(test)]
+mod tests;
