@@ -5,6 +5,7 @@ mod json;
 mod outbound;
 mod projection;
 mod relay;
+mod store;
 mod text_file;
 mod throttle;
 mod time;

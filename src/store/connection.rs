@@ -1,0 +1,162 @@
+//! One connection to either database.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use sqlx::pool::PoolConnection;
+use sqlx::postgres::PgRow;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{AssertSqlSafe, FromRow, Postgres, Sqlite};
+
+use super::bind::Bound;
+use super::value::Value;
+
+/// A server can hang without closing its connections.
+pub(super) const STATEMENT_TIMEOUT: Duration = Duration::from_secs(10);
+/// SQLite takes rows in powers of two up to this many, so that few statements need preparing.
+const MAX_CHUNK: usize = 64;
+
+pub(super) trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
+
+pub(super) enum Link {
+    Sqlite(PoolConnection<Sqlite>),
+    Postgres(PoolConnection<Postgres>),
+}
+
+/// Dropped in mid-statement or mid-transaction, it is closed and not pooled. So a time-out, an
+/// error or a panic rolls back, and a hung connection is never used again.
+pub(crate) struct Conn {
+    pub(super) link: Link,
+    in_statement: bool,
+    in_transaction: bool,
+}
+
+impl Drop for Conn {
+    fn drop(&mut self) {
+        if self.in_statement || self.in_transaction {
+            match &mut self.link {
+                Link::Sqlite(link) => link.close_on_drop(),
+                Link::Postgres(link) => link.close_on_drop(),
+            }
+        }
+    }
+}
+
+impl Conn {
+    pub(super) fn new(link: Link) -> Self {
+        Self { link, in_statement: false, in_transaction: false }
+    }
+
+    pub(super) fn dialect<T>(&self, sqlite: T, postgres: T) -> T {
+        match self.link {
+            Link::Sqlite(_) => sqlite,
+            Link::Postgres(_) => postgres,
+        }
+    }
+
+    pub(super) async fn begin(mut self, statement: &str) -> Result<Self> {
+        self.in_transaction = true;
+        self.execute(statement, vec![]).await?;
+        Ok(self)
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        self.end("COMMIT").await
+    }
+
+    pub async fn rollback(self) -> Result<()> {
+        self.end("ROLLBACK").await
+    }
+
+    async fn end(mut self, statement: &str) -> Result<()> {
+        self.execute(statement, vec![]).await?;
+        self.in_transaction = false;
+        Ok(())
+    }
+
+    /// `sql` is always our own text. Whatever comes from outside goes in `arguments`, as `$1` and so on.
+    pub(super) async fn all<T: Row>(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<Vec<T>> {
+        self.undecoded(sql, arguments).await?.decode()
+    }
+
+    pub(super) async fn undecoded(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<Rows> {
+        let bound = match self.link {
+            Link::Sqlite(_) => Bound::sqlite(arguments)?,
+            Link::Postgres(_) => Bound::postgres(arguments)?,
+        };
+        self.run(sql, bound).await
+    }
+
+    pub(super) async fn optional<T: Row>(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<Option<T>> {
+        Ok(self.all(sql, arguments).await?.into_iter().next())
+    }
+
+    pub(super) async fn one<T: Row>(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<T> {
+        self.optional(sql, arguments).await?.context("a query that always has a row had none")
+    }
+
+    /// The first column of each row, which is a number.
+    pub(super) async fn numbers(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<Vec<i64>> {
+        Ok(self.all(sql, arguments).await?.into_iter().map(|(number,)| number).collect())
+    }
+
+    pub(super) async fn execute(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<()> {
+        self.all::<()>(sql, arguments).await.map(drop)
+    }
+
+    /// Runs `sql` with `{rows}` standing for a query that gives `rows`, as `column1`, `column2`….
+    pub(super) async fn bulk<T: Row>(&mut self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<Vec<T>> {
+        let mut results = Vec::new();
+        let mut rows = rows.into_iter();
+        while rows.len() > 0 {
+            let (source, bound) = match self.link {
+                Link::Sqlite(_) => {
+                    let count = MAX_CHUNK.min(1 << rows.len().ilog2());
+                    Bound::values_list(rows.by_ref().take(count).collect())?
+                }
+                Link::Postgres(_) => Bound::arrays(rows.by_ref().collect())?,
+            };
+            results.extend(self.run(&sql.replace("{rows}", &source), bound).await?.decode()?);
+        }
+        Ok(results)
+    }
+
+    pub(super) async fn write_rows(&mut self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<()> {
+        self.bulk::<()>(sql, rows).await.map(drop)
+    }
+
+    async fn run(&mut self, sql: &str, bound: Bound) -> Result<Rows> {
+        self.in_statement = true;
+        let sql = AssertSqlSafe(sql);
+        let statement = async {
+            Ok(match (&mut self.link, bound) {
+                (Link::Sqlite(link), Bound::Sqlite(bound)) => {
+                    Rows::Sqlite(sqlx::query_with(sql, bound).fetch_all(&mut **link).await?)
+                }
+                (Link::Postgres(link), Bound::Postgres(bound)) => {
+                    Rows::Postgres(sqlx::query_with(sql, bound).fetch_all(&mut **link).await?)
+                }
+                _ => anyhow::bail!("arguments were bound for the other database"),
+            })
+        };
+        let rows =
+            tokio::time::timeout(STATEMENT_TIMEOUT, statement).await.context("the database does not answer")??;
+        self.in_statement = false;
+        Ok(rows)
+    }
+}
+
+pub(super) enum Rows {
+    Sqlite(Vec<SqliteRow>),
+    Postgres(Vec<PgRow>),
+}
+
+impl Rows {
+    fn decode<T: Row>(self) -> Result<Vec<T>> {
+        Ok(match self {
+            Self::Sqlite(rows) => rows.iter().map(T::from_row).collect::<Result<_, _>>()?,
+            Self::Postgres(rows) => rows.iter().map(T::from_row).collect::<Result<_, _>>()?,
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Lists, a page at a time.
+
+use anyhow::Result;
+
+use super::connection::{Conn, Row};
+use super::value::Value;
+
+/// A page ends early once its rows hold this much, since one row may hold a megabyte.
+pub(super) const MAX_PAGE_BYTES: i64 = 4 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PageRequest {
+    pub after: Option<i64>,
+    pub limit: usize,
+    pub newest_first: bool,
+}
+
+impl PageRequest {
+    pub fn first(limit: usize) -> Self {
+        Self { after: None, limit, newest_first: false }
+    }
+
+    /// The request for the page after `page`, if there is one.
+    pub fn following<T>(self, page: &Page<T>) -> Option<Self> {
+        page.next.map(|next| Self { after: Some(next), ..self })
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Page<T> {
+    pub items: Vec<T>,
+    pub next: Option<i64>,
+}
+
+impl<T> Page<T> {
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+    }
+}
+
+/// A query whose conditions depend on which filters were given.
+pub(super) struct Listing<'a> {
+    sql: String,
+    arguments: Vec<Value<'a>>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(select: &str) -> Self {
+        Self { sql: format!("{select} WHERE true"), arguments: Vec::new() }
+    }
+
+    pub fn require(&mut self, condition: &str) {
+        self.sql += &format!(" AND {condition}");
+    }
+
+    /// `comparison` is a column and an operator.
+    pub fn compare(&mut self, comparison: &str, value: Option<impl Into<Value<'a>>>) {
+        if let Some(value) = value {
+            self.arguments.push(value.into());
+            self.require(&format!("{comparison} ${}", self.arguments.len()));
+        }
+    }
+
+    /// `column` orders the rows, and `position` reads it from one.
+    pub async fn page<T: Row>(
+        mut self,
+        conn: &mut Conn,
+        column: &str,
+        request: PageRequest,
+        position: fn(&T) -> i64,
+    ) -> Result<Page<T>> {
+        let (beyond, order) = if request.newest_first { ("<", "DESC") } else { (">", "ASC") };
+        self.compare(&format!("{column} {beyond}"), request.after);
+        let sql = format!("{} ORDER BY {column} {order} LIMIT {}", self.sql, request.limit + 1);
+        let mut items: Vec<T> = conn.all(&sql, self.arguments).await?;
+        let more = items.len() > request.limit;
+        items.truncate(request.limit);
+        Ok(Page { next: items.last().filter(|_| more).map(position), items })
+    }
+
+    /// The same for a query of two columns, a position and a size. Gives the positions that fit.
+    pub async fn positions(self, conn: &mut Conn, column: &str, request: PageRequest) -> Result<Page<i64>> {
+        let Page { items: sized, next } = self.page(conn, column, request, |row: &(i64, i64)| row.0).await?;
+        let items = within_budget(&sized);
+        Ok(Page { next: if items.len() < sized.len() { items.last().copied() } else { next }, items })
+    }
+}
+
+/// The leading positions whose sizes fit a page, and at least one.
+pub(super) fn within_budget(sized: &[(i64, i64)]) -> Vec<i64> {
+    let mut used = 0;
+    let fits = |(_, size): &&(i64, i64)| {
+        used += size;
+        used - size < MAX_PAGE_BYTES
+    };
+    sized.iter().take_while(fits).map(|(position, _)| *position).collect()
+}
+
+/// All the positions, in batches that each fit a page.
+pub(crate) fn batches_within_budget(mut sized: &[(i64, i64)]) -> Vec<Vec<i64>> {
+    let mut batches = Vec::new();
+    while !sized.is_empty() {
+        let batch = within_budget(&sized[..sized.len().min(500)]);
+        sized = &sized[batch.len()..];
+        batches.push(batch);
+    }
+    batches
+}

@@ -1,0 +1,121 @@
+//! Rejected deliveries that may yet turn out to be Relay's.
+
+use anyhow::Result;
+use bytes::Bytes;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::page::Listing;
+use super::value::values;
+use super::{Conn, Page, PageRequest, column_text};
+use crate::time::{Moment, Timestamp};
+
+/// Each cause has bounds of its own, so that forgeries never push out a delivery whose signature is right.
+const MAX_COUNT: i64 = 10_000;
+const MAX_BYTES: i64 = 32 << 20;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr, strum::VariantArray, strum::Display,
+)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Cause {
+    NoSecretMatches,
+    TimestampOutOfTolerance,
+}
+
+#[derive(Debug, sqlx::FromRow)]
+pub(crate) struct Rejected {
+    pub id: String,
+    #[sqlx(try_from = "String")]
+    pub cause: Cause,
+    pub received_at: Moment,
+    pub signature: String,
+    #[sqlx(try_from = "Vec<u8>")]
+    pub body: Bytes,
+}
+
+impl TryFrom<String> for Cause {
+    type Error = strum::ParseError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+pub(crate) async fn add(conn: &mut Conn, rejected: &[&Rejected]) -> Result<()> {
+    let rows = rejected.iter().map(|Rejected { id, cause, received_at, signature, body }| {
+        values![id, <&str>::from(cause), *received_at, body.len() + signature.len(), signature, &**body]
+    });
+    conn.write_rows(
+        "INSERT INTO quarantine (id, cause, received_at, size, signature, body) {rows} ON CONFLICT (id) DO NOTHING",
+        rows.collect(),
+    )
+    .await
+}
+
+/// How many there are of a cause, and their bytes.
+pub(crate) async fn usage(conn: &mut Conn, cause: Cause) -> Result<(i64, i64)> {
+    let sql = "SELECT count(*), CAST(coalesce(sum(size), 0) AS BIGINT) FROM quarantine WHERE cause = $1";
+    conn.one(sql, values![<&str>::from(cause)]).await
+}
+
+/// Deletes the oldest that are over the bounds, and tells how many.
+pub(crate) async fn evict(conn: &mut Conn, cause: Cause) -> Result<usize> {
+    let (count, bytes) = usage(conn, cause).await?;
+    if count <= MAX_COUNT && bytes <= MAX_BYTES {
+        return Ok(0);
+    }
+    let sql = "DELETE FROM quarantine WHERE seq IN (
+        SELECT seq FROM (
+            SELECT seq, row_number() OVER oldest AS place, sum(size) OVER oldest - size AS bytes_before
+            FROM (SELECT seq, size FROM quarantine WHERE cause = $1 ORDER BY seq LIMIT $4) AS candidates WINDOW oldest AS (ORDER BY seq)
+        ) AS ranked WHERE place <= $2 OR bytes_before < $3
+    ) RETURNING seq";
+    let candidates = if bytes > MAX_BYTES { count } else { count - MAX_COUNT };
+    Ok(conn.numbers(sql, values![<&str>::from(cause), count - MAX_COUNT, bytes - MAX_BYTES, candidates]).await?.len())
+}
+
+const WHOLE: &str = "SELECT id, cause, received_at, signature, body FROM";
+
+pub(crate) async fn find(conn: &mut Conn, id: &str) -> Result<Option<Rejected>> {
+    conn.optional(&format!("{WHOLE} quarantine WHERE id = $1"), values![column_text(id)]).await
+}
+
+pub(crate) async fn scan(conn: &mut Conn, request: PageRequest) -> Result<Page<Rejected>> {
+    let Page { items, next } = Listing::new("SELECT seq, size FROM quarantine").positions(conn, "seq", request).await?;
+    let sql = format!("{WHOLE} ({{rows}}) AS wanted CROSS JOIN quarantine WHERE seq = column1");
+    Ok(Page { items: conn.bulk(&sql, items.into_iter().map(|seq| values![seq]).collect()).await?, next })
+}
+
+/// False if it is gone already.
+pub(crate) async fn remove(conn: &mut Conn, id: &str) -> Result<bool> {
+    Ok(!conn.numbers("DELETE FROM quarantine WHERE id = $1 RETURNING seq", values![id]).await?.is_empty())
+}
+
+pub(crate) async fn set_cause(conn: &mut Conn, id: &str, cause: Cause) -> Result<()> {
+    conn.execute("UPDATE quarantine SET cause = $2 WHERE id = $1", values![id, <&str>::from(cause)]).await
+}
+
+/// A rejected delivery, without its body.
+#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct QuarantineRecord {
+    #[serde(skip)]
+    seq: i64,
+    pub id: String,
+    /// `no_secret_matches` or `timestamp_out_of_tolerance`.
+    pub cause: String,
+    pub received_at: Timestamp,
+    /// Of the body and the signature header, in bytes.
+    pub size: i64,
+}
+
+pub(crate) async fn list(
+    conn: &mut Conn,
+    cause: Option<Cause>,
+    request: PageRequest,
+) -> Result<Page<QuarantineRecord>> {
+    let mut listing = Listing::new("SELECT seq, id, cause, received_at, size FROM quarantine");
+    listing.compare("cause =", cause.map(<&str>::from));
+    listing.page(conn, "seq", request, |record: &QuarantineRecord| record.seq).await
+}

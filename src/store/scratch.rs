@@ -1,0 +1,81 @@
+//! A rebuild's plan: the events that another profile gives to another resource. It is kept in a
+//! temporary SQLite file, so that it needs neither memory nor a write to the ledger.
+
+use anyhow::Result;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+
+use super::connection::Link;
+use super::page::Listing;
+use super::value::values;
+use super::{Conn, Page, PageRequest, sqlite};
+use crate::projection::Key;
+
+pub(crate) struct Move {
+    pub event: i64,
+    pub event_id: String,
+    pub step: i64,
+    pub size: usize,
+    pub from: Option<i64>,
+    pub to: Key,
+}
+
+pub(crate) struct Moves {
+    conn: Conn,
+    _folder: tempfile::TempDir,
+}
+
+impl Moves {
+    pub async fn new() -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let options = SqliteConnectOptions::new()
+            .filename(folder.path().join("plan.db"))
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Off)
+            .synchronous(SqliteSynchronous::Off);
+        let mut conn = Conn::new(Link::Sqlite(sqlite::pool(options, 1).acquire().await?));
+        let schema = "CREATE TABLE moves (event INTEGER PRIMARY KEY, event_id TEXT UNIQUE, step INTEGER, size INTEGER, origin INTEGER, kind TEXT, id TEXT);
+            CREATE INDEX moves_by_target ON moves (kind, id);
+            CREATE TABLE links (seq INTEGER PRIMARY KEY, origin INTEGER, kind TEXT, id TEXT, UNIQUE (origin, kind, id));
+            CREATE TABLE targets (seq INTEGER PRIMARY KEY, kind TEXT, id TEXT, UNIQUE (kind, id))";
+        conn.execute(schema, vec![]).await?;
+        Ok(Self { conn, _folder: folder })
+    }
+
+    pub async fn add(&mut self, moves: &[Move]) -> Result<()> {
+        let rows = moves.iter().map(|Move { event, event_id, step, size, from, to }| {
+            values![*event, event_id, *step, *size, *from, to.kind.as_str(), &to.id]
+        });
+        self.conn.write_rows("INSERT OR REPLACE INTO moves {rows}", rows.collect()).await?;
+        let links = moves.iter().filter_map(|Move { from, to, .. }| Some(values![(*from)?, to.kind.as_str(), &to.id]));
+        self.conn.write_rows("INSERT OR IGNORE INTO links (origin, kind, id) {rows}", links.collect()).await?;
+        let targets = moves.iter().map(|Move { to, .. }| values![to.kind.as_str(), &to.id]);
+        self.conn.write_rows("INSERT OR IGNORE INTO targets (kind, id) {rows}", targets.collect()).await
+    }
+
+    /// The step, event and size of each event that moves to `key`.
+    pub async fn arriving(&mut self, key: &Key) -> Result<Vec<(i64, i64, i64)>> {
+        self.conn
+            .all("SELECT step, event, size FROM moves WHERE kind = $1 AND id = $2", values![key.kind.as_str(), &key.id])
+            .await
+    }
+
+    /// `None` if the event stays where it is.
+    pub async fn destination(&mut self, event_id: &str) -> Result<Option<Key>> {
+        let row: Option<(String, String)> =
+            self.conn.optional("SELECT kind, id FROM moves WHERE event_id = $1", values![event_id]).await?;
+        row.map(|(kind, id)| Ok(Key { kind: kind.parse()?, id })).transpose()
+    }
+
+    /// Each resource that gives events to another, with that other.
+    pub async fn links(&mut self, request: PageRequest) -> Result<Page<(i64, Key)>> {
+        let listing = Listing::new("SELECT seq, origin, kind, id FROM links");
+        let page = listing.page(&mut self.conn, "seq", request, |row: &(i64, i64, String, String)| row.0).await?;
+        let items = page.items.into_iter().map(|(_, origin, kind, id)| Ok((origin, Key { kind: kind.parse()?, id })));
+        Ok(Page { items: items.collect::<Result<_>>()?, next: page.next })
+    }
+
+    /// Each resource that is given events.
+    pub async fn targets(&mut self, request: PageRequest) -> Result<Page<Key>> {
+        super::resources::keys_of(&mut self.conn, "targets", request).await
+    }
+}

@@ -1,0 +1,82 @@
+//! The three types that our columns have.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+
+use crate::time::Moment;
+
+#[derive(Clone, Debug)]
+pub(super) enum Value<'a> {
+    Int(Option<i64>),
+    Text(Option<Cow<'a, str>>),
+    Bytes(Option<Cow<'a, [u8]>>),
+}
+
+impl Value<'_> {
+    pub fn int(&self) -> Option<i64> {
+        if let Self::Int(number) = self { *number } else { None }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { text.as_deref() } else { None }
+    }
+
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Self::Bytes(bytes) = self { bytes.as_deref() } else { None }
+    }
+}
+
+/// A statement's arguments, or one row of a bulk statement.
+macro_rules! values {
+    ($($value:expr),* $(,)?) => { vec![$($crate::store::value::Value::from($value)),*] };
+}
+pub(super) use values;
+
+macro_rules! value_from {
+    ($($source:ty => $variant:ident by $convert:expr;)*) => {$(
+        impl<'a> From<Option<$source>> for Value<'a> {
+            fn from(source: Option<$source>) -> Self {
+                Self::$variant(source.map($convert))
+            }
+        }
+
+        impl<'a> From<$source> for Value<'a> {
+            fn from(source: $source) -> Self {
+                Some(source).into()
+            }
+        }
+    )*};
+}
+
+value_from! {
+    i64 => Int by i64::from;
+    bool => Int by i64::from;
+    usize => Int by |count| count.try_into().unwrap_or(i64::MAX);
+    Moment => Int by |moment| moment.0;
+    &'a str => Text by Cow::from;
+    &'a String => Text by Cow::from;
+    String => Text by Cow::from;
+    Cow<'a, str> => Text by Cow::from;
+    &'a [u8] => Bytes by Cow::from;
+    Vec<u8> => Bytes by Cow::from;
+}
+
+/// Outside text, made fit for a column. PostgreSQL refuses NUL and very long keys, so such text is
+/// cut and given a hash. Different texts stay different, and a filter passes through here too.
+pub(crate) fn column_text(text: &str) -> Cow<'_, str> {
+    if text.chars().nth(255).is_none() && !text.contains('\0') {
+        return text.into();
+    }
+    let start: String = text.chars().take(200).collect();
+    format!("{}…{}", start.replace('\0', "\u{FFFD}"), hex::encode(&Sha256::digest(text)[..16])).into()
+}
+
+/// A list of words, as JSON in a text column.
+pub(super) fn list_text(list: &[String]) -> String {
+    serde_json::Value::from(list).to_string()
+}
+
+pub(super) fn text_list(text: &str) -> Vec<String> {
+    serde_json::from_str(text).unwrap_or_default()
+}
