@@ -2,9 +2,11 @@
 
 mod crypto;
 mod json;
+mod ledger;
 mod outbound;
 mod projection;
 mod relay;
+mod settings;
 mod store;
 mod text_file;
 mod throttle;
