@@ -1,9 +1,13 @@
 //! Turns Relay's signed webhooks into a ledger that a merchant can ship orders on.
 
 mod crypto;
+mod inbox;
+mod jobs;
 mod json;
 mod ledger;
+mod metrics;
 mod outbound;
+mod pipeline;
 mod projection;
 mod relay;
 mod settings;

@@ -1,0 +1,95 @@
+//! Stores verified bodies by their ids, with the job that applies them.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use bytes::Bytes;
+
+use super::group_commit::Writer;
+use crate::ledger::Ledger;
+use crate::relay::envelope::{Envelope, body_id};
+use crate::store::events::{self, NewEvent};
+use crate::store::{Conn, pending, queue};
+use crate::time::Moment;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Stored {
+    New,
+    Repeat,
+}
+
+pub(super) fn new_event(body: Bytes, signature: String, received_at: Moment) -> NewEvent {
+    let envelope = Envelope::parse(&body).ok();
+    let id = envelope.as_ref().and_then(Envelope::id).unwrap_or_else(|| body_id(&body));
+    let event_type = envelope.and_then(|envelope| envelope.scalar("type"));
+    NewEvent { id, event_type, body, signature, received_at }
+}
+
+pub(super) struct EventWriter(pub Arc<Ledger>);
+
+impl Writer for EventWriter {
+    type Item = NewEvent;
+    type Receipt = Stored;
+    const GIVES_WAY: bool = false;
+
+    async fn begin(&self) -> Result<Conn> {
+        self.0.store.write_deliveries().await
+    }
+
+    async fn write(&self, mut conn: Conn, events: &[&NewEvent]) -> Result<Vec<Stored>> {
+        let receipts = store(&mut conn, events).await?;
+        conn.commit().await?;
+        self.0.bells.events_stored.notify_one();
+        for (event, receipt) in events.iter().zip(&receipts) {
+            tracing::debug!(event_id = event.id, repeat = *receipt == Stored::Repeat, "stored");
+        }
+        Ok(receipts)
+    }
+}
+
+/// A statement takes one body for each id. Other bodies with that id go in a later one: to be
+/// counted as repeats if theirs is the body that was stored, and otherwise under their own hash.
+pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<Stored>> {
+    let mut receipts = vec![Stored::Repeat; events.len()];
+    let mut new = Vec::new();
+    let mut left: Vec<(usize, Cow<NewEvent>)> = events.iter().map(|event| Cow::Borrowed(*event)).enumerate().collect();
+    while !left.is_empty() {
+        let mut round = BTreeMap::<String, (Cow<NewEvent>, Vec<usize>)>::new();
+        let mut later = Vec::new();
+        for (index, event) in left {
+            match round.get_mut(&event.id) {
+                Some((first, copies)) if first.body == event.body => copies.push(index),
+                Some(_) => later.push((index, event)),
+                None => drop(round.insert(event.id.clone(), (event, vec![index]))),
+            }
+        }
+        let mut arrivals: Vec<_> = round.values().collect();
+        arrivals.sort_unstable_by_key(|(_, copies)| copies[0]);
+        let upserted =
+            events::upsert(conn, arrivals.iter().map(|(event, copies)| (&**event, copies.len() as i64)).collect())
+                .await?;
+        let upserted: HashMap<_, _> = upserted.into_iter().map(|row| (row.id, (row.seq, row.deliveries))).collect();
+        for (id, (event, copies)) in round {
+            match upserted.get(&id) {
+                Some(&(seq, deliveries)) if deliveries == copies.len() as i64 => {
+                    new.push(seq);
+                    receipts[copies[0]] = Stored::New;
+                }
+                Some(_) => {}
+                None => {
+                    let conflicting = NewEvent { id: body_id(&event.body), ..event.into_owned() };
+                    ensure!(conflicting.id != id, "two bodies have the hash {id}");
+                    later.extend(copies.into_iter().map(|index| (index, Cow::Owned(conflicting.clone()))));
+                }
+            }
+        }
+        left = later;
+    }
+    if !new.is_empty() {
+        pending::add(conn, &new).await?;
+        queue::push(conn, queue::APPLY, &[()]).await?;
+    }
+    Ok(receipts)
+}

@@ -1,0 +1,151 @@
+//! Takes deliveries: verifies them, and stores them as events or in the quarantine.
+
+mod events;
+mod group_commit;
+mod quarantine;
+mod tally;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use bytes::Bytes;
+use secrecy::SecretString;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, timeout};
+
+use self::events::EventWriter;
+use self::group_commit::GroupCommit;
+use self::quarantine::QuarantineWriter;
+use self::tally::Tally;
+use crate::json::excerpt;
+use crate::ledger::{Ledger, Status};
+use crate::relay::signature::{Rejection, Signature};
+use crate::store::notes::{self, Note};
+use crate::throttle::Throttle;
+use crate::time::{Moment, Timestamp};
+
+pub(crate) use events::Stored;
+pub(crate) use group_commit::Unavailable;
+
+const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
+/// `/readyz` is public, so asking it often must not cost a write each time.
+const PROBE_KEEPS: Duration = Duration::from_millis(500);
+
+pub(crate) struct Delivery {
+    pub body: Bytes,
+    pub signature: String,
+    /// The `Relay-Event-Id` header, which is not signed and so decides nothing.
+    pub claimed_id: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error(transparent)]
+    Rejected(Rejection),
+    #[error(transparent)]
+    Unavailable(#[from] Unavailable),
+}
+
+pub(crate) struct Inbox {
+    ledger: Arc<Ledger>,
+    secrets: Vec<SecretString>,
+    events: GroupCommit<EventWriter>,
+    quarantine: GroupCommit<QuarantineWriter>,
+    pub tally: Tally,
+    probed: Mutex<Option<(Instant, bool)>>,
+    /// One for each cause, so that a flood of forgeries cannot hide a drifting clock.
+    rejection_logs: [Throttle; 3],
+    claimed_id_log: Throttle,
+}
+
+impl Inbox {
+    /// Its writers run until it is dropped.
+    pub fn start(ledger: Arc<Ledger>, secrets: Vec<SecretString>) -> Self {
+        Self {
+            events: GroupCommit::start(EventWriter(ledger.clone()), 48 << 20),
+            quarantine: GroupCommit::start(QuarantineWriter(ledger.clone()), 20 << 20),
+            tally: Tally::new(&secrets),
+            probed: Mutex::default(),
+            rejection_logs: Default::default(),
+            claimed_id_log: Throttle::default(),
+            ledger,
+            secrets,
+        }
+    }
+
+    /// Returns only once the delivery is on disk, as an event or in the quarantine.
+    pub async fn receive(&self, Delivery { body, signature, claimed_id }: Delivery) -> Result<Stored, Refusal> {
+        let now = self.ledger.clock.now();
+        match Signature::parse(&signature).and_then(|parsed| parsed.verify(&body, &self.secrets, now.unix_seconds())) {
+            Ok(position) => self.tally.matched(position, now),
+            Err(rejection) => {
+                self.log_rejection(rejection, claimed_id.as_deref());
+                if let Some(rejected) = quarantine::keepable(rejection, body, signature, now) {
+                    self.quarantine.submit(rejected.body.len() + rejected.signature.len(), rejected).await?;
+                }
+                return Err(Refusal::Rejected(rejection));
+            }
+        }
+        let event = events::new_event(body, signature, now);
+        if claimed_id.as_ref() != Some(&event.id)
+            && let Some(omitted) = self.claimed_id_log.pass()
+        {
+            let header = claimed_id.as_deref().map(excerpt);
+            tracing::warn!(
+                event_id = event.id,
+                header,
+                omitted,
+                "Relay-Event-Id is missing, or is not the id in the body"
+            );
+        }
+        Ok(self.events.submit(event.body.len() + event.signature.len(), event).await?)
+    }
+
+    pub fn log_rejection(&self, rejection: Rejection, claimed_id: Option<&str>) {
+        let log = match rejection {
+            Rejection::Malformed(_) => &self.rejection_logs[0],
+            Rejection::NoSecretMatches => &self.rejection_logs[1],
+            Rejection::TimestampOutOfTolerance(_) => &self.rejection_logs[2],
+        };
+        if let Some(omitted) = log.pass() {
+            tracing::warn!(claimed_event_id = claimed_id.map(excerpt), omitted, "rejected a delivery: {rejection}");
+        }
+    }
+
+    /// Whether a delivery could be stored now.
+    pub async fn is_ready(&self) -> bool {
+        let mut probed = self.probed.lock().await;
+        let writable = match *probed {
+            Some((at, writable)) if at.elapsed() < PROBE_KEEPS => writable,
+            _ => {
+                let writable = matches!(timeout(PROBE_TIMEOUT, self.probe()).await, Ok(Ok(())));
+                probed.insert((Instant::now(), writable)).1
+            }
+        };
+        // A full disk may still take the probe's few bytes.
+        writable && !self.events.is_failing()
+    }
+
+    async fn probe(&self) -> Result<()> {
+        let mut conn = self.ledger.store.write_deliveries().await?;
+        notes::advance(&mut conn, &Note::ProbedAt, Moment::now()).await?;
+        conn.commit().await
+    }
+
+    /// The ledger's status, with what this instance has counted and not yet saved.
+    pub async fn status(&self, fetching: bool) -> Result<Status> {
+        let matches: Vec<_> = (0..self.secrets.len()).map(|position| self.tally.unsaved_match(position)).collect();
+        let mut status = self.ledger.status(&self.secrets, fetching).await?;
+        for (secret, unsaved) in status.secrets.iter_mut().zip(matches) {
+            secret.last_matched_at = secret.last_matched_at.max(unsaved.map(Timestamp));
+        }
+        status.events.too_large += self.tally.unsaved_too_large() as i64;
+        Ok(status)
+    }
+
+    /// Writes out what has been counted in memory.
+    pub async fn save_tally(&self) -> Result<()> {
+        self.tally.save(&self.ledger.store).await
+    }
+}

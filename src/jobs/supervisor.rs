@@ -1,0 +1,137 @@
+//! Keeps apalis's workers running: a database error ends one, and a hung connection stalls it.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use futures_util::FutureExt;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::task::TaskTracker;
+
+use crate::store::{Store, queue};
+use crate::throttle::Throttle;
+
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(500);
+const STALLED_AFTER: Duration = Duration::from_secs(5);
+
+pub(super) struct Supervisor {
+    store: Store,
+    stopping: CancellationToken,
+    tasks: TaskTracker,
+    _stop_on_drop: DropGuard,
+}
+
+/// The scheduler's hold on one worker.
+pub(super) struct Worker {
+    bell: Arc<Notify>,
+    /// A job has been enqueued, and none has started since.
+    awaited: AtomicBool,
+    running: AtomicUsize,
+    log: Throttle,
+}
+
+impl Worker {
+    pub fn wake(&self) {
+        self.awaited.store(true, SeqCst);
+        self.bell.notify_one();
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running.load(SeqCst) > 0
+    }
+
+    /// Ends if the worker leaves a job waiting while it has nothing to do. Another instance may
+    /// have taken that job; a needless restart does no harm.
+    async fn watch(&self) -> Result<()> {
+        let mut since = None;
+        self.awaited.store(false, SeqCst);
+        loop {
+            sleep(Duration::from_secs(1)).await;
+            since = (self.awaited.load(SeqCst) && !self.is_busy()).then(|| since.unwrap_or_else(Instant::now));
+            if since.is_some_and(|since: Instant| since.elapsed() > STALLED_AFTER) {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn report(&self, queue: &str, result: Result<()>) {
+        let Err(error) = result else { return };
+        if let Some(omitted) = self.log.pass() {
+            tracing::error!(queue, omitted, "background work failed, and will be tried again: {error:#}");
+        }
+        sleep(PAUSE_AFTER_FAILURE).await;
+    }
+}
+
+impl Supervisor {
+    pub fn new(store: Store) -> Self {
+        let stopping = CancellationToken::new();
+        Self { store, _stop_on_drop: stopping.clone().drop_guard(), stopping, tasks: TaskTracker::new() }
+    }
+
+    pub fn stopping(&self) -> CancellationToken {
+        self.stopping.clone()
+    }
+
+    /// Runs a task until the stop.
+    pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(self.stopping().run_until_cancelled_owned(task));
+    }
+
+    pub fn worker<Job, Run>(
+        &self,
+        queue: &str,
+        concurrency: usize,
+        bell: Arc<Notify>,
+        run: impl Fn(Job) -> Run + Send + Sync + 'static,
+    ) -> Arc<Worker>
+    where
+        Job: Serialize + DeserializeOwned + Send + Sync + Unpin + 'static,
+        Run: Future<Output = Result<()>> + Send + 'static,
+    {
+        let worker = Arc::new(Worker {
+            bell,
+            awaited: AtomicBool::new(false),
+            running: AtomicUsize::new(0),
+            log: Throttle::default(),
+        });
+        let (tasks, state, name) = (self.tasks.clone(), worker.clone(), Arc::<str>::from(queue));
+        // Each job is a task of its own: a panic stays in it, and it outlives a worker that is dropped.
+        let handler: queue::Handler<Job> = Arc::new(move |job| {
+            let (state, name, job) = (state.clone(), name.clone(), tasks.spawn(run(job)));
+            state.awaited.store(false, SeqCst);
+            state.running.fetch_add(1, SeqCst);
+            let watched = tokio::spawn(async move {
+                state.report(&name, job.await.unwrap_or_else(|panic| bail!("{panic}"))).await;
+                state.running.fetch_sub(1, SeqCst);
+            });
+            watched.map(drop).boxed()
+        });
+        let (store, state, queue) = (self.store.clone(), worker.clone(), queue.to_owned());
+        self.spawn(async move {
+            loop {
+                let working = std::panic::AssertUnwindSafe(queue::work(&store, &queue, concurrency, state.bell.clone(), handler.clone()));
+                let ended = tokio::select! {
+                    ended = working.catch_unwind() => ended.unwrap_or_else(|_| bail!("the worker panicked")).and_then(|()| bail!("the worker ended")),
+                    stalled = state.watch() => stalled,
+                };
+                state.report(&queue, ended).await;
+            }
+        });
+        worker
+    }
+
+    pub async fn stop(&self, deadline: Instant) {
+        self.stopping.cancel();
+        self.tasks.close();
+        if timeout_at(deadline, self.tasks.wait()).await.is_err() {
+            tracing::warn!("some jobs did not finish in time; their work will be done again");
+        }
+    }
+}
