@@ -1,6 +1,8 @@
 //! Turns Relay's signed webhooks into a ledger that a merchant can ship orders on.
 
 mod crypto;
+mod export;
+mod fixtures;
 mod inbox;
 mod jobs;
 mod json;
@@ -11,6 +13,7 @@ mod pipeline;
 mod projection;
 mod relay;
 mod settings;
+mod simulator;
 mod store;
 mod text_file;
 mod throttle;

@@ -1,0 +1,112 @@
+//! CSV in which text from an event stays text.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use crate::ledger::{Ledger, Period, Report, ReportRow};
+use crate::projection::{FactName, Kind, Resource};
+use crate::store::PageRequest;
+use crate::store::resources::{self, Filter};
+
+const LABELS: [&str; 8] = ["kind", "id", "status", "token", "network", "reference", "wallet_id", "tx_hash"];
+const FACTS: [FactName; 4] = [FactName::Funding, FactName::Settlement, FactName::Fee, FactName::Transfer];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Rows {
+    Resources,
+    Facts,
+}
+
+/// A spreadsheet runs a cell that starts with one of these, quoted or not.
+fn inert(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        || text.starts_with(['\t', '\r', '\n']);
+    format!("{}{text}", if is_formula { "'" } else { "" })
+}
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map(|value| inert(&value.to_string())).unwrap_or_default()
+}
+
+/// Every cell is quoted, or a spreadsheet that splits at semicolons would find a formula inside one.
+fn writer<W: Write>(out: W) -> csv::Writer<W> {
+    csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(out)
+}
+
+fn labels(resource: &Resource) -> Vec<String> {
+    let Resource { kind, id, status, token, network, reference, wallet_id, tx_hash, .. } = resource;
+    let optional = [status, token, network, reference, wallet_id, tx_hash].map(|label| cell(label.as_ref()));
+    [kind.to_string(), inert(id)].into_iter().chain(optional).collect()
+}
+
+/// Streams the resources that have a fact whose `since` is in the period, or those facts.
+pub(crate) async fn write(
+    ledger: &Ledger,
+    rows: Rows,
+    kind: Option<Kind>,
+    period: Period,
+    out: impl Write,
+) -> Result<()> {
+    let mut out = writer(out);
+    let columns: Vec<String> = match rows {
+        Rows::Resources => {
+            let facts = FACTS.iter().flat_map(|fact| ["state", "amount", "since"].map(|part| format!("{fact}_{part}")));
+            ["version".to_owned()].into_iter().chain(facts).chain(["attention".to_owned()]).collect()
+        }
+        Rows::Facts => ["fact", "state", "amount", "since", "version", "source"].map(str::to_owned).into(),
+    };
+    out.write_record(LABELS.into_iter().chain(columns.iter().map(String::as_str)))?;
+    let is_bounded = period.from.or(period.to).is_some();
+    let filter = Filter { kind, ..Filter::default() };
+    let mut next = Some(PageRequest::first(1000));
+    while let Some(request) = next {
+        let page = resources::list(&mut ledger.store.read().await?, &filter, request).await?;
+        next = request.following(&page);
+        for resource in page.items.iter().map(resources::Record::resource) {
+            let mut facts = FACTS
+                .iter()
+                .filter_map(|&name| Some((name, resource.fact(name)?)))
+                .filter(|(_, fact)| period.contains(fact.since.0));
+            if rows == Rows::Facts {
+                for (name, fact) in facts {
+                    let parts = [
+                        name.to_string(),
+                        fact.state.to_string(),
+                        cell(fact.amount.as_ref()),
+                        fact.since.to_string(),
+                        cell(fact.version),
+                        inert(&fact.source),
+                    ];
+                    out.write_record(labels(&resource).into_iter().chain(parts))?;
+                }
+            } else if !is_bounded || facts.next().is_some() {
+                out.write_record(resource_row(&resource))?;
+            }
+        }
+    }
+    Ok(out.flush()?)
+}
+
+fn resource_row(resource: &Resource) -> Vec<String> {
+    let mut row = labels(resource);
+    row.push(cell(resource.version));
+    for fact in FACTS.map(|name| resource.fact(name)) {
+        row.extend([
+            cell(fact.map(|fact| fact.state)),
+            cell(fact.and_then(|fact| fact.amount.as_ref())),
+            cell(fact.map(|fact| fact.since)),
+        ]);
+    }
+    row.push(resource.attention.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(" "));
+    row
+}
+
+pub(crate) fn report(report: &Report) -> Result<Vec<u8>> {
+    let mut out = writer(Vec::new());
+    out.write_record(ReportRow::COLUMNS)?;
+    for row in &report.items {
+        out.write_record(row.cells().map(|text| inert(&text)))?;
+    }
+    Ok(out.into_inner()?)
+}

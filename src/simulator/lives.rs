@@ -1,0 +1,186 @@
+//! The lives that resources can lead, step by step, each with what is then true of its money.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+use crate::projection::Kind;
+use crate::relay::profile::{Field, Meaning, Word};
+
+/// The state and amount of each fact, in the API's words.
+pub(crate) type Truth = BTreeMap<&'static str, (&'static str, Option<String>)>;
+
+#[derive(Clone)]
+pub(super) enum Value {
+    Text(String),
+    Count(u32),
+    Word(Word),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum EventName {
+    Meaning(Meaning),
+    /// After the kind's prefix. Relay's guide lists no such names, so these are made up.
+    Invented(&'static str),
+}
+
+#[derive(Clone)]
+pub(super) struct Step {
+    pub name: EventName,
+    pub fields: BTreeMap<Field, Value>,
+    pub truth: Truth,
+    /// No GET that the receiver has cause to make would reveal its loss.
+    pub must_arrive: bool,
+}
+
+pub(super) struct Life {
+    pub kind: Kind,
+    pub steps: Vec<Step>,
+    fields: BTreeMap<Field, Value>,
+    truth: Truth,
+}
+
+fn money(micros: u64) -> String {
+    format!("{}.{:06}", micros / 1_000_000, micros % 1_000_000)
+}
+
+impl Life {
+    fn new(kind: Kind, rng: &mut Rng) -> Self {
+        let (token, network) = [("USDT", "tron"), ("USDC", "base"), ("USDC", "ethereum")][rng.usize(..3)];
+        let mut life = Self { kind, steps: Vec::new(), fields: BTreeMap::new(), truth: Truth::new() };
+        life.text(Field::Token, token).text(Field::Network, network);
+        life.text(Field::WalletId, format!("W-{:04}", rng.u16(..40)))
+            .text(Field::TxHash, format!("0x{:032x}{:032x}", rng.u128(..), rng.u128(..)));
+        life
+    }
+
+    fn text(&mut self, field: Field, text: impl Into<String>) -> &mut Self {
+        self.fields.insert(field, Value::Text(text.into()));
+        self
+    }
+
+    fn word(&mut self, word: Word) -> &mut Self {
+        self.fields.insert(word.field(), Value::Word(word));
+        self
+    }
+
+    fn fact(&mut self, name: &'static str, state: &'static str, micros: Option<u64>) -> &mut Self {
+        self.truth.insert(name, (state, micros.map(money)));
+        self
+    }
+
+    fn emit(&mut self, name: EventName, must_arrive: bool) {
+        self.steps.push(Step { name, fields: self.fields.clone(), truth: self.truth.clone(), must_arrive });
+    }
+
+    fn tell(&mut self, meaning: Meaning) {
+        self.emit(EventName::Meaning(meaning), false);
+    }
+
+    fn paid(&mut self, state: &'static str, paid: u64, price: u64) -> &mut Self {
+        self.text(Field::Amount, money(paid)).text(Field::OutstandingAmount, money(price.saturating_sub(paid))).fact(
+            "funding",
+            state,
+            Some(paid),
+        )
+    }
+
+    /// `plain` is a payment that is created, paid in two parts and settled.
+    pub fn payment(rng: &mut Rng, number: usize, plain: bool) -> Self {
+        let mut life = Self::new(Kind::Payment, rng);
+        let price = rng.u64(500..90_000) * 10_000;
+        let fate = if plain { 50 } else { rng.u8(..100) };
+        life.text(Field::Reference, format!("order-{}", 1001 + number)).text(Field::Status, "pending");
+        life.paid("unpaid", 0, price).emit(EventName::Invented("created"), false);
+        let paid_late = (8..11).contains(&fate);
+        if fate < 11 {
+            life.word(Word::StatusClosed).emit(EventName::Invented("closed"), paid_late);
+            if !paid_late {
+                return life;
+            }
+        } else if plain || rng.bool() {
+            life.paid("partial", price / 4, price).emit(EventName::Invented("partly_paid"), false);
+            if fate < 14 {
+                return life;
+            }
+        }
+        let paid = if fate >= 95 { price + 1_250_000 } else { price };
+        life.word(Word::StatusSuccessful)
+            .paid("funded", paid, price)
+            .emit(EventName::Meaning(Meaning::Funded), paid_late);
+        match fate {
+            14..22 => {}
+            22..24 => {
+                life.word(Word::SettlementFailed).fact("settlement", "failed", None).tell(Meaning::SettlementFailed)
+            }
+            24..27 => life
+                .word(Word::SettlementReview)
+                .fact("settlement", "review_required", None)
+                .tell(Meaning::SettlementReview),
+            _ => {
+                let net = paid - paid / 100;
+                life.word(Word::SettlementSettled)
+                    .text(Field::SettlementAmount, money(net))
+                    .fact("settlement", "settled", Some(net))
+                    .tell(Meaning::Settled);
+            }
+        }
+        life
+    }
+
+    pub fn wallet_transaction(rng: &mut Rng) -> Self {
+        let mut life = Self::new(Kind::WalletTransaction, rng);
+        let amount = rng.u64(1_000_000..5_000_000_000);
+        let (meaning, direction, fact, waiting, done) = if rng.bool() {
+            (Meaning::Incoming, Word::DirectionIncoming, "funding", "confirming", "funded")
+        } else {
+            (Meaning::Outgoing, Word::DirectionOutgoing, "settlement", "pending", "settled")
+        };
+        life.word(direction).text(Field::Amount, money(amount)).text(Field::Status, "pending");
+        life.fields.insert(Field::RequiredConfirmations, Value::Count(3));
+        for confirmations in 1..=2 {
+            life.fields.insert(Field::Confirmations, Value::Count(confirmations));
+            life.fact(fact, waiting, Some(amount)).tell(meaning);
+        }
+        if rng.u8(..12) == 0 {
+            life.word(Word::StatusFailed).fact(fact, "failed", Some(amount)).tell(meaning);
+        } else {
+            life.fields.insert(Field::Confirmations, Value::Count(3));
+            life.text(Field::Status, "done").fact(fact, done, Some(amount)).tell(meaning);
+        }
+        life
+    }
+
+    pub fn customer_deposit(rng: &mut Rng) -> Self {
+        let mut life = Self::new(Kind::CustomerDeposit, rng);
+        let amount = rng.u64(1000..200_000) * 10_000;
+        let (fee, fate) = (amount / 100, rng.u8(..100));
+        life.text(Field::Reference, format!("customer-{}", rng.u16(100..900)));
+        life.text(Field::Amount, money(amount))
+            .text(Field::SettlementAmount, money(amount - fee))
+            .text(Field::FeeAmount, money(fee));
+        if fate < 20 {
+            life.word(Word::StatusReview).fact("funding", "review_required", Some(amount)).tell(Meaning::FundingReview);
+            if fate < 10 {
+                return life;
+            }
+        }
+        life.word(Word::StatusFunded).fact("funding", "funded", Some(amount)).tell(Meaning::Funded);
+        if (20..27).contains(&fate) {
+            life.fact("transfer", "review_required", None).emit(EventName::Meaning(Meaning::TransferReview), true);
+        }
+        if (27..34).contains(&fate) {
+            life.word(Word::SettlementReview)
+                .fact("settlement", "review_required", Some(amount - fee))
+                .tell(Meaning::SettlementReview);
+        } else {
+            life.word(Word::SettlementSettled).fact("settlement", "settled", Some(amount - fee)).tell(Meaning::Settled);
+        }
+        if (34..41).contains(&fate) {
+            life.word(Word::FeeReview).fact("fee", "review_required", Some(fee)).tell(Meaning::FeeReview);
+        } else {
+            life.word(Word::FeeSettled).fact("fee", "settled", Some(fee)).tell(Meaning::FeeSettled);
+        }
+        life
+    }
+}

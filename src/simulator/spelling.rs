@@ -1,0 +1,53 @@
+//! Writes a step of a life as Relay would, by a profile.
+
+use serde_json::{Map, Value as JsonValue, json};
+
+use super::lives::{EventName, Step, Value};
+use crate::relay::profile::{Names, Spellings};
+
+fn first(names: Option<&Names>) -> &str {
+    names.and_then(|names| names.0.first()).map_or("", String::as_str)
+}
+
+pub(super) fn event_type(spellings: &Spellings, name: EventName) -> String {
+    match name {
+        EventName::Meaning(meaning) => first(spellings.events.get(&meaning)).to_owned(),
+        EventName::Invented(name) => format!("{}{name}", spellings.event_prefix),
+    }
+}
+
+/// A step's `data`, and the id that a reader will find in it.
+pub(super) fn data(spellings: &Spellings, own_id: &str, step: &Step) -> (JsonValue, String) {
+    let mut data = json!({});
+    let mut fields: Vec<(&String, JsonValue)> = Vec::new();
+    for (path, value) in step.fields.iter().filter_map(|(field, value)| Some((spellings.fields.get(field)?, value))) {
+        let value = match value {
+            Value::Text(text) => json!(text),
+            Value::Count(count) => json!(count),
+            Value::Word(word) => json!(first(spellings.values.get(word))),
+        };
+        fields.push((path, value));
+    }
+    // An id may be made of fields that have a meaning of their own.
+    let part = |path: &String| {
+        fields
+            .iter()
+            .find(|(known, _)| *known == path)
+            .and_then(|(_, value)| value.as_str())
+            .unwrap_or(own_id)
+            .to_owned()
+    };
+    let parts: Vec<String> = spellings.id.0.iter().map(part).collect();
+    fields.extend(spellings.id.0.iter().zip(parts.iter().map(|part| json!(part))));
+    fields.into_iter().for_each(|(path, value)| put(&mut data, path, value));
+    (data, parts.join(":"))
+}
+
+/// Sets a dotted path. An empty one is no field.
+pub(super) fn put(target: &mut JsonValue, path: &str, value: JsonValue) {
+    let Some(members) = target.as_object_mut().filter(|_| !path.is_empty()) else { return };
+    match path.split_once('.') {
+        Some((step, rest)) => put(members.entry(step).or_insert(JsonValue::Object(Map::new())), rest, value),
+        None => drop(members.insert(path.to_owned(), value)),
+    }
+}

@@ -1,0 +1,133 @@
+//! Compares a receiver's ledger with the simulator's truth, through the receiver's public API.
+
+use std::collections::HashMap;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use reqwest::{Client, Method, StatusCode, Url};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::world::{Subject, World};
+use crate::outbound;
+use crate::relay::client::url_segment;
+
+/// What no life here gives cause for, once the receiver has asked.
+const DOUBTS: [&str; 6] =
+    ["version_gap", "version_conflict", "held_event", "settled_without_funding", "amounts_disagree", "reversed"];
+
+pub(crate) struct ReceiverApi {
+    http: Client,
+    url: Url,
+    token: SecretString,
+}
+
+impl ReceiverApi {
+    pub fn new(url: Url, token: SecretString) -> Result<Self> {
+        Ok(Self { http: outbound::client(&url)?, url, token })
+    }
+
+    /// `null` for a 404.
+    async fn call(&self, method: Method, path: &str) -> Result<Value> {
+        let url = format!("{}/v1/{path}", self.url.as_str().trim_end_matches('/'));
+        let failed = |error| anyhow!("the receiver's API: {}", outbound::describe(error));
+        let response =
+            self.http.request(method, url).bearer_auth(self.token.expose_secret()).send().await.map_err(failed)?;
+        if response.status() == StatusCode::NOT_FOUND {
+            return Ok(Value::Null);
+        }
+        ensure!(response.status().is_success(), "the receiver's API answered {}", response.status());
+        Ok(serde_json::from_slice(&response.bytes().await.map_err(failed)?)?)
+    }
+
+    pub async fn about(&self, subject: &Subject, method: Method, below: &str) -> Result<Value> {
+        self.call(method, &format!("{}/{}{below}", subject.kind.collection(), url_segment(&subject.id))).await
+    }
+
+    pub async fn feed_head(&self) -> Result<String> {
+        let page = self.call(Method::GET, "changes?after=now").await?;
+        page["next"]
+            .as_str()
+            .map(str::to_owned)
+            .ok_or_else(|| anyhow!("there is no receiver's API there; give its admin listener"))
+    }
+
+    /// Waits up to `patience` for the two to agree, and gives what still differs. `cursor` is the
+    /// feed's head from before the world began.
+    pub async fn differences(&self, world: &World, cursor: String, patience: Duration) -> Result<Vec<String>> {
+        tokio::time::sleep_until(world.began + world.length).await;
+        // A merchant knows which payments it created, and asks for those of which it has heard nothing.
+        for subject in world.subjects.iter().filter(|subject| !subject.heard_of.load(Ordering::Relaxed)) {
+            self.about(subject, Method::POST, "/reconcile").await?;
+        }
+        let deadline = Instant::now() + patience;
+        let mut unsettled: Vec<&Subject> = world.subjects.iter().collect();
+        let mut differences = Vec::new();
+        // Those that agreed early are looked at again in the end, in case they have changed since.
+        let mut is_whole = true;
+        loop {
+            differences.clear();
+            let mut differing = Vec::new();
+            for subject in unsettled {
+                if let Some(difference) = difference(subject, &self.about(subject, Method::GET, "").await?) {
+                    differences.push(format!("{} {}: {difference}", subject.kind, subject.id));
+                    differing.push(subject);
+                }
+            }
+            if (differing.is_empty() && is_whole) || (!differing.is_empty() && Instant::now() > deadline) {
+                break;
+            }
+            is_whole = differing.is_empty();
+            unsettled = if is_whole { world.subjects.iter().collect() } else { differing };
+            sleep(Duration::from_millis(100)).await;
+        }
+        differences.extend(self.feed_differences(world, cursor).await?);
+        Ok(differences)
+    }
+
+    /// Each order must have been signalled once, and no money that came in taken back on the way.
+    async fn feed_differences(&self, world: &World, mut cursor: String) -> Result<Vec<String>> {
+        let mut told = HashMap::<String, Vec<String>>::new();
+        loop {
+            let page = self.call(Method::GET, &format!("changes?limit=1000&after={}", url_segment(&cursor))).await?;
+            let Some(changes) = page["items"].as_array().filter(|changes| !changes.is_empty()) else { break };
+            for change in changes {
+                let transitions = change["transitions"].as_array().into_iter().flatten().filter_map(Value::as_str);
+                let signals = transitions.filter(|name| ["funding.funded", "funding.restored"].contains(name));
+                told.entry(change["resource"]["id"].as_str().unwrap_or_default().to_owned())
+                    .or_default()
+                    .extend(signals.map(str::to_owned));
+            }
+            page["next"].as_str().unwrap_or_default().clone_into(&mut cursor);
+        }
+        let wrong = world.subjects.iter().filter_map(|subject| {
+            let due: &[&str] = if subject.truth.get("funding").is_some_and(|(state, _)| *state == "funded") {
+                &["funding.funded"]
+            } else {
+                &[]
+            };
+            let signals = told.remove(&subject.id).unwrap_or_default();
+            (signals != due)
+                .then(|| format!("{} {}: the feed has {signals:?}, and should have {due:?}", subject.kind, subject.id))
+        });
+        Ok(wrong.collect())
+    }
+}
+
+fn difference(subject: &Subject, resource: &Value) -> Option<String> {
+    if resource.is_null() {
+        return Some("the receiver does not know it".to_owned());
+    }
+    for name in ["funding", "settlement", "fee", "transfer"] {
+        let (state, amount) = subject.truth.get(name).cloned().unzip();
+        let fact = &resource["facts"][name];
+        let (truth, found) = (json!([state, amount]), json!([fact["state"], fact["amount"]]));
+        if truth != found {
+            return Some(format!("{name} is {truth}, and the receiver has {found}"));
+        }
+    }
+    let mut reasons = resource["attention"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    reasons.find(|reason| DOUBTS.contains(reason)).map(|doubt| format!("the receiver still has the doubt {doubt}"))
+}

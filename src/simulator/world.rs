@@ -1,0 +1,185 @@
+//! Everything that will happen, decided from a seed before it begins.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use bytes::Bytes;
+use fastrand::Rng;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::lives::{Life, Truth};
+use super::spelling;
+use crate::projection::Kind;
+use crate::relay::profile::Profile;
+use crate::time::{Moment, Timestamp};
+
+/// The longest pause between two steps of a life.
+const STEP: Duration = Duration::from_millis(120);
+
+/// Rates are in percent.
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct Conditions {
+    /// How many payments; a quarter as many wallet transactions and customer deposits come with them
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub payments: u32,
+    /// How many of them begin each second
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    pub pace: u32,
+    /// Events that are sent twice, in percent
+    #[arg(long, default_value_t = 15, value_parser = percent())]
+    pub repeat: u8,
+    /// Events that are held back behind later ones, in percent
+    #[arg(long, default_value_t = 20, value_parser = percent())]
+    pub reorder: u8,
+    /// Events that are never sent, in percent
+    #[arg(long, default_value_t = 5, value_parser = percent())]
+    pub loss: u8,
+}
+
+pub(crate) fn percent() -> clap::builder::RangedI64ValueParser<u8> {
+    clap::value_parser!(u8).range(0..=100)
+}
+
+pub(crate) struct Event {
+    pub id: String,
+    pub body: Bytes,
+    pub data: Value,
+    /// Since the world began.
+    pub occurs: Duration,
+    /// When it is sent: never, once, or more often.
+    pub sent: Vec<Duration>,
+}
+
+pub(crate) struct Subject {
+    pub kind: Kind,
+    pub id: String,
+    pub events: Vec<Event>,
+    /// What is true once its life is over.
+    pub truth: Truth,
+    /// Whether its answers carry a version.
+    pub versioned: bool,
+    /// Whether the receiver has acknowledged any of its events.
+    pub heard_of: AtomicBool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sending<'a> {
+    pub subject: &'a Subject,
+    pub event: &'a Event,
+    pub at: Duration,
+}
+
+pub(crate) struct World {
+    pub subjects: Vec<Subject>,
+    pub began: Instant,
+    /// When the last event is sent.
+    pub length: Duration,
+}
+
+/// What befalls the first payments of a scripted world, so that a demo can point at each.
+#[derive(Clone, Copy)]
+pub(crate) enum Mishap {
+    Repeat,
+    LateEvent,
+    LostLastEvent,
+}
+
+impl World {
+    pub fn new(seed: u64, conditions: &Conditions, profile: &Profile, script: &[Mishap]) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let (began, epoch) = (Instant::now(), Moment::now());
+        let mut subjects = Vec::new();
+        for number in 0..conditions.payments {
+            let mishap = script.get(number as usize).copied();
+            let mut lives = vec![(
+                Life::payment(&mut rng, number as usize + (seed % 1000) as usize * 1000, mishap.is_some()),
+                "PMI",
+            )];
+            if number % 4 == 3 && mishap.is_none() {
+                lives.extend([(Life::wallet_transaction(&mut rng), "WTX"), (Life::customer_deposit(&mut rng), "DEP")]);
+            }
+            for (life, prefix) in lives {
+                let own_id = format!("{prefix}-{:010X}", rng.u64(..1 << 40));
+                let mut subject = Subject::of(
+                    &life,
+                    &own_id,
+                    Duration::from_secs(1) * number / conditions.pace,
+                    epoch,
+                    profile,
+                    &mut rng,
+                );
+                for (index, (event, step)) in subject.events.iter_mut().zip(&life.steps).enumerate() {
+                    event.sent = match mishap {
+                        Some(mishap) => mishap.sendings(index, event.occurs),
+                        None => conditions.sendings(event.occurs, step.must_arrive, &mut rng),
+                    };
+                }
+                subjects.push(subject);
+            }
+        }
+        let times = subjects
+            .iter()
+            .flat_map(|subject| &subject.events)
+            .flat_map(|event| event.sent.iter().chain([&event.occurs]));
+        Self { length: times.max().copied().unwrap_or_default(), subjects, began }
+    }
+
+    pub fn sendings(&self) -> impl Iterator<Item = Sending<'_>> {
+        let events = self.subjects.iter().flat_map(|subject| subject.events.iter().map(move |event| (subject, event)));
+        events.flat_map(|(subject, event)| event.sent.iter().map(move |&at| Sending { subject, event, at }))
+    }
+
+    pub fn lost_events(&self) -> usize {
+        self.subjects.iter().flat_map(|subject| &subject.events).filter(|event| event.sent.is_empty()).count()
+    }
+}
+
+impl Subject {
+    fn of(life: &Life, own_id: &str, mut at: Duration, epoch: Moment, profile: &Profile, rng: &mut Rng) -> Self {
+        let spellings = profile.of(life.kind);
+        let (mut events, mut id) = (Vec::new(), String::new());
+        for (step, version) in life.steps.iter().zip(1..) {
+            at += STEP * rng.u32(10..=100) / 100;
+            let (data, event_id);
+            ((data, id), event_id) = (spelling::data(spellings, own_id, step), uuid(rng));
+            let body = json!({
+                "id": event_id,
+                "type": spelling::event_type(spellings, step.name),
+                "schemaVersion": profile.schema_versions.0.first(),
+                "occurredAt": Timestamp(epoch + at),
+                "resourceVersion": version,
+                "data": data,
+            });
+            events.push(Event { id: event_id, body: body.to_string().into(), data, occurs: at, sent: Vec::new() });
+        }
+        let truth = life.steps.last().map(|step| step.truth.clone()).unwrap_or_default();
+        Self { kind: life.kind, id, events, truth, versioned: rng.bool(), heard_of: AtomicBool::new(false) }
+    }
+}
+
+impl Conditions {
+    fn sendings(&self, occurs: Duration, must_arrive: bool, rng: &mut Rng) -> Vec<Duration> {
+        let [lost, late, repeated] = [self.loss, self.reorder, self.repeat].map(|rate| rng.u8(..100) < rate);
+        let mut later = || occurs + STEP * rng.u32(100..400) / 100;
+        let (first, second) = (if late { later() } else { occurs }, later());
+        [first, second].into_iter().take(if lost && !must_arrive { 0 } else { 1 + usize::from(repeated) }).collect()
+    }
+}
+
+impl Mishap {
+    /// Of a payment's four events: created, partly paid, funded, settled.
+    fn sendings(self, index: usize, occurs: Duration) -> Vec<Duration> {
+        match (self, index) {
+            (Self::Repeat, 2) => vec![occurs, occurs + STEP],
+            (Self::LateEvent, 1) => vec![occurs + 4 * STEP],
+            (Self::LostLastEvent, 3) => Vec::new(),
+            _ => vec![occurs],
+        }
+    }
+}
+
+pub(crate) fn uuid(rng: &mut Rng) -> String {
+    let (version, variant) = (0x4000 | rng.u16(..0x1000), 0x8000 | rng.u16(..0x4000));
+    format!("{:08x}-{:04x}-{version:04x}-{variant:04x}-{:012x}", rng.u32(..), rng.u16(..), rng.u64(..1 << 48))
+}
