@@ -1,20 +1,64 @@
 //! Turns Relay's signed webhooks into a ledger that a merchant can ship orders on.
+//!
+//! The `relay-receiver` binary is [`run`] with no handlers. To add business logic, give the
+//! [`ReceiverBuilder`] a handler: through [`run`], which keeps the whole command line, or inside
+//! a program of your own:
+//!
+//! ```no_run
+//! use relay_receiver::{BoxError, Kind, Receiver, Settings};
+//!
+//! # async fn example() -> Result<(), BoxError> {
+//! let receiver = Receiver::builder(Settings::from_env()?)
+//!     .handler("fulfil", async |change| {
+//!         if change.is_funding_signal() && change.resource.kind == Kind::Payment {
+//!             println!("money came in for {:?}", change.resource.reference);
+//!         }
+//!         Ok(())
+//!     })
+//!     .start()
+//!     .await?;
+//! tokio::signal::ctrl_c().await?;
+//! receiver.stop().await;
+//! # Ok(())
+//! # }
+//! ```
 
+// Each group of modules uses only the groups above it. docs/architecture.md has the tour.
 mod crypto;
-mod export;
-mod fixtures;
-mod inbox;
-mod jobs;
 mod json;
-mod ledger;
-mod metrics;
 mod outbound;
-mod pipeline;
-mod projection;
-mod relay;
-mod settings;
-mod simulator;
-mod store;
 mod text_file;
 mod throttle;
 mod time;
+
+mod projection;
+
+mod relay;
+mod store;
+
+mod ledger;
+mod settings;
+
+mod inbox;
+mod metrics;
+
+mod jobs;
+
+mod pipeline;
+
+mod fixtures;
+
+mod export;
+mod simulator;
+
+mod http;
+
+mod receiver;
+
+mod cli;
+
+pub use cli::run;
+pub use projection::{Amount, Attention, Change, Fact, FactName, FactState, Kind, Resource};
+pub use receiver::{BoxError, Receiver, ReceiverBuilder};
+pub use settings::{SettingError, Settings};
+pub use time::Timestamp;

@@ -1,0 +1,136 @@
+//! `demo`
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use reqwest::Method;
+use secrecy::SecretString;
+use serde_json::Value;
+use tracing::level_filters::LevelFilter;
+
+use super::setup::start_log;
+use super::simulate::print_verdict;
+use super::{Context, Verdict, output};
+use crate::http::console;
+use crate::receiver::Receiver;
+use crate::relay::profile::Profile;
+use crate::settings::Settings;
+use crate::simulator;
+use crate::simulator::api::{Api, ApiFaults};
+use crate::simulator::courier::Courier;
+use crate::simulator::verdict::ReceiverApi;
+use crate::simulator::world::{Conditions, Mishap, World};
+
+const SCRIPT: [Mishap; 3] = [Mishap::Repeat, Mishap::LateEvent, Mishap::LostLastEvent];
+const PATIENCE: Duration = Duration::from_secs(30);
+/// After the first, a few more payments every ten seconds, for an hour.
+const LATER_ROUNDS: u64 = 360;
+
+/// Run the service, a simulated Relay and the console, on a throw-away database
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  relay-receiver demo")]
+pub(super) struct Args {
+    /// Stop after the first 60 payments, with exit code 1 if the ledger differs from the simulator's truth
+    #[arg(long)]
+    once: bool,
+}
+
+pub(super) async fn run(args: Args, context: &Context, stop: impl Future<Output = ()>) -> Result<Verdict> {
+    start_log(LevelFilter::ERROR, false);
+    let folder = tempfile::Builder::new().prefix("relay-demo-").tempdir()?;
+    let (secret, key, token) = (format!("whsec_{}", random_hex()?), random_hex()?, random_hex()?);
+    let api = Api::start(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), Profile::with("")?, key.clone().into(), 1)?;
+    let (database, api_url) =
+        (format!("sqlite://{}", folder.path().join("demo.db").display()), format!("http://{}", api.address));
+    let variables = [
+        ("RELAY_WEBHOOK_SECRET", &*secret),
+        ("RELAY_API_URL", &api_url),
+        ("RELAY_ACCESS_KEY", &key),
+        ("RELAY_API_RATE", "100"),
+        ("RECEIVER_ADMIN_TOKEN", &token),
+        ("RECEIVER_DATABASE_URL", &database),
+        ("RECEIVER_LISTEN", "127.0.0.1:0"),
+        ("RECEIVER_ADMIN_LISTEN", "127.0.0.1:0"),
+        ("RECEIVER_FETCH_DELAY", "1s"),
+        ("RECEIVER_SWEEP_AFTER", "1500ms"),
+        ("RECEIVER_RETRY_BASE", "200ms"),
+    ];
+    let listeners = context
+        .flags
+        .iter()
+        .filter(|(name, _)| name.ends_with("_LISTEN"))
+        .map(|(name, value)| (name.as_str(), value.as_str()));
+    let receiver =
+        Receiver::builder(Settings::from_variables(variables.into_iter().chain(listeners))?).launch().await?;
+    let admin = format!("http://{}", receiver.admin_address());
+    output::line("A simulated Relay is sending payments to a real receiver, with repeats, delays and losses.\n")?;
+    if !args.once {
+        output::line(format!(
+            "Console  {}",
+            console::sign_in_link(receiver.admin_address(), &SecretString::from(&*token))
+        ))?;
+        output::line(format!("API      curl -H 'Authorization: Bearer {token}' {admin}/v1/report\n"))?;
+    }
+    let mut courier = Courier::new(format!("http://{}/relay/webhooks", receiver.address()).parse()?, &[secret.into()])?;
+    courier.speed = 300;
+    let ledger = ReceiverApi::new(admin.parse()?, token.into())?;
+    let verdict = tokio::select! {
+        verdict = play(&api, &courier, &ledger, args.once) => verdict,
+        () = stop => Ok(Verdict::done_if(!args.once)),
+    };
+    drop((courier, ledger));
+    receiver.stop().await;
+    api.stop().await;
+    verdict
+}
+
+fn random_hex() -> Result<String> {
+    Ok(hex::encode(&crate::crypto::random_key()?[..16]))
+}
+
+async fn play(api: &Api, courier: &Courier, ledger: &ReceiverApi, once: bool) -> Result<Verdict> {
+    let profile = Profile::with("")?;
+    let conditions = Conditions { payments: 60, pace: 40, repeat: 15, reorder: 20, loss: 8 };
+    let cursor = ledger.feed_head().await?;
+    let world = Arc::new(World::new(0, &conditions, &profile, &SCRIPT));
+    api.add_world(&world);
+    api.set_faults(ApiFaults { api_lag: 10, api_errors: 10, api_limits: 0 });
+    let tally = simulator::run(&world, courier).await;
+    api.set_faults(ApiFaults::default());
+    let differences = ledger.differences(&world, cursor, PATIENCE).await?;
+    for (mishap, subject) in SCRIPT.iter().zip(&world.subjects) {
+        let history = ledger.about(subject, Method::GET, "/history").await?;
+        if let Some(story) = history["items"].as_array().into_iter().flatten().find_map(|entry| story(*mishap, entry)) {
+            output::line(format!("{}  {story}", subject.id))?;
+        }
+    }
+    output::line(format!("\n{} resources: {tally}; {} GETs answered.", world.subjects.len(), api.requests()))?;
+    print_verdict(&differences)?;
+    if once {
+        return Ok(Verdict::done_if(differences.is_empty()));
+    }
+    output::line("\nMore payments follow every ten seconds. Ctrl-C stops the demo and deletes its database.")?;
+    for seed in 1..=LATER_ROUNDS {
+        tokio::time::sleep(Duration::from_secs(10)).await;
+        let world = Arc::new(World::new(seed, &Conditions { payments: 4, pace: 2, ..conditions }, &profile, &[]));
+        api.add_world(&world);
+        simulator::run(&world, courier).await;
+    }
+    std::future::pending().await
+}
+
+/// Told from the receiver's own history, so that only what really happened is told.
+fn story(mishap: Mishap, entry: &Value) -> Option<String> {
+    let (version, deliveries) = (&entry["version"], entry["deliveries"].as_u64().unwrap_or(0));
+    let settled = entry["changed"].as_array().is_some_and(|changed| changed.contains(&"settlement.settled".into()));
+    match mishap {
+        Mishap::Repeat => (deliveries > 1)
+            .then(|| format!("A repeat: version {version} came {deliveries} times, and was applied once.")),
+        Mishap::LateEvent => (entry["late"] == true)
+            .then(|| format!("A late event: version {version} came after newer ones, and undid nothing.")),
+        Mishap::LostLastEvent => (entry["type"] == "fetch" && settled)
+            .then(|| "A lost event: the settlement was never sent, and a GET found it.".to_owned()),
+    }
+}

@@ -1,0 +1,124 @@
+//! `export`
+
+use std::fs::{self, File};
+use std::io::{BufWriter, stdout};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+
+use super::report::PeriodArgs;
+use super::setup::{bad_input, kind};
+use super::{Context, Verdict, output, show};
+use crate::export::csv::{self, Rows};
+use crate::export::scenario::{self, Selection};
+use crate::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED};
+use crate::projection::Kind;
+use crate::store::Access;
+
+/// Write the ledger out as CSV, or stored events as a scenario
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  relay-receiver export facts --from 2026-09-01 --to 2026-10-01 > september.csv
+  relay-receiver export scenario fixtures/incident --resource PMI-example --redact")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(clap::Subcommand)]
+enum What {
+    /// CSV with a row for each resource that has a fact in the period
+    Resources(Sheet),
+    /// CSV with a row for each fact in the period
+    Facts(Sheet),
+    /// A folder that `replay` checks
+    Scenario(Incident),
+}
+
+#[derive(clap::Args)]
+struct Sheet {
+    /// Only this kind
+    #[arg(long, value_parser = kind)]
+    kind: Option<Kind>,
+    #[command(flatten)]
+    period: PeriodArgs,
+}
+
+#[derive(clap::Args)]
+struct Incident {
+    /// A new or empty folder
+    folder: PathBuf,
+    /// A resource's id; without it, every resource with an event that arrived in the period
+    #[arg(long = "resource", value_name = "ID", conflicts_with_all = ["from", "to"])]
+    resources: Vec<String>,
+    /// The resources' kind, should two kinds share an id
+    #[arg(long, value_parser = kind, requires = "resources")]
+    kind: Option<Kind>,
+    #[command(flatten)]
+    period: PeriodArgs,
+    /// Replace ids, references, addresses, hashes and every unknown field's value, consistently
+    #[arg(long)]
+    redact: bool,
+}
+
+pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let (rows, sheet) = match args.what {
+        What::Resources(sheet) => (Rows::Resources, sheet),
+        What::Facts(sheet) => (Rows::Facts, sheet),
+        What::Scenario(incident) => return write_scenario(incident, context).await,
+    };
+    let period = sheet.period.period()?;
+    csv::write(&context.ledger(Access::Existing).await?.0, rows, sheet.kind, period, stdout()).await?;
+    Ok(Verdict::Done)
+}
+
+async fn write_scenario(
+    Incident { folder, resources, kind, period, redact }: Incident,
+    context: &Context,
+) -> Result<Verdict> {
+    if folder.is_file() || fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(bad_input(format!("{} is there already, and is not an empty folder", folder.display())));
+    }
+    let (ledger, _) = context.ledger(Access::Existing).await?;
+    let mut selection = Selection::default();
+    for id in &resources {
+        let record = show::find_one(&ledger, id, kind).await?;
+        selection.add_resource(&mut ledger.store.read().await?, record.seq).await?;
+    }
+    if resources.is_empty() {
+        selection.add_period(&mut ledger.store.read().await?, period.period()?).await?;
+    }
+    if selection.is_empty() {
+        return Err(bad_input("no event arrived in that period"));
+    }
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let exported =
+        scenario::export(&ledger, &selection, redact, BufWriter::new(File::create(folder.join(EVENTS))?)).await?;
+    write_json(&folder.join(EXPECTED), &exported.expected)?;
+    if !exported.api.is_empty() {
+        write_json(&folder.join(API), &exported.api)?;
+    }
+    if !exported.answers.is_empty() {
+        let lines = exported
+            .answers
+            .iter()
+            .map(|answer| Ok(serde_json::to_string(answer)? + "\n"))
+            .collect::<Result<String>>()?;
+        fs::write(folder.join(ANSWERS), lines)?;
+    }
+    if exported.left_out > 0 {
+        output::note(format!("{} held bodies cannot be written as JSON objects, and are left out", exported.left_out));
+    }
+    output::line(format!(
+        "wrote {} events and {} answers to {}",
+        exported.events,
+        exported.answers.len(),
+        folder.display()
+    ))?;
+    Ok(Verdict::Done)
+}
+
+pub(super) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    fs::write(path, serde_json::to_string_pretty(value)? + "\n")
+        .with_context(|| format!("cannot write {}", path.display()))
+}

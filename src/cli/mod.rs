@@ -1,0 +1,161 @@
+//! The command line: a file for each command.
+
+mod copy;
+mod demo;
+mod doctor;
+mod export;
+mod output;
+mod rebuild;
+mod reconcile;
+mod replay;
+mod report;
+mod send;
+mod serve;
+mod setup;
+mod show;
+mod simulate;
+mod status;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use futures_util::FutureExt;
+
+use self::setup::{BadInput, Context};
+use crate::receiver::ReceiverBuilder;
+use crate::settings::SettingError;
+use crate::store::OpenError;
+
+/// Turns Relay's signed webhooks into a ledger that you can ship orders on.
+#[derive(Parser)]
+#[command(
+    name = "relay-receiver",
+    version,
+    after_help = "Exit codes: 0 done, 1 a check found a difference or the work failed, 2 wrong usage, settings or input."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the service
+    #[command(after_help = "Example:\n  RELAY_WEBHOOK_SECRET=whsec_… relay-receiver serve")]
+    Serve,
+    Demo(demo::Args),
+    Replay(replay::Args),
+    Send(send::Args),
+    Simulate(simulate::Args),
+    Show(show::Args),
+    Status(status::Args),
+    Report(report::Args),
+    Export(export::Args),
+    Reconcile(reconcile::Args),
+    Doctor(doctor::Args),
+    Rebuild(rebuild::Args),
+    /// Print the profile: the built-in one, with the keys that RELAY_PROFILE overrides
+    #[command(after_help = "Example:\n  relay-receiver profile | grep assumed")]
+    Profile,
+    Copy(copy::Args),
+    /// Print a script that completes commands in a shell
+    #[command(after_help = "Example:\n  relay-receiver completions bash > /etc/bash_completion.d/relay-receiver")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Whether a command's check found everything in order.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Done,
+    Different,
+}
+
+impl Verdict {
+    fn done_if(in_order: bool) -> Self {
+        if in_order { Self::Done } else { Self::Different }
+    }
+}
+
+/// Runs the `relay-receiver` command line, in a runtime of its own.
+///
+/// `serve` passes its builder through `configure`, which is where handlers are added. No other
+/// command calls it.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     relay_receiver::run(|receiver| {
+///         receiver.handler("print", async |change| {
+///             println!("{} {:?}", change.resource.id, change.transitions);
+///             Ok(())
+///         })
+///     })
+/// }
+/// ```
+pub fn run(configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder) -> ExitCode {
+    let matches = definition().get_matches();
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+    let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(dispatch(command, Context::new(&matches), configure));
+        // A handler that blocks its thread must not keep the process from ending.
+        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+        result
+    });
+    match result {
+        Ok(Verdict::Done) => ExitCode::SUCCESS,
+        Ok(Verdict::Different) => ExitCode::FAILURE,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {}", output::describe(&error));
+            let is_users = error.is::<BadInput>()
+                || error.is::<SettingError>()
+                || matches!(error.downcast_ref(), Some(OpenError::Missing));
+            ExitCode::from(if is_users { 2 } else { 1 })
+        }
+    }
+}
+
+fn definition() -> clap::Command {
+    setup::with_setting_flags(Cli::command())
+}
+
+async fn dispatch(
+    command: Command,
+    context: Context,
+    configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder,
+) -> Result<Verdict> {
+    let stop = setup::stop_signal()?;
+    let context = &context;
+    let running = match command {
+        Command::Serve => return serve::run(context, configure, stop).await,
+        Command::Demo(args) => return demo::run(args, context, stop).await,
+        Command::Profile => {
+            return output::line(context.settings_of(&["RELAY_PROFILE"])?.profile.trim_end()).map(|()| Verdict::Done);
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut definition(), "relay-receiver", &mut script);
+            return Ok(io::stdout().write_all(&script).map(|()| Verdict::Done)?);
+        }
+        Command::Replay(args) => replay::run(args, context).boxed_local(),
+        Command::Send(args) => send::run(args, context).boxed_local(),
+        Command::Simulate(args) => simulate::run(args, context).boxed_local(),
+        Command::Show(args) => show::run(args, context).boxed_local(),
+        Command::Status(args) => status::run(args, context).boxed_local(),
+        Command::Report(args) => report::run(args, context).boxed_local(),
+        Command::Export(args) => export::run(args, context).boxed_local(),
+        Command::Reconcile(args) => reconcile::run(args, context).boxed_local(),
+        Command::Doctor(args) => doctor::run(args, context).boxed_local(),
+        Command::Rebuild(args) => rebuild::run(args, context).boxed_local(),
+        Command::Copy(args) => copy::run(args, context).boxed_local(),
+    };
+    // Dropping the command, and not the whole process at once, lets it delete its temporary files.
+    tokio::select! {
+        result = running => result,
+        () = stop => anyhow::bail!("interrupted"),
+    }
+}

@@ -1,0 +1,90 @@
+//! `rebuild`
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use serde_json::json;
+
+use super::output::{self, Format};
+use super::{Context, Verdict};
+use crate::json::printable;
+use crate::ledger::rebuild::{Difference, Mode, Watcher};
+use crate::store::Access;
+
+/// Read every stored event and answer again, with today's profile
+///
+/// It can run while the service does, and can be interrupted and run again. Each resource that ends
+/// up different gets one change, and no order is signalled twice.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  RELAY_PROFILE=relay.toml relay-receiver rebuild --check")]
+pub(super) struct Args {
+    /// Only list the resources that would differ; exit code 1 if there are any
+    #[arg(long)]
+    check: bool,
+    /// Go on even if resources that have signalled funding.funded get other ids
+    #[arg(long, conflicts_with = "check")]
+    force: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+/// Prints each difference as it is found, since there may be millions.
+struct Printer {
+    as_json: bool,
+    printed: usize,
+    progress: ProgressBar,
+}
+
+impl Watcher for Printer {
+    fn stage(&mut self, name: &'static str, total: i64) {
+        self.progress = output::progress(name, total.try_into().unwrap_or(0));
+    }
+
+    fn advance(&mut self, done: usize) {
+        self.progress.inc(done as u64);
+    }
+
+    fn found(&mut self, difference: Difference) -> Result<()> {
+        let text = if self.as_json {
+            format!(
+                "{}{}",
+                if self.printed == 0 { "{\"items\": [\n" } else { "," },
+                serde_json::to_string(&difference)?
+            )
+        } else {
+            difference
+                .changes
+                .iter()
+                .fold(difference.key.to_string(), |text, change| text + "\n  " + &printable(change))
+        };
+        self.printed += 1;
+        self.progress.suspend(|| output::line(text))
+    }
+}
+
+pub(super) async fn run(Args { check, force, format }: Args, context: &Context) -> Result<Verdict> {
+    let (ledger, settings) = context.ledger(Access::Existing).await?;
+    let mode = if check {
+        Mode::Check
+    } else if force {
+        Mode::Force
+    } else {
+        Mode::Write
+    };
+    let mut printer = Printer { as_json: format.json, printed: 0, progress: ProgressBar::hidden() };
+    let outcome = ledger.rebuild(&settings.profile, mode, &mut printer).await?;
+    drop(printer);
+    let summary = if format.json {
+        let opening = if outcome.different == 0 { "{\"items\": [" } else { "" };
+        format!("{opening}], {}", json!(outcome).to_string().trim_start_matches('{'))
+    } else {
+        format!("resources that {}: {}", if check { "would change" } else { "changed" }, outcome.different)
+    };
+    output::line(summary)?;
+    if check && outcome.signalled_ids_changed > 0 {
+        output::note(format!(
+            "{} that have signalled funding.funded would get other ids, which takes --force",
+            outcome.signalled_ids_changed
+        ));
+    }
+    Ok(Verdict::done_if(!check || outcome.different == 0))
+}

@@ -1,0 +1,118 @@
+//! `reconcile`
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
+
+use super::output::{self, Format};
+use super::setup::{bad_input, kind};
+use super::{Context, Verdict};
+use crate::json::excerpt;
+use crate::ledger::ActionError;
+use crate::projection::{Key, Kind};
+use crate::store::Access;
+use crate::text_file;
+
+/// Have the service fetch resources from Relay, even ones it has never heard of
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  relay-receiver reconcile payment PMI-example\n  relay-receiver reconcile payment --from open-orders.csv"
+)]
+pub(super) struct Args {
+    /// payment, wallet_transaction or customer_deposit
+    #[arg(value_parser = kind)]
+    kind: Kind,
+    /// Relay's ids
+    #[arg(value_name = "ID", required_unless_present = "from")]
+    ids: Vec<String>,
+    /// A file with one id a line, or a CSV of one column; a header and blank rows are skipped
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Take the file's first row as an id, whatever it looks like
+    #[arg(long, requires = "from")]
+    no_header: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) async fn run(Args { kind, mut ids, from, no_header, format }: Args, context: &Context) -> Result<Verdict> {
+    if let Some(path) = from {
+        ids.extend(read_ids(&path, no_header).map_err(bad_input)?);
+    }
+    if let Some(id) = ids.iter().find(|id| !Key::is_usable(id)) {
+        return Err(bad_input(format!(
+            "\"{}\" is no id: one has 1 to 255 characters and no control character",
+            excerpt(id)
+        )));
+    }
+    let mut seen = HashSet::new();
+    let keys: Vec<Key> = ids.iter().filter(|id| seen.insert(*id)).map(|id| Key { kind, id: id.clone() }).collect();
+    let (ledger, settings) = context.ledger(Access::Existing).await?;
+    let progress = output::progress("ids", keys.len());
+    for some in keys.chunks(500) {
+        let began = tokio::time::Instant::now();
+        ledger
+            .request_fetches(some)
+            .await
+            .map_err(|error| if let ActionError::Store(error) = error { error } else { bad_input(error) })?;
+        progress.inc(some.len() as u64);
+        ledger.store.give_way(began).await;
+    }
+    drop(progress);
+    if settings.api.is_none() {
+        output::note("RELAY_API_URL is not set here; the fetches wait for a service that has it");
+    }
+    if format.json {
+        output::json(&json!({ "kind": kind, "ids": keys.iter().map(|key| &key.id).collect::<Vec<_>>() }))?;
+    } else {
+        output::line(format!(
+            "{} due to be fetched by the service; `relay-receiver status --wait-idle` waits for that",
+            keys.len()
+        ))?;
+    }
+    Ok(Verdict::Done)
+}
+
+fn read_ids(path: &Path, no_header: bool) -> Result<Vec<String>> {
+    let text = text_file::read(path)?;
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut rows = Vec::new();
+    for record in reader.records() {
+        let record = record?;
+        let place = format!("{}, line {}", path.display(), record.position().map_or(0, csv::Position::line));
+        // A spreadsheet may separate by semicolons or tabs, and pads rows with empty cells.
+        let cells = record.iter().flat_map(|cell| cell.split([';', '\t'])).map(|cell| cell.trim().trim_matches('"'));
+        match cells.filter(|cell| !cell.is_empty()).collect::<Vec<_>>()[..] {
+            [] | ["sep="] => {}
+            [cell] => rows.push((place, cell.to_owned())),
+            _ => bail!("{place}: it has several columns; keep only the one with Relay's ids"),
+        }
+    }
+    let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    if let [(place, first), rest @ ..] = &rows[..]
+        && !no_header
+    {
+        let is_named_id =
+            first.to_lowercase().trim_end_matches('s').ends_with("id") && !has_digit(first) && !first.contains('-');
+        let stands_out = !has_digit(first)
+            && !first.contains('-')
+            && !rest.is_empty()
+            && rest.iter().all(|(_, id)| has_digit(id) || id.contains('-'));
+        if is_named_id || stands_out {
+            output::note(format!("{place}: skipped \"{}\" as a header; --no-header takes it as an id", excerpt(first)));
+            rows.remove(0);
+        }
+    }
+    for (place, id) in &rows {
+        // Relay's ids have no spaces, so this is a title, a comment or a total.
+        ensure!(
+            Key::is_usable(id) && !id.contains(char::is_whitespace),
+            "{place}: \"{}\" is no id; remove that row",
+            excerpt(id)
+        );
+    }
+    ensure!(!rows.is_empty(), "{}: it holds no ids", path.display());
+    Ok(rows.into_iter().map(|(_, id)| id).collect())
+}

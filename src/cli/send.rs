@@ -1,0 +1,114 @@
+//! `send`
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use bytes::Bytes;
+use reqwest::Url;
+use serde_json::json;
+use serde_json::value::to_raw_value;
+
+use super::output::{self, Format, or_dash};
+use super::setup::bad_input;
+use super::{Context, Verdict};
+use crate::fixtures::scenario::Scenario;
+use crate::json::{excerpt, members};
+use crate::outbound;
+use crate::relay::envelope::Envelope;
+use crate::settings::http_url;
+use crate::simulator::courier::Courier;
+use crate::simulator::world::uuid;
+
+/// Sign events as Relay would, and post them to any receiver
+///
+/// Each secret in RELAY_WEBHOOK_SECRET adds a signature, as in a rotation. Exit code 1 on an answer
+/// that is not 2xx.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  RELAY_WEBHOOK_SECRET=whsec_… relay-receiver send events.jsonl --to http://127.0.0.1:8080/relay/webhooks"
+)]
+pub(super) struct Args {
+    /// An events file, or a folder of scenarios
+    path: PathBuf,
+    /// The receiver's webhook route
+    #[arg(long, value_name = "URL", value_parser = http_url)]
+    to: Url,
+    /// Send them in a random order
+    #[arg(long)]
+    shuffle: bool,
+    /// The seed of that order [default: a new one]
+    #[arg(long, requires = "shuffle")]
+    seed: Option<u64>,
+    /// Send each this many times
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    repeat: u16,
+    /// Give each event a new id, so that a receiver that has seen it takes it as new
+    #[arg(long)]
+    fresh_ids: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let settings = context.settings_of(&["RELAY_WEBHOOK_SECRET"])?;
+    let courier = Courier::new(args.to, settings.require_webhook_secrets()?)?;
+    let mut bodies: Vec<Bytes> = Scenario::find(&args.path, false)
+        .map_err(bad_input)?
+        .into_iter()
+        .flat_map(|scenario| scenario.events)
+        .collect();
+    if args.fresh_ids {
+        give_fresh_ids(&mut bodies)?;
+    }
+    let mut order: Vec<usize> = (0..args.repeat).flat_map(|_| 0..bodies.len()).collect();
+    if args.shuffle {
+        let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        output::note(format!("shuffled with --seed {seed}"));
+        fastrand::Rng::with_seed(seed).shuffle(&mut order);
+    }
+    let (mut answers, mut all_taken) = (Vec::new(), true);
+    for body in order.into_iter().map(|index| &bodies[index]) {
+        let id = Envelope::id_of(body);
+        let response = courier
+            .post(id.as_deref(), body)
+            .await
+            .map_err(|error| anyhow!("cannot deliver: {}", outbound::describe(error)))?;
+        let status = response.status();
+        all_taken &= status.is_success();
+        if args.format.json {
+            answers.push(json!({ "id": id, "status": status.as_u16() }));
+        } else {
+            let why = if status.is_success() { String::new() } else { format!("  {}", reason(response).await) };
+            output::line(format!("{}  {}{why}", status.as_u16(), or_dash(id)))?;
+        }
+    }
+    if args.format.json {
+        output::json(&json!({ "items": answers }))?;
+    }
+    Ok(Verdict::done_if(all_taken))
+}
+
+/// A problem's detail, or the start of whatever else the receiver said.
+async fn reason(mut response: reqwest::Response) -> String {
+    let start = response.chunk().await.ok().flatten().unwrap_or_default();
+    excerpt(
+        &Envelope::parse(&start)
+            .ok()
+            .and_then(|problem| problem.scalar("detail"))
+            .unwrap_or_else(|| String::from_utf8_lossy(&start).into_owned()),
+    )
+}
+
+/// Bodies that shared an id still do.
+fn give_fresh_ids(bodies: &mut [Bytes]) -> Result<()> {
+    let (mut fresh, mut rng) = (HashMap::new(), fastrand::Rng::new());
+    for body in bodies {
+        let Some(old) = Envelope::id_of(body) else { continue };
+        let new = to_raw_value(fresh.entry(old).or_insert_with(|| uuid(&mut rng)))?;
+        let mut event = members(str::from_utf8(body)?)?;
+        event.insert("id".into(), &new);
+        *body = serde_json::to_vec(&event)?.into();
+    }
+    Ok(())
+}

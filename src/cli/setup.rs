@@ -1,0 +1,156 @@
+//! What a command starts from: its settings, its log, its ledger and the signal to stop.
+
+use std::fmt::Display;
+use std::io::{IsTerminal, stderr};
+
+use anyhow::Result;
+use clap::{Arg, ArgMatches, Command};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::jobs::push;
+use crate::ledger::Ledger;
+use crate::projection::Kind;
+use crate::settings::Settings;
+use crate::settings::catalog::CATALOG;
+use crate::settings::source::Source;
+use crate::store::{Access, Store, forwards};
+
+/// The user's mistake, which is exit code 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct BadInput(String);
+
+pub(super) fn bad_input(problem: impl Display) -> anyhow::Error {
+    BadInput(format!("{problem:#}")).into()
+}
+
+/// Every command takes every setting's flag, and its help shows those that matter to it.
+pub(super) fn with_setting_flags(command: Command) -> Command {
+    command.mut_subcommands(|command| {
+        let name = command.get_name().to_owned();
+        let is_shown = |variable| match name.as_str() {
+            "serve" | "doctor" => true,
+            "demo" => matches!(variable, "RECEIVER_LISTEN" | "RECEIVER_ADMIN_LISTEN"),
+            "replay" | "simulate" | "profile" => variable == "RELAY_PROFILE",
+            "rebuild" => matches!(variable, "RECEIVER_DATABASE_URL" | "RELAY_PROFILE"),
+            "send" | "completions" => false,
+            _ => variable == "RECEIVER_DATABASE_URL",
+        };
+        let flags = CATALOG.iter().filter_map(|setting| {
+            let default = setting.default.map(|value| format!(" [default: {value}]")).unwrap_or_default();
+            let help = format!("{} [env: {}]{default}", setting.help, setting.variable);
+            let flag = Arg::new(setting.variable)
+                .long(setting.flag()?)
+                .value_name("VALUE")
+                .help(help)
+                .help_heading("Settings");
+            Some(flag.global(true).hide(!is_shown(setting.variable)))
+        });
+        let command = command.args(flags);
+        if name != "serve" {
+            return command;
+        }
+        let secrets = CATALOG
+            .iter()
+            .filter(|setting| setting.is_secret)
+            .map(|setting| format!("  {:25}{}\n", setting.variable, setting.help));
+        let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        command.after_help(format!(
+            "Secrets, from the environment, .env or a file that NAME_FILE names:\n{}\n{example}",
+            secrets.collect::<String>()
+        ))
+    })
+}
+
+pub(super) struct Context {
+    /// The settings that were given as flags.
+    pub flags: Vec<(String, String)>,
+}
+
+impl Context {
+    pub fn new(matches: &ArgMatches) -> Self {
+        let given = |variable: &str| {
+            Some((variable.to_owned(), matches.subcommand()?.1.try_get_one::<String>(variable).ok()??.clone()))
+        };
+        Self { flags: CATALOG.iter().filter_map(|setting| given(setting.variable)).collect() }
+    }
+
+    pub fn source(&self) -> Result<Source> {
+        let mut source = Source::from_environment()?;
+        source.add(self.flags.clone());
+        Ok(source)
+    }
+
+    /// Also starts the log.
+    pub fn settings(&self) -> Result<Settings> {
+        let settings = Settings::read(&self.source()?)?;
+        start_log(settings.log_level, settings.log_as_json);
+        Ok(settings)
+    }
+
+    /// The defaults, but for these variables.
+    pub fn settings_of(&self, variables: &[&str]) -> Result<Settings> {
+        Ok(Settings::read(&self.source()?.only(variables))?)
+    }
+
+    /// For an offline command. Its changes wait for the service's handlers, and it calls none itself.
+    pub async fn ledger(&self, access: Access) -> Result<(Ledger, Settings)> {
+        let settings = self.settings()?;
+        Ok((open_ledger(&settings, access).await?, settings))
+    }
+}
+
+pub(super) async fn open_ledger(settings: &Settings, access: Access) -> Result<Ledger> {
+    let store = Store::open(&settings.database, access).await?;
+    let mut handlers = forwards::registered_handlers(&mut store.read().await?).await?;
+    if settings.forward_url.is_some() && !handlers.iter().any(|name| name == push::NAME) {
+        handlers.push(push::NAME.to_owned());
+    }
+    Ok(Ledger::new(store, settings.timing, handlers))
+}
+
+pub(super) fn start_log(level: LevelFilter, as_json: bool) {
+    // Libraries may log what they send, keys included, at their lower levels. These also repeat,
+    // for each attempt and without a limit, failures that we report ourselves.
+    let quiet = ["sqlx", "apalis_core", "actix_http", "actix_server::accept"].map(|target| (target, LevelFilter::OFF));
+    let libraries = ["actix", "hyper", "h2", "reqwest", "rustls", "apalis", "mio"]
+        .map(|target| (target, level.min(LevelFilter::WARN)));
+    let filter = Targets::new().with_default(level).with_targets(quiet).with_targets(libraries);
+    let lines = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false).log_internal_errors(false);
+    let lines = if as_json {
+        lines.json().flatten_event(true).boxed()
+    } else {
+        lines.with_ansi(stderr().is_terminal()).boxed()
+    };
+    // A program that has set up its own log keeps it.
+    let _ = tracing_subscriber::registry().with(filter).with(lines).try_init();
+}
+
+/// Ctrl-C, or SIGTERM.
+#[cfg(unix)]
+pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+/// A kind as JSON or a URL writes it.
+pub(super) fn kind(text: &str) -> Result<Kind, &'static str> {
+    let name = text.to_lowercase().replace('-', "_");
+    name.strip_suffix('s')
+        .unwrap_or(&name)
+        .parse()
+        .map_err(|_| "the kinds are payment, wallet_transaction and customer_deposit")
+}

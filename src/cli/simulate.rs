@@ -1,0 +1,152 @@
+//! `simulate`
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use reqwest::Url;
+use serde_json::json;
+
+use super::output::{self, Format};
+use super::setup::bad_input;
+use super::{Context, Verdict};
+use crate::fixtures::scenario::Scenario;
+use crate::outbound;
+use crate::relay::envelope::Envelope;
+use crate::relay::profile::Profile;
+use crate::settings::source::duration;
+use crate::settings::{SettingError, address, http_url};
+use crate::simulator;
+use crate::simulator::api::{Api, ApiFaults};
+use crate::simulator::courier::Courier;
+use crate::simulator::verdict::ReceiverApi;
+use crate::simulator::world::{Conditions, World, percent};
+
+/// Stand in for Relay: deliveries with faults, and the GET API
+///
+/// It signs with RELAY_WEBHOOK_SECRET, and its API takes RELAY_ACCESS_KEY. For lost events to be
+/// found soon, start the receiver with RELAY_API_URL=http://127.0.0.1:8090, RECEIVER_SWEEP_AFTER=1s,
+/// RECEIVER_FETCH_DELAY=1s, RECEIVER_RETRY_BASE=200ms and RELAY_API_RATE=100.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  relay-receiver simulate --to http://127.0.0.1:8080/relay/webhooks --compare http://127.0.0.1:8081"
+)]
+pub(super) struct Args {
+    /// The receiver's webhook route
+    #[arg(long, value_name = "URL", value_parser = http_url)]
+    to: Url,
+    /// The receiver's admin listener: end by comparing its ledger with the truth, using RECEIVER_APP_TOKEN or RECEIVER_ADMIN_TOKEN
+    #[arg(long, value_name = "URL", value_parser = http_url, conflicts_with = "scenario")]
+    compare: Option<Url>,
+    /// Decides every resource and every fault; use each only once with one ledger [default: a new one]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Where the GET API listens, on loopback
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8090", value_parser = address)]
+    api_listen: SocketAddr,
+    /// Send this scenario's events and answer from its api.json
+    #[arg(long, value_name = "PATH")]
+    scenario: Option<PathBuf>,
+    #[command(flatten)]
+    conditions: Conditions,
+    #[command(flatten)]
+    api_faults: ApiFaults,
+    /// Change from the first secret to the second this far into the run, in percent
+    #[arg(long, value_name = "PERCENT", value_parser = percent())]
+    rotate_at: Option<u8>,
+    /// How many times faster than Relay to retry
+    #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
+    speed: u32,
+    /// After the last delivery, how long to go on answering GETs; a comparison ends once the two agree [default: 60s with --compare, else 5s]
+    #[arg(long, value_parser = duration)]
+    linger: Option<Duration>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let settings = context.settings_of(&[
+        "RELAY_WEBHOOK_SECRET",
+        "RELAY_PROFILE",
+        "RECEIVER_APP_TOKEN",
+        "RECEIVER_ADMIN_TOKEN",
+    ])?;
+    let secrets = settings.require_webhook_secrets()?;
+    if args.rotate_at.is_some() && secrets.len() < 2 {
+        return Err(SettingError::new(
+            "RELAY_WEBHOOK_SECRET",
+            "needs two secrets for --rotate-at: the old, then the new",
+        )
+        .into());
+    }
+    let token = || settings.app_tokens.iter().chain(&settings.admin_tokens).next().cloned();
+    let no_token = || SettingError::new("RECEIVER_APP_TOKEN", "is needed for --compare");
+    let receiver = args.compare.map(|url| ReceiverApi::new(url, token().ok_or_else(no_token)?)).transpose()?;
+    let key =
+        context.source()?.optional("RELAY_ACCESS_KEY", str::parse::<String>)?.unwrap_or_else(|| "simulated".to_owned());
+    let (seed, profile) = (args.seed.unwrap_or_else(|| fastrand::u32(..).into()), Profile::with(&settings.profile)?);
+    let api = Api::start(args.api_listen, profile.clone(), key.into(), seed).map_err(bad_input)?;
+    output::note(format!("simulating Relay with --seed {seed}; its API is at http://{}", api.address));
+    let mut courier = Courier::new(args.to, secrets)?;
+    (courier.speed, courier.rotate_at) = (args.speed, args.rotate_at);
+    let linger = args.linger.unwrap_or(Duration::from_secs(if receiver.is_some() { 60 } else { 5 }));
+    if let Some(path) = &args.scenario {
+        return play_scenario(path, &courier, api, linger).await;
+    }
+    let cursor = match &receiver {
+        Some(receiver) => receiver.feed_head().await?,
+        None => String::new(),
+    };
+    let world = Arc::new(World::new(seed, &args.conditions, &profile, &[]));
+    api.add_world(&world);
+    api.set_faults(args.api_faults);
+    let tally = simulator::run(&world, &courier).await;
+    api.set_faults(ApiFaults::default());
+    let differences = match &receiver {
+        Some(receiver) => receiver.differences(&world, cursor, linger).await?,
+        None => {
+            tokio::time::sleep(linger).await;
+            Vec::new()
+        }
+    };
+    let (resources, gets) = (world.subjects.len(), api.requests());
+    if args.format.json {
+        let differences = receiver.as_ref().map(|_| &differences);
+        output::json(
+            &json!({ "seed": seed, "resources": resources, "deliveries": tally, "gets": gets, "differences": differences }),
+        )?;
+    } else {
+        output::line(format!("{resources} resources: {tally}; {gets} GETs answered"))?;
+        if receiver.is_some() {
+            print_verdict(&differences)?;
+        }
+    }
+    api.stop().await;
+    Ok(Verdict::done_if(differences.is_empty() && (receiver.is_some() || tally.given_up == 0)))
+}
+
+pub(super) fn print_verdict(differences: &[String]) -> Result<()> {
+    differences.iter().try_for_each(output::line)?;
+    match differences.len() {
+        0 => output::line("The ledger agrees with the simulator's truth, and each funded order was signalled once."),
+        count => output::line(format!("differences between the ledger and the simulator's truth: {count}")),
+    }
+}
+
+async fn play_scenario(path: &Path, courier: &Courier, api: Api, linger: Duration) -> Result<Verdict> {
+    let scenarios = Scenario::find(path, false).map_err(bad_input)?;
+    scenarios.iter().for_each(|scenario| api.add_scenario(&scenario.api));
+    let mut refused = 0;
+    for body in scenarios.iter().flat_map(|scenario| &scenario.events) {
+        let response = courier.post(Envelope::id_of(body).as_deref(), body).await;
+        refused += usize::from(
+            !response.map_err(|error| anyhow!("cannot deliver: {}", outbound::describe(error)))?.status().is_success(),
+        );
+    }
+    tokio::time::sleep(linger).await;
+    output::line(format!("{refused} deliveries refused; {} GETs answered", api.requests()))?;
+    api.stop().await;
+    Ok(Verdict::done_if(refused == 0))
+}

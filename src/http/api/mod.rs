@@ -1,0 +1,104 @@
+//! `/v1`, and the OpenAPI document that is made from its handlers.
+
+mod changes;
+mod events;
+mod overview;
+mod resources;
+
+use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
+use actix_web::web::{self, ServiceConfig};
+use serde::Serialize;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{Content, Ref, ResponseBuilder};
+use utoipa::{IntoParams, OpenApi, ToSchema};
+
+use super::problem::Problem;
+use super::{health, webhook};
+use crate::projection::{Amount, Fact, FactState};
+use crate::store::Page;
+
+pub(super) use resources::{KINDS, Located};
+
+pub(super) fn routes(config: &mut ServiceConfig) {
+    let at = |path: &str| web::resource(format!("/v1{path}")).default_service(web::to(wrong_method));
+    config
+        .route("/openapi.json", web::get().to(async || web::Json(document())))
+        .service(at("/status").get(overview::status))
+        .service(at("/report").get(overview::report))
+        .service(at("/events").get(events::list))
+        .service(at("/events/{id}").get(events::one))
+        .service(at("/events/{id}/body").get(events::body))
+        .service(at("/quarantine").get(events::quarantined))
+        .service(at("/quarantine/{id}/admit").post(events::admit))
+        .service(at("/changes").get(changes::feed))
+        .service(at("/forwards").get(changes::forwards))
+        .service(at("/forwards/retry").post(changes::retry))
+        .service(at(KINDS).get(resources::list))
+        .service(at(&format!("{KINDS}/{{id}}")).get(resources::one))
+        .service(at(&format!("{KINDS}/{{id}}/history")).get(resources::history))
+        .service(at(&format!("{KINDS}/{{id}}/reconcile")).post(resources::reconcile))
+        .service(at(&format!("{KINDS}/{{id}}/dismiss")).post(resources::dismiss));
+}
+
+async fn wrong_method() -> Problem {
+    Problem::new(
+        StatusCode::METHOD_NOT_ALLOWED,
+        "this route does not take that method; /openapi.json lists those it does",
+    )
+}
+
+/// One page of a list.
+#[derive(Serialize, ToSchema)]
+struct List<T> {
+    items: Vec<T>,
+    /// The `after` of the next page, or null on the last.
+    next: Option<String>,
+}
+
+fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
+    HttpResponse::Ok().json(List { items: page.items, next: page.next.map(|next| next.to_string()) })
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "only the OpenAPI document reads it")]
+struct Paging {
+    /// The `next` of the page before.
+    after: Option<String>,
+    /// A page of large items may hold fewer.
+    #[param(default = 100, minimum = 1, maximum = 1000)]
+    limit: Option<u16>,
+}
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "relay-receiver", description = "The ledger of Relay's payments. Every route but the delivery is on the admin listener."),
+    paths(
+        webhook::deliver, health::alive, health::ready, health::metrics,
+        resources::list, resources::one, resources::history, resources::reconcile, resources::dismiss,
+        events::list, events::one, events::body, events::quarantined, events::admit,
+        changes::feed, changes::forwards, changes::retry, overview::status, overview::report,
+    ),
+    components(schemas(Problem, Fact, FactState, Amount)),
+    security(("token" = [])),
+)]
+struct Document;
+
+fn document() -> utoipa::openapi::OpenApi {
+    let mut document = Document::openapi();
+    document
+        .components
+        .get_or_insert_default()
+        .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    let problem = ResponseBuilder::new()
+        .description("A problem: 400 names the parameter, 401 and 403 are about the token, 503 may be retried")
+        .content("application/problem+json", Content::new(Some(Ref::from_schema_name("Problem"))))
+        .build();
+    for (_, item) in document.paths.paths.iter_mut().filter(|(path, _)| path.starts_with("/v1")) {
+        for operation in item.get.iter_mut().chain(&mut item.post) {
+            operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+        }
+    }
+    document
+}

@@ -1,0 +1,135 @@
+//! What every page has: its frame, its paging, and its errors.
+
+use actix_web::http::StatusCode;
+use actix_web::{HttpRequest, HttpResponse, ResponseError};
+use askama::Template;
+
+use super::session::Session;
+use crate::http::params::Params;
+use crate::http::problem::Problem;
+use crate::store::{Page, PageRequest};
+
+const ROWS: usize = 50;
+
+pub(super) type Rendered = Result<HttpResponse, PageError>;
+
+/// What an action did, told on the page that it leads back to.
+#[derive(Clone, Copy, strum::Display, strum::EnumString, strum::EnumMessage)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Done {
+    #[strum(message = "Dismissed. It comes back only if something new causes it.")]
+    Dismissed,
+    #[strum(message = "A fetch is due. Reload in a moment to see it in the timeline.")]
+    Requested,
+    #[strum(message = "Admitted. It is an event now.")]
+    Admitted,
+    #[strum(message = "The dead pushes are being sent again.")]
+    Retried,
+}
+
+impl Done {
+    pub fn back_to(self, page: &str) -> HttpResponse {
+        redirect(&format!("{page}{}done={self}", if page.contains('?') { '&' } else { '?' }))
+    }
+}
+
+pub(super) struct Frame {
+    pub form_token: String,
+    pub notice: Option<&'static str>,
+    path: String,
+    query: Vec<(String, String)>,
+}
+
+impl Frame {
+    pub fn new(session: Session, request: &HttpRequest) -> Self {
+        let query = url::form_urlencoded::parse(request.query_string().as_bytes()).into_owned();
+        let (done, query): (Vec<_>, _) = query.partition(|(name, _)| name == "done");
+        let notice = done.first().and_then(|(_, done)| strum::EnumMessage::get_message(&done.parse::<Done>().ok()?));
+        Self { form_token: session.form_token, notice, path: request.uri().path().to_owned(), query }
+    }
+
+    pub fn is_in(&self, section: &str) -> bool {
+        self.path.split('/').nth(1) == section.split('/').nth(1)
+    }
+
+    /// What was asked for, to fill a form with again.
+    pub fn asked(&self, name: &str) -> &str {
+        self.query.iter().find(|(given, _)| given == name).map_or("", |(_, value)| value)
+    }
+
+    /// This page's filters, at another place in its list.
+    pub fn link(&self, after: Option<i64>) -> String {
+        let mut query = url::form_urlencoded::Serializer::new(String::new());
+        query.extend_pairs(self.query.iter().filter(|(name, value)| name != "after" && !value.is_empty()));
+        query.extend_pairs(after.map(|after| ("after", after.to_string())));
+        format!("{}?{}", self.path, query.finish()).trim_end_matches('?').to_owned()
+    }
+
+    pub fn next<T>(&self, page: &Page<T>) -> Option<String> {
+        page.next.map(|next| self.link(Some(next)))
+    }
+}
+
+pub(super) fn newest_first(params: &mut Params) -> Result<PageRequest, Problem> {
+    Ok(PageRequest { newest_first: true, ..oldest_first(params)? })
+}
+
+pub(super) fn oldest_first(params: &mut Params) -> Result<PageRequest, Problem> {
+    Ok(PageRequest { limit: ROWS, ..params.page()? })
+}
+
+pub(super) fn render(page: &impl Template) -> Rendered {
+    Ok(html(StatusCode::OK, page.render().map_err(anyhow::Error::from)?))
+}
+
+fn html(status: StatusCode, text: String) -> HttpResponse {
+    HttpResponse::build(status).content_type("text/html; charset=utf-8").body(text)
+}
+
+pub(super) fn redirect(path: &str) -> HttpResponse {
+    HttpResponse::SeeOther().insert_header(("location", path)).finish()
+}
+
+/// Bytes from outside. As plain text, under `nosniff` and a sandbox, no browser runs them.
+pub(super) fn raw_body(bytes: impl Into<bytes::Bytes>) -> HttpResponse {
+    HttpResponse::Ok()
+        .content_type("text/plain; charset=utf-8")
+        .insert_header(("content-security-policy", "default-src 'none'; sandbox"))
+        .body(bytes.into())
+}
+
+pub(super) fn attachment(name: &str, content_type: &'static str, bytes: Vec<u8>) -> HttpResponse {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
+    HttpResponse::Ok()
+        .content_type(content_type)
+        .insert_header(("content-disposition", format!("attachment; filename=\"{name}\"")))
+        .body(bytes)
+}
+
+#[derive(Debug, Template)]
+#[template(config = "src/http/console/askama.toml")]
+pub(super) enum PageError {
+    #[template(path = "sign_in.html")]
+    SignIn { next: String, refused: bool, is_possible: bool },
+    #[template(path = "problem.html")]
+    Problem { problem: Problem },
+}
+
+impl<E: Into<Problem>> From<E> for PageError {
+    fn from(error: E) -> Self {
+        Self::Problem { problem: error.into() }
+    }
+}
+
+impl ResponseError for PageError {
+    fn status_code(&self) -> StatusCode {
+        match self {
+            Self::SignIn { .. } => StatusCode::UNAUTHORIZED,
+            Self::Problem { problem } => problem.status_code(),
+        }
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        html(self.status_code(), self.render().unwrap_or_default())
+    }
+}

@@ -1,0 +1,30 @@
+//! The books for a period.
+
+use actix_web::HttpRequest;
+use actix_web::web::Data;
+use askama::Template;
+
+use super::page::{Frame, Rendered, attachment, render};
+use super::session::Session;
+use super::words;
+use crate::export;
+use crate::http::Service;
+use crate::http::params::Params;
+use crate::ledger::Report;
+
+#[derive(Template)]
+#[template(config = "src/http/console/askama.toml", path = "report.html")]
+struct Shown {
+    frame: Frame,
+    report: Report,
+}
+
+pub(super) async fn show(session: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
+    let report = service.ledger.report(Params::of_form(&request).period()?).await?;
+    render(&Shown { frame: Frame::new(session, &request), report })
+}
+
+pub(super) async fn download(_: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
+    let report = service.ledger.report(Params::of_form(&request).period()?).await?;
+    Ok(attachment("report.csv", "text/csv; charset=utf-8", export::csv::report(&report)?))
+}

@@ -1,0 +1,159 @@
+//! The two listeners: a public one for deliveries, and a private one for everything else.
+
+mod api;
+mod auth;
+mod body;
+pub(crate) mod console;
+mod health;
+mod params;
+mod problem;
+mod tls;
+mod webhook;
+
+use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
+
+use actix_web::dev::ServerHandle;
+use actix_web::middleware::DefaultHeaders;
+use actix_web::{App, HttpServer, web};
+use anyhow::{Context, Result};
+use tokio_util::sync::CancellationToken;
+
+use self::body::BodyBudget;
+use self::problem::Problem;
+use crate::inbox::Inbox;
+use crate::ledger::{Ledger, Status};
+use crate::metrics::Metrics;
+use crate::settings::Settings;
+use crate::throttle::Throttle;
+
+pub(crate) use tls::Certificate;
+
+/// Further connections wait in the system's queue.
+const MAX_CONNECTIONS: usize = 4096;
+const MAX_WORKERS: usize = 4;
+const GRACE_SECONDS: u64 = 6;
+
+/// What the routes share.
+pub(crate) struct Service {
+    ledger: Arc<Ledger>,
+    inbox: Arc<Inbox>,
+    metrics: Arc<Metrics>,
+    settings: Settings,
+    stopping: CancellationToken,
+    bodies: BodyBudget,
+    too_large_log: Throttle,
+}
+
+impl Service {
+    pub fn new(ledger: Arc<Ledger>, inbox: Arc<Inbox>, metrics: Arc<Metrics>, settings: Settings) -> Self {
+        let (stopping, bodies, too_large_log) = Default::default();
+        Self { ledger, inbox, metrics, settings, stopping, bodies, too_large_log }
+    }
+
+    async fn status(&self) -> Result<Status> {
+        self.inbox.status(self.settings.api.is_some()).await
+    }
+}
+
+pub(crate) struct Sockets {
+    public: TcpListener,
+    admin: TcpListener,
+}
+
+impl Sockets {
+    pub fn bind(settings: &Settings) -> Result<Self> {
+        let bind =
+            |variable, address| listen(address).with_context(|| format!("{variable}: cannot listen on {address}"));
+        Ok(Self {
+            public: bind("RECEIVER_LISTEN", settings.listen)?,
+            admin: bind("RECEIVER_ADMIN_LISTEN", settings.admin_listen)?,
+        })
+    }
+}
+
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { tokio::net::TcpSocket::new_v4() } else { tokio::net::TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(4096)?.into_std()
+}
+
+pub(crate) struct Servers {
+    pub address: SocketAddr,
+    pub admin_address: SocketAddr,
+    handles: [ServerHandle; 2],
+    stopping: CancellationToken,
+}
+
+impl Servers {
+    pub fn start(sockets: Sockets, tls: Option<Arc<Certificate>>, service: Service) -> Result<Self> {
+        let (address, admin_address) = (sockets.public.local_addr()?, sockets.admin.local_addr()?);
+        let stopping = service.stopping.clone();
+        let service = web::Data::new(service);
+        let shared = service.clone();
+        // The other half of the cores is for the database and the jobs.
+        let workers = (std::thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, MAX_WORKERS);
+        let public = HttpServer::new(move || {
+            App::new()
+                .app_data(shared.clone())
+                .configure(webhook::routes)
+                .configure(health::routes)
+                .default_service(web::to(not_found))
+        })
+        .workers(workers)
+        .max_connections(MAX_CONNECTIONS / workers)
+        .tcp_nodelay(true)
+        .client_request_timeout(body::DEADLINE)
+        .shutdown_timeout(GRACE_SECONDS)
+        .disable_signals();
+        let public = match tls {
+            Some(certificate) => public.listen_rustls_0_23(sockets.public, certificate.serve(stopping.clone())?)?,
+            None => public.listen(sockets.public)?,
+        };
+        let admin = HttpServer::new(move || {
+            let headers = DefaultHeaders::new()
+                .add(("cache-control", "no-store"))
+                .add(("x-content-type-options", "nosniff"))
+                .add(("referrer-policy", "same-origin"))
+                .add(("content-security-policy", console::POLICY));
+            App::new()
+                .app_data(service.clone())
+                .wrap(headers)
+                .configure(health::routes)
+                .route("/metrics", web::get().to(health::metrics))
+                .configure(api::routes)
+                .configure(console::routes)
+                .default_service(web::to(not_found))
+        })
+        .workers(1)
+        .max_connections(1024)
+        .tcp_nodelay(true)
+        .shutdown_timeout(GRACE_SECONDS)
+        .disable_signals()
+        .listen(sockets.admin)?;
+        let handles = [public.run(), admin.run()].map(|server| {
+            let handle = server.handle();
+            tokio::spawn(server);
+            handle
+        });
+        Ok(Self { address, admin_address, handles, stopping })
+    }
+
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        futures_util::future::join_all(self.handles.iter().map(|handle| handle.stop(true))).await;
+    }
+}
+
+impl Drop for Servers {
+    fn drop(&mut self) {
+        self.stopping.cancel();
+        // The order goes out at once; only the wait for it is dropped.
+        self.handles.iter().for_each(|handle| drop(handle.stop(false)));
+    }
+}
+
+async fn not_found() -> Problem {
+    Problem::not_found("there is no such route")
+}

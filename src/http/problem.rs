@@ -1,0 +1,116 @@
+//! Errors as RFC 9457 problems.
+
+use std::fmt;
+
+use actix_web::body::BoxBody;
+use actix_web::http::StatusCode;
+use actix_web::{HttpRequest, HttpResponse, Responder, ResponseError};
+use serde::Serialize;
+
+use crate::ledger::{ActionError, FeedError};
+use crate::throttle::Throttle;
+
+pub(super) type Reply = Result<HttpResponse, Problem>;
+
+#[derive(Debug, Serialize, utoipa::ToSchema)]
+pub(super) struct Problem {
+    #[serde(rename = "type")]
+    problem_type: &'static str,
+    pub title: &'static str,
+    pub status: u16,
+    /// The cause, naming the parameter or field at fault.
+    pub detail: String,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, detail: impl fmt::Display) -> Self {
+        Self {
+            problem_type: "about:blank",
+            title: status.canonical_reason().unwrap_or_default(),
+            status: status.as_u16(),
+            detail: detail.to_string(),
+        }
+    }
+
+    pub fn bad_request(detail: impl fmt::Display) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub fn not_found(detail: impl fmt::Display) -> Self {
+        Self::new(StatusCode::NOT_FOUND, detail)
+    }
+
+    pub fn unavailable(detail: impl fmt::Display) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, detail)
+    }
+
+    pub fn no_such_event() -> Self {
+        Self::not_found("no event has this id")
+    }
+
+    pub fn shutting_down() -> Self {
+        Self::unavailable("the receiver is shutting down")
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.detail)
+    }
+}
+
+impl ResponseError for Problem {
+    fn status_code(&self) -> StatusCode {
+        StatusCode::from_u16(self.status).unwrap_or(StatusCode::SERVICE_UNAVAILABLE)
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        let mut response = HttpResponse::build(self.status_code());
+        match self.status_code() {
+            StatusCode::SERVICE_UNAVAILABLE => response.insert_header(("retry-after", "5")),
+            StatusCode::UNAUTHORIZED => response.insert_header(("www-authenticate", "Bearer")),
+            _ => &mut response,
+        };
+        response.content_type("application/problem+json").json(self)
+    }
+}
+
+impl Responder for Problem {
+    type Body = BoxBody;
+
+    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
+        self.error_response()
+    }
+}
+
+/// A fault of ours. Its cause goes to the log, and not to the caller.
+impl From<anyhow::Error> for Problem {
+    fn from(error: anyhow::Error) -> Self {
+        static LOG: Throttle = Throttle::new();
+        if let Some(omitted) = LOG.pass() {
+            tracing::error!(omitted, "cannot answer a request: {error:#}");
+        }
+        Self::unavailable("the ledger cannot be reached just now; the receiver's log says why")
+    }
+}
+
+impl From<ActionError> for Problem {
+    fn from(error: ActionError) -> Self {
+        match error {
+            ActionError::Invalid(detail) => Self::bad_request(detail),
+            ActionError::NotFound(detail) => Self::not_found(detail),
+            ActionError::Conflict(detail) => Self::new(StatusCode::CONFLICT, detail),
+            ActionError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<FeedError> for Problem {
+    fn from(error: FeedError) -> Self {
+        match error {
+            FeedError::Malformed => Self::bad_request(error),
+            FeedError::Gone => Self::new(StatusCode::GONE, error),
+            FeedError::Store(error) => error.into(),
+        }
+    }
+}
