@@ -1,0 +1,179 @@
+//! TLS, PostgreSQL as merchants have it, copies, and databases of other releases.
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+
+use rcgen::{CertifiedKey, KeyPair, generate_simple_self_signed};
+use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+
+use crate::rig::*;
+
+on_both!(
+    a_restored_backup_goes_on_and_disowns_later_cursors,
+    a_database_of_a_newer_release_is_refused,
+    a_database_of_the_first_format_opens_whole
+);
+
+fn certificate() -> CertifiedKey<KeyPair> {
+    generate_simple_self_signed(["localhost".to_owned()]).unwrap()
+}
+
+fn deliver_over_tls(service: &Service, trusted: &CertifiedKey<KeyPair>) -> Option<u16> {
+    let mut roots = RootCertStore::empty();
+    roots.add(trusted.cert.der().clone()).unwrap();
+    #[allow(deprecated, reason = "the provider that the crate is built with")]
+    let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let config =
+        builder.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth();
+    let mut stream = StreamOwned::new(
+        ClientConnection::new(Arc::new(config), "localhost".try_into().unwrap()).unwrap(),
+        connect(service.port).unwrap(),
+    );
+    let body = payment("PMI-1", 1, "funded").to_string();
+    let headers =
+        [("relay-signature", &*signature(body.as_bytes(), SECRET, 0)), ("content-length", &body.len().to_string())];
+    stream.write_all((head("POST", "/relay/webhooks", &headers) + &body).as_bytes()).ok()?;
+    Some(Message::read(stream).ok()?.status())
+}
+
+#[test]
+fn a_renewed_certificate_is_taken_up_once_both_files_match() {
+    let (old, new) = (certificate(), certificate());
+    let service = Service::new(Db::Sqlite).with("RECEIVER_TLS_CERT", "cert.pem").with("RECEIVER_TLS_KEY", "key.pem");
+    service.write("cert.pem", old.cert.pem());
+    service.write("key.pem", new.signing_key.serialize_pem());
+    assert_has(&service.run(&["serve"]).exits(2), "RECEIVER_TLS_KEY: is not the key");
+    service.write("key.pem", old.signing_key.serialize_pem());
+    let service = service.started();
+    service.write("cert.pem", new.cert.pem());
+    eventually(true, || service.log().contains("keeping the certificate in use"));
+    assert_eq!([deliver_over_tls(&service, &old), deliver_over_tls(&service, &new)], [Some(204), None]);
+    service.write("key.pem", new.signing_key.serialize_pem());
+    eventually(Some(204), || deliver_over_tls(&service, &new));
+}
+
+#[test]
+fn postgres_with_tls_a_plain_role_and_an_app_that_uses_apalis_and_sqlx_too() {
+    if !has_postgres() {
+        return;
+    }
+    let (cluster, pair) = (Cluster::start_new(), certificate());
+    execute(&cluster.url("postgres", "postgres"), "CREATE ROLE shop LOGIN PASSWORD 'hunter2'");
+    execute(&cluster.url("postgres", "postgres"), "CREATE DATABASE shop OWNER shop");
+    let rules = "hostssl shop shop 127.0.0.1/32 scram-sha-256".to_owned();
+    for (name, text) in [
+        ("server.crt", pair.cert.pem()),
+        ("server.key", pair.signing_key.serialize_pem()),
+        ("postgresql.auto.conf", "ssl = on".to_owned()),
+        ("pg_hba.conf", rules),
+    ] {
+        let path = cluster.folder.join(name);
+        std::fs::write(&path, text).unwrap();
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
+        cluster.own(&path);
+    }
+    cluster.stop("fast");
+    cluster.start();
+    let url = format!(
+        "postgres://shop:hunter2@localhost:{}/shop?sslmode=verify-full&sslrootcert={}",
+        cluster.port,
+        cluster.folder.join("server.crt").display()
+    );
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        apalis_postgres::PostgresStorage::setup(&sqlx::PgPool::connect(&url).await.unwrap()).await.unwrap()
+    });
+    execute(
+        &url,
+        "CREATE TABLE public.events AS SELECT 'theirs' AS id; CREATE TABLE public._sqlx_migrations AS SELECT 1 AS version;
+        INSERT INTO apalis.workers (id, worker_type, storage_name, last_seen) VALUES ('theirs', 'apply', '', '2020-01-01');
+        INSERT INTO apalis.jobs (id, job_type, job, status, lock_by) VALUES ('a', 'apply', '', 'Pending', NULL), ('b', 'apply', '', 'Done', 'theirs')",
+    );
+    let service = Service::on(&url).started();
+    storm(&[service.port], &stream("PMI", 5, 1), 0, || ());
+    service.assert_lives_complete(5);
+    eventually(["a", "b"], || execute(&url, "SELECT id FROM apalis.jobs ORDER BY id"));
+    assert_eq!(execute(&url, "SELECT id FROM public.events"), ["theirs"]);
+    assert!(!service.log().contains("hunter2"));
+}
+
+fn a_restored_backup_goes_on_and_disowns_later_cursors(db: Db) {
+    let (service, backup, restored) = (Service::new(db).started(), Service::new(Db::Sqlite), Service::new(db));
+    let events = stream("PMI", 60, 1);
+    storm(&[service.port], &events, 100, || drop(service.run(&["copy", "--to", backup.url()]).exits(0)));
+    assert_has(&service.run(&["copy", "--to", backup.url()]).exits(2), "not empty");
+    service.deliver(&[payment("later", 1, "funded")]);
+    backup.run(&["copy", "--to", restored.url()]).exits(0);
+    let restored = restored.started();
+    storm(&[restored.port], &events, 0, || ());
+    restored.assert_lives_complete(60);
+    restored.run(&["rebuild", "--check"]).exits(0);
+    let cursor = service.get("/v1/changes?after=now")["next"].as_str().unwrap().to_owned();
+    assert_eq!(restored.call("GET", &format!("/v1/changes?after={cursor}"), "").status(), 410);
+}
+
+#[test]
+fn after_a_move_to_postgres_a_reader_goes_on_from_its_cursor_and_pending_work_is_done() {
+    if !has_postgres() {
+        return;
+    }
+    let (down, up) =
+        (Peer::new(|_, _| status(500)), Peer::new(|call, _| ok(payment_data(call.last_segment(), "funded"))));
+    let before = Service::new(Db::Sqlite).pushing_to(&down).started();
+    before.deliver(&[payment("read", 1, "funded")]);
+    let cursor = before.get("/v1/changes")["next"].as_str().unwrap().to_owned();
+    before.deliver(&[payment("unread", 1, "funded")]);
+    before.reconcile("unfetched");
+    let after = Service::new(Db::Postgres).pushing_to(&up).fetching_from(&up);
+    before.run(&["copy", "--to", after.url()]).exits(0);
+    let after = after.started();
+    eventually(4, || up.count());
+    after.deliver(&[payment("read", 2, "settled")]);
+    let rest = after.get(&format!("/v1/changes?after={cursor}"));
+    assert_eq!(
+        rest["items"].as_array().unwrap().iter().map(|change| &change["resource"]["id"]).collect::<Vec<_>>(),
+        ["unread", "unfetched", "read"]
+    );
+    assert_eq!(after.signalled(), ["read", "unfetched", "unread"]);
+}
+
+fn a_database_of_a_newer_release_is_refused(db: Db) {
+    let mut service = Service::new(db).started();
+    service.kill();
+    execute(
+        service.url(),
+        "INSERT INTO relay_migrations SELECT 9999, description, installed_on, success, checksum, execution_time FROM relay_migrations LIMIT 1",
+    );
+    for command in ["serve", "status"] {
+        assert_has(&service.run(&[command]).exits(1), "newer release");
+    }
+}
+
+/// The dumps under `tests/stored` are never changed. A later format adds its own.
+fn a_database_of_the_first_format_opens_whole(db: Db) {
+    let service = Service::new(db).with("RECEIVER_SETTLE_WITHIN", "3650d");
+    let stored = |name: &str| std::fs::read_to_string(format!("tests/stored/format-1/{name}")).unwrap();
+    execute(service.url(), &stored(if db == Db::Sqlite { "sqlite.sql" } else { "postgres.sql" }));
+    let service = service.started();
+    for (path, expected) in serde_json::from_str::<Value>(&stored("replies.json")).unwrap().as_object().unwrap() {
+        let found = service.get(path);
+        // A later release may add fields.
+        assert_eq!(with_only(&found, expected), *expected, "{path}");
+    }
+    service.run(&["rebuild", "--check"]).exits(0);
+    let signalled = service.signalled();
+    service.deliver(&[payment("PMI-reversed", 3, "funded")]);
+    assert_eq!((service.state("PMI-reversed", "funding"), service.signalled()), (json!("funded"), signalled));
+}
+
+fn with_only(found: &Value, shape: &Value) -> Value {
+    match (found, shape) {
+        (Value::Object(_), Value::Object(shape)) => {
+            shape.iter().map(|(name, shape)| (name.clone(), with_only(&found[name], shape))).collect()
+        }
+        (Value::Array(items), Value::Array(shapes)) if items.len() == shapes.len() => {
+            items.iter().zip(shapes).map(|(item, shape)| with_only(item, shape)).collect()
+        }
+        _ => found.clone(),
+    }
+}

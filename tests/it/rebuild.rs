@@ -1,0 +1,139 @@
+//! Correcting the profile: `doctor`, `profile` and `rebuild`.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::rig::*;
+
+on_both!(
+    four_wrong_names_are_found_and_mended,
+    new_ids_take_force_and_signal_no_order_again,
+    a_mistyped_id_field_can_be_undone,
+    an_interrupted_rebuild_is_finished_by_the_next,
+);
+
+/// The story in docs/correcting-the-profile.md.
+fn four_wrong_names_are_found_and_mended(db: Db) {
+    let (api, app) = (
+        Peer::new(|call, _| ok(json!({ "data": payment_data(call.last_segment(), "funded") }))),
+        Peer::new(|_, _| ok("")),
+    );
+    let mut service = Service::new(db).fetching_from(&api).pushing_to(&app).with("RECEIVER_RETRY_BASE", "1h").started();
+    let real_deposit = |id: &str| {
+        deposit(id, 1, "deposit_confirmed")
+            .with_data(json!({ "deposit": { "id": null, "depositId": id, "hash": null, "txHash": "0xcd" } }))
+    };
+    let paid_out =
+        event("payment_intent.paid_out", 2, payment_data("PMI-1", "funded").with(json!({ "settledAmount": "99.00" })));
+    service.deliver(&[payment("PMI-1", 1, "funded"), paid_out, real_deposit("D-1")]);
+    service.reconcile("PMI-2");
+    eventually(1, || service.all("/v1/payments/PMI-2/history").len());
+
+    let diagnosis = service.run(&["doctor"]).exits(1);
+    for advice in [
+        "customer_deposit.id",
+        r#"try "deposit.depositId""#,
+        "fields.tx_hash",
+        r#"try "deposit.txHash""#,
+        "payment_intent.paid_out",
+        r#"answer_wrapper = "data""#,
+    ] {
+        assert_has(&diagnosis, advice);
+    }
+    let page = std::fs::read_to_string("docs/correcting-the-profile.md").unwrap();
+    let profile = service.write("relay.toml", page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
+    let with_profile = |words: &[&str]| service.run(&[words, &["--relay-profile", &profile]].concat());
+    assert_has(&with_profile(&["profile"]).exits(0), "id = \"deposit.depositId\" # overridden");
+    let changes = service.all("/v1/changes").len();
+    let check = with_profile(&["rebuild", "--check", "--json"]);
+    assert_eq!(
+        (check.code, pluck(check.json()["items"].as_array().unwrap(), "id")),
+        (1, json!(["PMI-1", "PMI-2", "D-1"]))
+    );
+    assert_eq!(service.all("/v1/changes").len(), changes);
+
+    with_profile(&["rebuild"]).exits(0);
+    assert_eq!(service.all("/v1/changes").len(), changes + 3);
+    assert_eq!([service.state("PMI-1", "settlement"), service.state("PMI-2", "funding")], ["settled", "funded"]);
+    assert_eq!(service.get("/v1/customer-deposits/D-1")["txHash"], "0xcd");
+    assert_eq!((&service.status()["events"]["held"], &service.status()["events"]["total"]), (&json!(0), &json!(3)));
+    eventually(changes + 3, || app.count());
+    with_profile(&["doctor"]).exits(0);
+
+    // The service still has the old profile, before a restart and after it.
+    service.deliver(&[real_deposit("D-2")]);
+    service.restart();
+    service.deliver(&[real_deposit("D-3")]);
+    assert_has(&service.log(), "a rebuild has replaced this profile");
+    assert_eq!(service.signalled(), ["D-1", "D-2", "D-3", "PMI-1", "PMI-2"]);
+    service.run(&["rebuild", "--check", "--relay-profile", &profile]).exits(0);
+}
+
+fn new_ids_take_force_and_signal_no_order_again(db: Db) {
+    let mut service = Service::new(db).started();
+    let hashed =
+        |id, version, name, hash: &str| deposit(id, version, name).with_data(json!({ "deposit": { "hash": hash } }));
+    // Under the built-in profile, the id B covers two deposits.
+    for sent in [
+        hashed("A", 1, "deposit_confirmed", "a"),
+        hashed("B", 1, "deposit_confirmed", "b1"),
+        hashed("B", 1, "deposit_confirmed", "b2"),
+    ] {
+        service.deliver(&[sent]);
+    }
+    service.set("RELAY_PROFILE", service.write("relay.toml", "customer_deposit.id = ['wallet.id', 'deposit.hash']"));
+    service.restart();
+    service.deliver(&[hashed("A", 2, "deposit_confirmed", "a")]);
+    let ids = || pluck(&service.all("/v1/customer-deposits"), "id");
+    assert_has(&service.run(&["rebuild"]).exits(1), "--force");
+    assert_has(&service.run(&["rebuild", "--check"]).exits(1), "takes --force");
+    assert_eq!(ids(), json!(["A", "B"]));
+    service.run(&["rebuild", "--force"]).exits(0);
+    service.deliver(&[hashed("A", 3, "merchant_settled", "a")]);
+    let mut found = ids().as_array().unwrap().clone();
+    found.sort_by_key(Value::to_string);
+    assert_eq!(found, ["CW-1:a", "CW-1:b1", "CW-1:b2"]);
+    assert_eq!(service.signalled(), ["A", "B", "CW-1:b2"]);
+    assert_eq!(service.get("/v1/report")["items"][0]["funded"], "300");
+    service.run(&["rebuild", "--check"]).exits(0);
+}
+
+fn a_mistyped_id_field_can_be_undone(db: Db) {
+    let service = Service::new(db).started();
+    service.deliver(&[deposit("A", 1, "deposit_confirmed")]);
+    let rebuild = |field: &str, flags: &[&str]| {
+        let profile = service.write("relay.toml", format!("customer_deposit.id = 'deposit.{field}'"));
+        service.run(&[&["rebuild", "--relay-profile", &profile], flags].concat())
+    };
+    rebuild("hsah", &[]).exits(1);
+    rebuild("hsah", &["--force"]).exits(0);
+    assert_eq!(service.status()["events"]["held"], 1);
+    rebuild("hash", &["--force"]).exits(0);
+    assert_eq!(service.get("/v1/customer-deposits/0xA")["facts"]["funding"]["state"], "funded");
+    rebuild("id", &["--force"]).exits(0);
+    assert_eq!(
+        (pluck(&service.all("/v1/customer-deposits"), "id"), service.signalled()),
+        (json!(["A"]), vec!["A".to_owned()])
+    );
+}
+
+fn an_interrupted_rebuild_is_finished_by_the_next(db: Db) {
+    let service = Service::new(db).started();
+    let tagged = |events: Vec<Value>| {
+        events.into_iter().map(|event| event.with_data(json!({ "asset": "USDT" }))).collect::<Vec<_>>()
+    };
+    storm(&[service.port], &tagged(stream("old", 150, 1)), 0, || ());
+    service.drain();
+    let arguments = ["rebuild", "--relay-profile", &service.write("relay.toml", "payment.fields.token = 'asset'")];
+    storm(&[service.port], &tagged(stream("new", 50, 2)), 0, || {
+        let mut first = service.command(BINARY).args(arguments).stdout(Stdio::piped()).spawn().unwrap();
+        assert_has(&BufReader::new(first.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "payment old-");
+        first.kill().unwrap();
+        first.wait().unwrap();
+        service.run(&arguments).exits(0);
+    });
+    service.assert_lives_complete(200);
+    let report = service.get("/v1/report")["items"].as_array().unwrap().clone();
+    assert_eq!([pluck(&report, "token"), pluck(&report, "settled")], [json!(["USDT"]), json!(["19800"])]);
+    service.run(&[&arguments[..], &["--check"]].concat()).exits(0);
+}

@@ -1,0 +1,89 @@
+//! What the tests are built from.
+
+mod cluster;
+mod events;
+mod http;
+mod service;
+mod sql;
+
+use std::fmt::Debug;
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+pub use cluster::*;
+pub use events::*;
+pub use http::*;
+pub use serde_json::{Value, json};
+pub use service::*;
+pub use sql::*;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Db {
+    Sqlite,
+    Postgres,
+}
+
+/// Makes each function a test on each database.
+macro_rules! on_both {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn sqlite() {
+                super::$test(crate::rig::Db::Sqlite);
+            }
+
+            #[test]
+            fn postgres() {
+                if crate::rig::has_postgres() {
+                    super::$test(crate::rig::Db::Postgres);
+                }
+            }
+        }
+    )*};
+}
+
+/// Whether the test can go on. A skip is said aloud, and in CI it is a failure.
+pub fn has(what: &str, present: bool) -> bool {
+    if !present {
+        assert!(std::env::var("CI").as_deref() != Ok("true"), "{what} is missing, and CI must run every test");
+        // Past the harness, which hides what a passing test prints.
+        let _ = writeln!(std::io::stderr(), "SKIPPED {}: {what} is missing", std::thread::current().name().unwrap());
+    }
+    present
+}
+
+pub fn has_program(name: &str) -> bool {
+    has(name, on_path(name).is_some())
+}
+
+pub fn on_path(name: &str) -> Option<std::path::PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+/// Waits until `look` gives `expected`.
+#[track_caller]
+pub fn eventually<T: PartialEq<E> + Debug, E: Debug>(expected: E, mut look: impl FnMut() -> T) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    loop {
+        let found = look();
+        if found == expected {
+            return;
+        }
+        assert!(Instant::now() < deadline, "expected {expected:?}, and still found {found:?}");
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+/// How many times to repeat a randomised test: `usual`, or what the variable asks for.
+pub fn repetitions(variable: &str, usual: u64) -> u64 {
+    std::env::var(variable).map_or(usual, |count| count.parse().unwrap())
+}
+
+pub fn pluck(items: &[Value], field: &str) -> Value {
+    items.iter().map(|item| item[field].clone()).collect()
+}

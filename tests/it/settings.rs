@@ -1,0 +1,123 @@
+//! Settings, start-up, the log and the command line.
+
+use crate::rig::*;
+
+#[test]
+fn a_bad_setting_is_exit_2_and_is_named_without_its_secret() {
+    for (name, value) in [
+        ("RELAY_WEBHOOK_SECRET", " , "),
+        ("RELAY_API_URL", "http://relay.example/hunter2"),
+        ("RELAY_API_URL", "https://user:hunter2@relay.example"),
+        ("RELAY_API_RATE", "0"),
+        ("RELAY_PROFILE", "missing.toml"),
+        ("RECEIVER_DATABASE_URL", "mysql://user:hunter2@db"),
+        ("RECEIVER_DATABASE_URL", "sqlite::memory:"),
+        ("RECEIVER_LISTEN", "8080"),
+        ("RECEIVER_FETCH_DELAY", "5"),
+        ("RECEIVER_SWEEP_AFTER", "5M"),
+        ("RECEIVER_MAX_BODY", "1GiB"),
+        ("RECEIVER_FORWARD_SECRET", "whsec_hunter2!"),
+        ("RECEIVER_FORWARD_SECRET_FILE", "whsec_hunter2"),
+    ] {
+        let printed = Service::new(Db::Sqlite).with(name, value).run(&["serve"]).exits(2);
+        assert_has(&printed, name);
+        assert!(!printed.contains("hunter2"), "{printed}");
+    }
+}
+
+#[test]
+fn settings_come_from_flags_then_the_environment_then_dot_env_as_windows_saves_it() {
+    let service = Service::new(Db::Sqlite).with("RELAY_WEBHOOK_SECRET", "");
+    service.write("secrets", "\u{FEFF}whsec_a\r\nwhsec_b\r\n");
+    service.write(".env", "\u{FEFF}RELAY_WEBHOOK_SECRET_FILE=secrets\r\n# a comment\r\nRECEIVER_DATABASE_URL=\"sqlite://dot.db\"\r\nRECEIVER_LISEN=x\r\n");
+    let printed = service.run(&["doctor"]).exits(0);
+    ["signing secrets: 2", "relay.db has no ledger", "RECEIVER_LISEN is no setting"]
+        .iter()
+        .for_each(|part| assert_has(&printed, part));
+    assert_has(&service.run(&["doctor", "--database-url", "sqlite://flag.db"]).exits(0), "flag.db");
+    service.write(".env", "A=1\nRELAY_WEBHOOK_SECRET=hunter2 oops\n");
+    let printed = service.run(&["serve"]).exits(2);
+    assert!(printed.contains(".env: line 2") && !printed.contains("hunter2"), "{printed}");
+}
+
+#[test]
+fn the_log_is_json_on_request_names_each_event_and_holds_no_secret() {
+    let peer = Peer::new(|_, _| status(401));
+    let service = Service::new(Db::Sqlite)
+        .fetching_from(&peer)
+        .with("RECEIVER_LOG_FORMAT", "json")
+        .with("RECEIVER_LOG", "trace")
+        .started();
+    let sent = payment("PMI-1", 1, "funded");
+    service.deliver(std::slice::from_ref(&sent));
+    service.reconcile("PMI-1");
+    eventually(true, || service.log().contains("refused the key"));
+    let log = service.log();
+    let lines: Vec<Value> = log
+        .split_inclusive('\n')
+        .filter(|line| line.ends_with('\n'))
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(lines.iter().find(|line| line["message"] == "applied").unwrap()["event_id"], sent["id"]);
+    [&*service.webhook_url(), "pushing is off"].iter().for_each(|part| assert_has(&log, part));
+    assert!([SECRET, ADMIN_TOKEN, APP_TOKEN, ACCESS_KEY].iter().all(|secret| !log.contains(secret)));
+}
+
+#[test]
+fn every_command_has_an_example_and_a_completion() {
+    let service = Service::new(Db::Sqlite);
+    let (help, completions) = (service.run(&["--help"]).exits(0), service.run(&["completions", "fish"]).exits(0));
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
+    assert_eq!(commands.len(), 15);
+    for command in commands {
+        assert_has(
+            service.run(&[command, "--help"]).exits(0).split_once("Example").unwrap().1,
+            &format!("relay-receiver {command}"),
+        );
+        assert_has(&completions, command);
+    }
+    assert_has(&service.run(&["status"]).exits(2), "no ledger there yet");
+    assert!(!service.path("relay.db").exists());
+}
+
+#[test]
+fn the_manual_and_the_example_file_have_every_setting() {
+    let help = Service::new(Db::Sqlite).run(&["serve", "--help"]).exits(0);
+    let words = help.split(|c: char| !c.is_ascii_uppercase() && c != '_');
+    let variables: Vec<_> = words.filter(|word| word.starts_with("RELAY_") || word.starts_with("RECEIVER_")).collect();
+    assert!(variables.len() > 20);
+    for file in ["docs/settings.md", ".env.example"] {
+        let text = std::fs::read_to_string(file).unwrap();
+        variables.iter().for_each(|variable| assert_has(&text, variable));
+    }
+}
+
+#[test]
+fn no_assumed_spelling_is_in_the_source() {
+    let spellings = [
+        "accesskey",
+        "payment-intents",
+        "payment_intent.settle",
+        "settlementStatus",
+        "settledAmount",
+        "transaction.hash",
+        "requiredConfirmations",
+        "merchantAmount",
+        "deposit.id",
+        "\"expired\"",
+    ];
+    let profile = std::fs::read_to_string("src/relay/profile.toml").unwrap();
+    spellings.iter().for_each(|spelling| assert_has(&profile, spelling));
+    for entry in walkdir::WalkDir::new("src")
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "rs"))
+    {
+        let source = std::fs::read_to_string(entry.path()).unwrap();
+        assert_eq!(spellings.iter().find(|spelling| source.contains(**spelling)), None, "{}", entry.path().display());
+    }
+}

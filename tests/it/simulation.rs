@@ -1,0 +1,102 @@
+//! The whole pipeline against the simulator's truth. `SIMULATION_SEEDS` asks for more seeds.
+
+use std::process::Stdio;
+
+use crate::rig::*;
+
+on_both!(after_faults_and_then_quiet_the_ledger_agrees_with_the_truth);
+
+fn simulate(service: &Service, api_port: u16, flags: &[&str]) -> Ran {
+    let (to, admin, api) =
+        (service.webhook_url(), format!("http://127.0.0.1:{}", service.admin_port), format!("127.0.0.1:{api_port}"));
+    service.run(&[&["simulate", "--to", &to, "--compare", &admin, "--api-listen", &api], flags].concat())
+}
+
+fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
+    for seed in 1..=repetitions("SIMULATION_SEEDS", 3) {
+        let api_port = free_port();
+        let service = Service::new(db)
+            .with("RELAY_WEBHOOK_SECRET", format!("whsec_old,{SECRET}"))
+            .with("RELAY_API_URL", format!("http://127.0.0.1:{api_port}"))
+            .with("RELAY_ACCESS_KEY", ACCESS_KEY)
+            .with("RECEIVER_SWEEP_AFTER", "300ms")
+            .with("RECEIVER_FETCH_DELAY", "100ms")
+            .started();
+        let [seed, loss, reorder] = [seed, 5 + seed * 7 % 30, 10 + seed * 13 % 60].map(|number| number.to_string());
+        let flags = [
+            "--seed",
+            &seed,
+            "--payments",
+            "24",
+            "--pace",
+            "40",
+            "--loss",
+            &loss,
+            "--reorder",
+            &reorder,
+            "--api-lag",
+            "25",
+            "--rotate-at",
+            "40",
+        ];
+        assert_has(&simulate(&service, api_port, &flags).exits(0), "agrees");
+        service.run(&["rebuild", "--check"]).exits(0);
+        assert!(
+            service.status()["secrets"].as_array().unwrap().iter().all(|secret| secret["lastMatchedAt"].is_string())
+        );
+    }
+}
+
+#[test]
+fn the_simulator_notices_a_receiver_that_cannot_fetch() {
+    let service = Service::new(Db::Sqlite).started();
+    let printed =
+        simulate(&service, free_port(), &["--seed", "1", "--payments", "20", "--loss", "40", "--linger", "0s"])
+            .exits(1);
+    assert_has(&printed, "and the receiver has");
+}
+
+#[test]
+fn the_simulator_retries_what_relay_retries() {
+    let peer = Peer::new(|_, earlier| status([408, 429, 500, 404].get(earlier).copied().unwrap_or(204)));
+    let flags = [
+        "--seed",
+        "1",
+        "--payments",
+        "1",
+        "--loss",
+        "0",
+        "--repeat",
+        "0",
+        "--speed",
+        "100000",
+        "--linger",
+        "0s",
+        "--json",
+    ];
+    let ran = Service::new(Db::Sqlite)
+        .run(&[&["simulate", "--to", &peer.url, "--api-listen", "127.0.0.1:0"], &flags[..]].concat());
+    let tally = &ran.json()["deliveries"];
+    assert_eq!((ran.code, &tally["givenUp"], &tally["acknowledged"]), (1, &json!(1), &json!(peer.count() - 4)));
+}
+
+#[test]
+fn the_demo_tells_what_it_survived_and_cleans_up_after_ctrl_c() {
+    use std::io::{BufRead, BufReader};
+    let service = Service::new(Db::Sqlite);
+    let mut demo = service
+        .command(BINARY)
+        .arg("demo")
+        .env("TMPDIR", service.folder.path())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let lines = BufReader::new(demo.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let told = lines.take_while(|line| !line.contains("Ctrl-C")).collect::<String>();
+    send_signal("INT", [demo.id()]);
+    assert_eq!(demo.wait().unwrap().code(), Some(0));
+    ["/sign-in?pass=", "A repeat", "A late event", "A lost event", "agrees"]
+        .iter()
+        .for_each(|part| assert_has(&told, part));
+    assert_eq!(std::fs::read_dir(&service.folder).unwrap().count(), 0);
+}
