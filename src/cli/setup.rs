@@ -40,7 +40,10 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
         };
         let flags = CATALOG.iter().filter_map(|setting| {
             let default = setting.default.map(|value| format!(" [default: {value}]")).unwrap_or_default();
-            let help = format!("{} [env: {}]{default}", setting.help, setting.variable);
+            let help = match name.as_str() {
+                "demo" => format!("{} [default: a free port on loopback]", setting.help),
+                _ => format!("{} [env: {}]{default}", setting.help, setting.variable),
+            };
             let flag = Arg::new(setting.variable)
                 .long(setting.flag()?)
                 .value_name("VALUE")

@@ -8,13 +8,14 @@ mod health;
 mod params;
 mod problem;
 mod tls;
+mod unread;
 mod webhook;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
 use actix_web::dev::ServerHandle;
-use actix_web::middleware::DefaultHeaders;
+use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::{App, HttpServer, web};
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
@@ -97,6 +98,7 @@ impl Servers {
         let public = HttpServer::new(move || {
             App::new()
                 .app_data(shared.clone())
+                .wrap(from_fn(unread::hold_body))
                 .configure(webhook::routes)
                 .configure(health::routes)
                 .default_service(web::to(not_found))
@@ -119,6 +121,7 @@ impl Servers {
                 .add(("content-security-policy", console::POLICY));
             App::new()
                 .app_data(service.clone())
+                .wrap(from_fn(unread::hold_body))
                 .wrap(headers)
                 .configure(health::routes)
                 .route("/metrics", web::get().to(health::metrics))

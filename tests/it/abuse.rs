@@ -22,15 +22,16 @@ fn two_thousand_abusive_connections_stay_within_memory_and_are_cut_off(db: Db) {
     let (length, forged) = (LARGEST.to_string(), format!("t=1,v1={}", "0".repeat(64)));
     let sized =
         |signature| head("POST", "/relay/webhooks", &[("relay-signature", signature), ("content-length", &length)]);
-    let endless = head("POST", "/relay/webhooks", &[("relay-signature", &forged), ("transfer-encoding", "chunked")])
-        + "7fffffff\r\n";
+    let endless =
+        |path| head("POST", path, &[("relay-signature", &forged), ("transfer-encoding", "chunked")]) + "7fffffffff\r\n";
     let unending_head = "POST /relay/webhooks HTTP/1.1\r\nx: ".to_owned();
     // Each with how much it sends after that, and how much of it at a time.
     let manners = [
         (sized(&forged), LARGEST - 1, 1 << 18),
         (sized(&forged), LARGEST, 1),
         (sized(""), LARGEST, 1 << 18),
-        (endless, usize::MAX, 1 << 18),
+        (endless("/relay/webhooks"), usize::MAX, 1 << 18),
+        (endless("/elsewhere"), usize::MAX, 1),
         (unending_head, 100_000, 1 << 16),
     ];
     let mut open: Vec<_> = (manners.iter().cycle().take(CONNECTIONS))
@@ -53,11 +54,9 @@ fn two_thousand_abusive_connections_stay_within_memory_and_are_cut_off(db: Db) {
         assert!(began.elapsed() < Duration::from_secs(10));
         delivered += 1;
     }
-    let status = std::fs::read_to_string(format!("/proc/{}/status", service.pid())).unwrap();
-    let peak_kib: usize =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok()).unwrap();
-    println!("peak memory: {} MiB", peak_kib >> 10);
-    assert!(peak_kib < 256 << 10, "{peak_kib} KiB");
+    let peak = service.peak_memory_mib();
+    println!("peak memory: {peak} MiB");
+    assert!(peak < 256, "{peak} MiB");
     assert_eq!(
         service.post(&payment("large", 1, "funded").with_data(json!({ "note": "x".repeat(900_000) })).bytes()),
         204

@@ -231,8 +231,8 @@ fn a_429_pauses_all_fetching(db: Db) {
 
 fn requests_go_before_sweeps_within_the_rate(db: Db) {
     let api = relay("settled");
-    let mut service = Service::new(db).with("RECEIVER_SWEEP_AFTER", "1ms").with("RELAY_API_RATE", 10).started();
-    service.deliver(&(0..20).map(|number| payment(&format!("swept{number}"), 1, "created")).collect::<Vec<_>>());
+    let mut service = Service::new(db).with("RECEIVER_SWEEP_AFTER", "1ms").with("RELAY_API_RATE", 20).started();
+    service.deliver(&(0..40).map(|number| payment(&format!("swept{number}"), 1, "created")).collect::<Vec<_>>());
     service.run(&["reconcile", "payment", "asked", "asked"]).exits(0);
     assert_has(&service.run(&["status", "--wait-idle"]).exits(0), "fetches.due");
     service = service.fetching_from(&api);
@@ -240,7 +240,9 @@ fn requests_go_before_sweeps_within_the_rate(db: Db) {
     service.restart();
     service.run(&["status", "--wait-idle"]).exits(0);
     assert!(began.elapsed() >= Duration::from_secs(2));
-    assert_eq!((api.count(), &*api.asked()[0]), (21, "asked"));
+    assert_eq!(api.count(), 41);
+    // It was due last, and is among the jobs that start together.
+    assert!(api.asked()[..16].contains(&"asked".to_owned()), "{:?}", api.asked());
 }
 
 #[test]

@@ -55,7 +55,15 @@ pub struct Service {
 }
 
 impl Service {
+    /// With waits short enough for a test.
     pub fn new(db: Db) -> Self {
+        Self::with_defaults(db)
+            .with("RECEIVER_FETCH_DELAY", "200ms")
+            .with("RECEIVER_RETRY_BASE", "50ms")
+            .with("RELAY_API_RATE", "500")
+    }
+
+    pub fn with_defaults(db: Db) -> Self {
         let (folder, port, admin_port) = (tempfile::tempdir().unwrap(), free_port(), free_port());
         let url = match db {
             Db::Sqlite => format!("sqlite://{}/relay.db", folder.path().display()),
@@ -68,9 +76,6 @@ impl Service {
             .with("RECEIVER_APP_TOKEN", APP_TOKEN)
             .with("RECEIVER_LISTEN", format!("127.0.0.1:{port}"))
             .with("RECEIVER_ADMIN_LISTEN", format!("127.0.0.1:{admin_port}"))
-            .with("RECEIVER_FETCH_DELAY", "200ms")
-            .with("RECEIVER_RETRY_BASE", "50ms")
-            .with("RELAY_API_RATE", "500")
     }
 
     pub fn on(url: &str) -> Self {
@@ -162,6 +167,13 @@ impl Service {
 
     pub fn pid(&self) -> u32 {
         self.process.as_ref().unwrap().id()
+    }
+
+    /// On Linux.
+    pub fn peak_memory_mib(&self) -> usize {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        kib.unwrap().parse::<usize>().unwrap().div_ceil(1024)
     }
 
     pub fn kill(&mut self) {
