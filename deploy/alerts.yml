@@ -1,0 +1,84 @@
+# Prometheus alert rules. Add this file to `rule_files`, and scrape /metrics on each admin listener.
+# The gauges come from the database and are the same on every instance, hence `max without (instance)`.
+groups:
+  - name: relay-receiver
+    rules:
+      - alert: RelayReceiverDown
+        expr: relay_receiver_database_up == 0 or absent(relay_receiver_database_up)
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: The receiver or its database is down
+          runbook: |
+            Relay retries for a few hours, so nothing is lost yet. Read the receiver's log, and check
+            the database and its disk. After a longer outage, reconcile your open orders:
+            `relay-receiver reconcile payment --from open-orders.csv`.
+
+      - alert: RelayDeliveriesRefused
+        expr: sum without (instance) (increase(relay_receiver_deliveries_total{outcome=~"unavailable|too_large"}[5m])) > 0
+        for: 3m
+        labels: { severity: page }
+        annotations:
+          summary: Deliveries are getting 503 or 413
+          runbook: |
+            `unavailable`: the log says why; a full disk is the usual cause. Relay will retry.
+            `too_large`: Relay will not retry. Raise RECEIVER_MAX_BODY, and replay the delivery from its dashboard.
+
+      - alert: RelaySilent
+        # Set this to the longest quiet spell that is normal for your shop.
+        expr: time() - max without (instance) (relay_receiver_last_delivery_timestamp_seconds > 0) > 6 * 3600
+        labels: { severity: ticket }
+        annotations:
+          summary: No new event has come from Relay for six hours
+          runbook: |
+            In Relay's dashboard, see that the endpoint is enabled, and read its last attempts.
+            Check DNS and the certificate from outside. Then reconcile your open orders.
+
+      - alert: RelayBacklog
+        expr: max without (instance) (relay_receiver_backlog_age_seconds) > 60
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: Stored events are not being applied
+          runbook: |
+            They are safe, and their orders are waiting. The console's Events page, filtered to Pending,
+            shows why each fails. They are tried again by themselves once the cause is gone.
+
+      - alert: RelaySignaturesRejected
+        expr: sum without (instance) (increase(relay_receiver_deliveries_total{outcome=~"no_secret_matches|timestamp_out_of_tolerance"}[15m])) > 0
+        labels: { severity: page }
+        annotations:
+          summary: Deliveries are being rejected, and Relay does not retry those
+          runbook: |
+            Open the console's Quarantine page. `no_secret_matches`: if they are Relay's, correct
+            RELAY_WEBHOOK_SECRET and restart, which lets them in. `timestamp_out_of_tolerance`: set the
+            clock, then admit them.
+
+      - alert: RelayBadKey
+        expr: max without (instance) (relay_receiver_bad_key) == 1
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: Relay refuses the access key, so lost events go unnoticed
+          runbook: |
+            Correct RELAY_ACCESS_KEY, try it with `relay-receiver doctor`, and restart.
+            If the key is right, the profile's `api.key_header` may be wrong.
+
+      - alert: RelaySettlementOverdue
+        expr: max without (instance) (relay_receiver_attention_resources{reason="settlement_overdue"}) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: Money came in and has not been paid out
+          runbook: |
+            Open the console's Needs attention page, and press Fetch now on one. If it is still unsettled,
+            ask Relay. If every payment is overdue, run `relay-receiver doctor`: the profile may misname the event.
+
+      - alert: RelayPushesDead
+        expr: max without (instance) (relay_receiver_undelivered_pushes{status="dead"}) > 0
+        labels: { severity: page }
+        annotations:
+          summary: Your app has refused a change for three days
+          runbook: |
+            Later changes of that resource wait behind it. The console's Pushes page shows the app's answer.
+            Mend the app, then press Retry there.
