@@ -1,0 +1,126 @@
+//! Starts a contestant on an empty database, loads it, and checks what it stored.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::rig::*;
+use crate::traffic::{self, Dialect};
+use crate::{ceiling, load};
+
+const PEERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Contestant {
+    Receiver(Db),
+    InsertOnly,
+    SyncEngine,
+    Ceiling,
+}
+
+pub fn install_peers() {
+    Ran::of(Command::new("npm").args(["ci", "--ignore-scripts"]).current_dir(PEERS)).exits(0);
+}
+
+impl Contestant {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Receiver(Db::Sqlite) => "relay-receiver, SQLite",
+            Self::Receiver(Db::Postgres) => "relay-receiver, PostgreSQL",
+            Self::InsertOnly => "Express and pg, insert only",
+            Self::SyncEngine => "stripe-sync-engine",
+            Self::Ceiling => "No database (the ceiling)",
+        }
+    }
+
+    pub fn start(self) -> Running {
+        let node = |script| vec!["node".to_owned(), format!("{PEERS}/{script}")];
+        let (db, program) = match self {
+            Self::Receiver(db) => (db, vec![BINARY.to_owned()]),
+            Self::InsertOnly => (Db::Postgres, node("insert_only.js")),
+            Self::SyncEngine => (Db::Postgres, node("sync_engine.js")),
+            Self::Ceiling => {
+                (Db::Sqlite, vec![std::env::current_exe().unwrap().display().to_string(), ceiling::ARGUMENT.to_owned()])
+            }
+        };
+        let mut service =
+            Service::with_defaults(db).with("PEER_POOL", repetitions("PEER_POOL", 20)).with("NODE_ENV", "production");
+        service.program = program;
+        service.spawn();
+        eventually(true, || connect(service.port).is_ok());
+        Running { contestant: self, service, sent: 0 }
+    }
+}
+
+pub struct Running {
+    contestant: Contestant,
+    pub service: Service,
+    /// Events sent by `live`.
+    pub sent: usize,
+}
+
+pub struct Lap {
+    pub took: Duration,
+    pub per_second: f64,
+    pub p99: Duration,
+}
+
+impl Running {
+    /// Sends whole lives of payments.
+    pub fn live(&mut self, events: usize) -> Lap {
+        let dialect = if self.contestant == Contestant::SyncEngine { Dialect::Stripe } else { Dialect::Relay };
+        self.sent += events;
+        self.lap(&traffic::lives(dialect, events))
+    }
+
+    /// For the receiver, the clock runs until the last event is applied.
+    pub fn lap(&self, requests: &[Vec<u8>]) -> Lap {
+        let began = Instant::now();
+        let waits = load::send(self.service.port, requests);
+        if matches!(self.contestant, Contestant::Receiver(_)) {
+            self.service.drain();
+        }
+        let took = began.elapsed();
+        Lap { took, per_second: requests.len() as f64 / took.as_secs_f64(), p99: load::percentile(99, waits) }
+    }
+
+    /// Panics unless everything that `live` sent is in the database, and right.
+    pub fn check(&self) {
+        let count = |rows: &str| -> usize {
+            execute(self.service.url(), &format!("SELECT CAST(count(*) AS TEXT) FROM {rows}"))[0].parse().unwrap()
+        };
+        let payments = self.sent / STAGES.len();
+        match self.contestant {
+            Contestant::Receiver(db) => {
+                assert_eq!(self.service.status()["events"]["applied"], self.sent);
+                let finished = "payments WHERE version = 4 AND attention IS NULL AND funding_state = 'funded'
+                    AND funding_amount = '100.00' AND settlement_state = 'settled' AND settlement_amount = '99.00'";
+                assert_eq!(count(finished), payments);
+                let text = if db == Db::Sqlite { "CAST(body AS TEXT)" } else { "convert_from(body, 'UTF8')" };
+                assert_eq!(count(&format!("changes WHERE {text} LIKE '%funding.funded%'")), payments);
+            }
+            Contestant::InsertOnly => assert_eq!(count("public.events"), self.sent),
+            Contestant::SyncEngine => assert_eq!(count("stripe.payment_intents WHERE status = 'succeeded'"), payments),
+            Contestant::Ceiling => {
+                assert_eq!(self.service.post_signed(b"{}", &signature(b"{}", "wrong", 0)).status(), 400)
+            }
+        }
+    }
+
+    /// User and system time so far.
+    pub fn cpu_time(&self) -> Duration {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.service.pid())).unwrap();
+        let ticks =
+            stat.rsplit(") ").next().unwrap().split(' ').skip(11).take(2).map(|ticks| ticks.parse::<u32>().unwrap());
+        Duration::from_millis(10) * ticks.sum::<u32>()
+    }
+}
+
+/// So that the next contestant does not pay for this one's vacuum and checkpoint.
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.service.kill();
+        if let Some((_, name)) = self.service.url().strip_prefix("postgres://").and_then(|url| url.rsplit_once('/')) {
+            execute(&SHARED_CLUSTER.url("postgres", "postgres"), &format!("DROP DATABASE {name} WITH (FORCE)"));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The receiver alone, on each database: its lag, its idling, one busy resource, and a large ledger.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::contestant::{Contestant, Running};
+use crate::load::{median, millis, percentile};
+use crate::rig::*;
+use crate::traffic::{relay_event, signed, uuid};
+
+fn on_each_database(measure: impl Fn(Running, Db) -> String) {
+    for db in [Db::Sqlite, Db::Postgres] {
+        println!("{db:?}: {}", measure(Contestant::Receiver(db).start(), db));
+    }
+}
+
+/// From sending a delivery until a reader of the feed has its change, at 100 events a second.
+pub fn lag() {
+    on_each_database(|Running { ref service, .. }, _| {
+        let ids: Vec<_> = (0..3000).map(|_| uuid()).collect();
+        let began = Instant::now() + Duration::from_millis(100);
+        let due: HashMap<_, _> =
+            ids.iter().zip(0..).map(|(id, n)| (&**id, began + Duration::from_millis(10) * n)).collect();
+        let mut lags = Vec::new();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                let mut stream = connect(service.port).unwrap();
+                for id in &ids {
+                    let request = signed(&relay_event(id, 1, "funded"));
+                    sleep(due[&**id].saturating_duration_since(Instant::now()));
+                    stream.write_all(&request).unwrap();
+                    assert_eq!(Message::read(&stream).unwrap().status(), 204);
+                }
+            });
+            let mut after = String::new();
+            while lags.len() < ids.len() {
+                let page = service.get(&format!("/v1/changes?wait=10s{after}"));
+                let changes = page["items"].as_array().unwrap();
+                assert!(!changes.is_empty(), "changes are missing");
+                // From when it was due, so that a slow 204 counts against the deliveries behind it.
+                lags.extend(changes.iter().map(|change| due[change["resource"]["id"].as_str().unwrap()].elapsed()));
+                after = format!("&after={}", page["next"].as_str().unwrap());
+            }
+        });
+        let [middle, p99] = [50, 99].map(|at| millis(percentile(at, lags.iter().copied())));
+        format!("delivery to change: median {middle:.1} ms, p99 {p99:.1} ms")
+    });
+}
+
+pub fn idle() {
+    on_each_database(|mut running, _| {
+        running.live(20_000);
+        sleep(Duration::from_secs(2));
+        let (before, period) = (running.cpu_time(), Duration::from_secs(30));
+        sleep(period);
+        format!("{:.2}% of a core", 100.0 * (running.cpu_time() - before).div_duration_f64(period))
+    });
+}
+
+pub fn hot() {
+    on_each_database(|mut running, _| {
+        running.live(20_000);
+        let rounds = [(); 5].map(|()| {
+            let id = uuid();
+            let one: Vec<_> = (1..=5000).map(|version| signed(&relay_event(&id, version, "partial"))).collect();
+            let many: Vec<_> = (0..5000).map(|_| signed(&relay_event(&uuid(), 1, "partial"))).collect();
+            let times = [running.lap(&one).took, running.lap(&many).took];
+            let found = running.service.payment(&id);
+            assert_eq!((&found["version"], &found["attention"]), (&json!(5000), &json!([])));
+            times
+        });
+        let [one, many] = [0, 1].map(|index| millis(median(rounds.map(|times| times[index]))));
+        format!("5,000 events of one resource: {one:.0} ms; of different ones: {many:.0} ms")
+    });
+}
+
+/// The rate is that of the three laps that end at each size.
+pub fn scale() {
+    const LAP: usize = 20_000;
+    on_each_database(|mut running, db| {
+        let [small, large] = [100_000, 1_000_000].map(|size| {
+            while running.sent < size - 3 * LAP {
+                running.live(LAP);
+            }
+            median([(); 3].map(|()| running.live(LAP).per_second))
+        });
+        let reads = read_times(&running.service);
+        let memory = running.service.peak_memory_mib();
+        running.check();
+        let size = match db {
+            Db::Sqlite => "SELECT CAST(page_count * page_size AS TEXT) FROM pragma_page_count, pragma_page_size",
+            Db::Postgres => "SELECT CAST(pg_database_size(current_database()) AS TEXT)",
+        };
+        let bytes = execute(running.service.url(), size)[0].parse::<usize>().unwrap() / running.sent;
+        format!(
+            "{small:.0} a second at 100,000 events, {large:.0} at 1,000,000 ({:.0}%); {bytes} bytes an event; peak memory {memory} MiB\n{reads}",
+            100.0 * large / small
+        )
+    });
+}
+
+/// The median and the worst of nine requests, the first included.
+fn read_times(service: &Service) -> String {
+    let payment = &service.get("/v1/payments?limit=1")["items"][0];
+    let (id, reference) = (payment["id"].as_str().unwrap(), payment["reference"].as_str().unwrap());
+    let paths = [
+        "/v1/payments/{id}",
+        "/v1/payments?funding=funded&settlement=settled",
+        "/v1/payments?funding=funded&settlement=none",
+        "/v1/payments?attention=any",
+        "/v1/payments?reference={reference}",
+        "/v1/changes?after=now",
+        "/v1/status",
+        "/v1/report",
+        "/",
+        "/search?q={reference}",
+        "/payments",
+        "/payments/{id}",
+        "/attention",
+        "/events",
+        "/events?status=held",
+        "/report",
+    ];
+    let line = |path: &str| {
+        let times = [(); 9].map(|()| {
+            let began = Instant::now();
+            let reply = service.call("GET", &path.replace("{id}", id).replace("{reference}", reference), "");
+            assert!(reply.status() < 400, "{path}: {}", reply.text());
+            millis(began.elapsed())
+        });
+        format!("  {path}: {:.1} ms, at worst {:.1}\n", median(times), percentile(100, times))
+    };
+    paths.map(line).concat()
+}
