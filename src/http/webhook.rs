@@ -14,7 +14,10 @@ use crate::metrics::DeliveryOutcome;
 use crate::relay::signature::{self, Rejection, Signature};
 
 pub(super) fn routes(config: &mut web::ServiceConfig) {
-    config.service(web::resource(["/relay/webhooks", "/relay/webhooks/"]).post(deliver));
+    // As one resource with two patterns, they would be matched by a regular expression.
+    for path in ["/relay/webhooks", "/relay/webhooks/"] {
+        config.service(web::resource(path).post(deliver));
+    }
 }
 
 /// A delivery from Relay, on the public listener

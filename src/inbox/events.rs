@@ -89,7 +89,7 @@ pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<S
     }
     if !new.is_empty() {
         pending::add(conn, &new).await?;
-        queue::push(conn, queue::APPLY, &[()]).await?;
+        queue::push_apply(conn).await?;
     }
     Ok(receipts)
 }

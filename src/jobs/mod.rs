@@ -11,6 +11,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use tokio::runtime::Handle;
+use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -27,6 +29,9 @@ use crate::store::queue;
 
 /// The most GETs, and the most calls of one handler, under way at once.
 const MAX_AT_ONCE: usize = 16;
+/// After a batch of this many events the applier rests, so that the next one grows and shares its fixed costs.
+const BUSY_FROM: usize = 16;
+const REST: Duration = Duration::from_millis(80);
 
 pub(crate) struct Jobs(Supervisor);
 
@@ -43,7 +48,8 @@ impl Jobs {
         let applier = ledger.clone();
         let apply = supervisor.worker(queue::APPLY, 1, ledger.bells.events_stored.clone(), move |(): ()| {
             let (ledger, stopping) = (applier.clone(), stopping.clone());
-            async move { apply_all(&ledger, &stopping).await }
+            // On a thread of its own, since a large batch computes for longer than deliveries should wait.
+            async move { spawn_blocking(move || Handle::current().block_on(apply_all(&ledger, &stopping))).await? }
         });
         let mut lanes = Vec::new();
         if let Some(access) = api {
@@ -77,14 +83,13 @@ impl Jobs {
 
 /// The apply job. It takes every pending event, and not only those that were stored with it.
 async fn apply_all(ledger: &Ledger, stopping: &CancellationToken) -> Result<()> {
-    loop {
+    while !stopping.is_cancelled() {
         let applied = ledger.apply_batch().await?;
-        if !applied.more || stopping.is_cancelled() {
-            // Under load, a short rest lets the next batch grow and share its fixed costs.
-            if applied.events >= 16 && !ledger.one_by_one {
-                tokio::time::sleep(Duration::from_millis(10)).await;
-            }
-            return Ok(());
+        if applied.events >= BUSY_FROM && applied.waiting < ledger.full_batch() && !ledger.one_by_one {
+            tokio::time::sleep(REST).await;
+        } else if applied.waiting == 0 {
+            break;
         }
     }
+    Ok(())
 }

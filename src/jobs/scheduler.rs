@@ -61,7 +61,13 @@ impl Scheduler {
                 }
             }
         };
-        tokio::join!(dispatching, housekeeping);
+        let folding = async {
+            while self.ledger.store.is_sqlite() {
+                let _ = timeout(POLL, self.ledger.bells.changed.notified()).await;
+                self.ledger.store.fold_log().await.unwrap_or_else(report);
+            }
+        };
+        tokio::join!(dispatching, housekeeping, folding);
     }
 
     /// Gives the lane's due work to jobs, and tells how long until more is due.
@@ -108,12 +114,12 @@ impl Scheduler {
     /// Events whose job was lost with its process, or whose next try has come.
     async fn rescue_events(&self) -> Result<()> {
         if self.apply.is_busy()
-            || pending::due(&mut self.ledger.store.read().await?, self.ledger.clock.now(), 1).await?.events.is_empty()
+            || pending::count_due(&mut self.ledger.store.read().await?, self.ledger.clock.now(), 1).await? == 0
         {
             return Ok(());
         }
         let mut conn = self.ledger.store.write().await?;
-        queue::push(&mut conn, queue::APPLY, &[()]).await?;
+        queue::push_apply(&mut conn).await?;
         conn.commit().await?;
         self.apply.wake();
         Ok(())

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use futures_util::FutureExt;
 
 use super::Ledger;
-use super::edit::Edit;
+use super::edit::{Edit, Overtaken};
 use crate::projection::{Evidence, Key, Summary};
 use crate::relay::reading::Reading;
 use crate::store::events::{self, StoredEvent};
@@ -15,31 +15,46 @@ use crate::store::readings::{self, Effect, Flag, ReadingRow};
 use crate::store::{pending, queue, resources, traffic};
 use crate::time::{Moment, backoff};
 
-/// On SQLite, deliveries wait while a batch is applied.
-const MAX_BATCH: usize = 256;
+/// Beyond this many events, the log has one line for their batch.
+const LOGGED_SINGLY: usize = 32;
 
+#[derive(Default)]
 pub(crate) struct Applied {
     pub events: usize,
-    /// More were due than fit.
-    pub more: bool,
+    /// How many more are due, counted as far as a full batch.
+    pub waiting: usize,
 }
 
 impl Ledger {
+    /// Events of one resource in one batch share a write. On SQLite, deliveries wait for those writes.
+    pub fn full_batch(&self) -> usize {
+        if self.store.is_sqlite() { 256 } else { 2048 }
+    }
+
     /// Applies the oldest events that are due. One that cannot be applied is put off, and holds up no other.
     pub async fn apply_batch(&self) -> Result<Applied> {
-        let mut edit = self.edit().await?;
-        // First, so that every job deleted here has its events in sight of the next query.
-        queue::absorb(&mut edit.conn, queue::APPLY).await?;
-        let batch = pending::due(&mut edit.conn, edit.now, MAX_BATCH).await?;
-        if batch.events.is_empty() {
-            edit.conn.commit().await?;
-        } else if let Err(error) = self.apply_caught(edit, &batch.events).await {
-            tracing::warn!("a batch of events failed, so each is applied alone: {error:#}");
-            for &event in &batch.events {
-                self.apply_alone(event).await?;
-            }
+        match self.apply_due(self.draft().await?).await {
+            Err(error) if error.is::<Overtaken>() => self.apply_due(self.edit().await?).await,
+            applied => applied,
         }
-        Ok(Applied { events: batch.events.len(), more: batch.more })
+    }
+
+    async fn apply_due(&self, mut edit: Edit<'_>) -> Result<Applied> {
+        let events = pending::due(&mut edit.conn, edit.now, self.full_batch()).await?;
+        if events.is_empty() {
+            return edit.conn.rollback().await.map(|()| Applied::default());
+        }
+        let waiting = match self.apply_caught(edit, &events).await {
+            Err(error) if !error.is::<Overtaken>() => {
+                tracing::warn!("a batch of events failed, so each is applied alone: {error:#}");
+                for &event in &events {
+                    self.apply_alone(event).await?;
+                }
+                self.full_batch()
+            }
+            waiting => waiting?,
+        };
+        Ok(Applied { events: events.len(), waiting })
     }
 
     async fn apply_alone(&self, event: i64) -> Result<()> {
@@ -54,14 +69,15 @@ impl Ledger {
         conn.commit().await
     }
 
-    async fn apply_caught(&self, edit: Edit<'_>, seqs: &[i64]) -> Result<()> {
+    async fn apply_caught(&self, edit: Edit<'_>, seqs: &[i64]) -> Result<usize> {
         AssertUnwindSafe(self.apply(edit, seqs))
             .catch_unwind()
             .await
             .unwrap_or_else(|_| Err(anyhow!("applying it panicked")))
     }
 
-    async fn apply(&self, mut edit: Edit<'_>, seqs: &[i64]) -> Result<()> {
+    /// Tells how many more are due.
+    async fn apply(&self, mut edit: Edit<'_>, seqs: &[i64]) -> Result<usize> {
         let stored = events::load(&mut edit.conn, seqs).await?;
         let read = |event: StoredEvent| (edit.profile.read_event(&event.id, &event.body, event.received_at), event);
         let mut batch: Vec<(Reading, StoredEvent)> = stored.into_iter().map(read).collect();
@@ -83,6 +99,7 @@ impl Ledger {
                 }
                 record.listed = true;
                 before.complete(&mut row, record.seq, &record.projection.evidence);
+                entry.new_versions.extend(row.version);
                 if self.one_by_one {
                     edit.publish(entry)?;
                 }
@@ -94,9 +111,13 @@ impl Ledger {
         edit.save(entries.into_values().collect()).await?;
         traffic::add(&mut edit.conn, batch.iter().map(|(_, stored)| stored.received_at).collect()).await?;
         pending::remove(&mut edit.conn, seqs).await?;
+        edit.lock().await?;
+        // In this order, so that the events of every job that is deleted here are counted.
+        queue::absorb(&mut edit.conn, queue::APPLY).await?;
+        let waiting = pending::count_due(&mut edit.conn, self.clock.now(), self.full_batch()).await?;
         edit.commit().await?;
-        batch.iter().for_each(|(reading, stored)| log(reading, &stored.id));
-        Ok(())
+        log(&batch);
+        Ok(waiting)
     }
 
     /// Marks settlements that the clock has made overdue. True if there may be more.
@@ -107,7 +128,7 @@ impl Ledger {
             return Ok(false);
         }
         let mut edit = self.edit().await?;
-        let overdue = resources::newly_overdue(&mut edit.conn, funded_before(edit.now), MAX_BATCH).await?;
+        let overdue = resources::newly_overdue(&mut edit.conn, funded_before(edit.now), self.full_batch()).await?;
         let records = resources::by_seqs(&mut edit.conn, &overdue).await?;
         edit.save(records.into_iter().map(Into::into).collect()).await?;
         edit.commit().await?;
@@ -146,10 +167,17 @@ impl Before {
     }
 }
 
-fn log(reading: &Reading, event_id: &str) {
-    let (kind, resource) = reading.key.as_ref().map(|key| (key.kind.as_str(), key.id.as_str())).unzip();
-    match &reading.event {
-        Ok(event) => tracing::info!(event_id, kind, resource, version = event.version, "applied"),
-        Err(held) => tracing::warn!(event_id, kind, resource, reason = %held.reason, detail = held.detail, "held"),
+fn log(batch: &[(Reading, StoredEvent)]) {
+    let singly = batch.len() <= LOGGED_SINGLY;
+    for (reading, StoredEvent { id: event_id, .. }) in batch {
+        let (kind, resource) = reading.key.as_ref().map(|key| (key.kind.as_str(), key.id.as_str())).unzip();
+        match &reading.event {
+            Ok(event) if singly => tracing::info!(event_id, kind, resource, version = event.version, "applied"),
+            Ok(event) => tracing::debug!(event_id, kind, resource, version = event.version, "applied"),
+            Err(held) => tracing::warn!(event_id, kind, resource, reason = %held.reason, detail = held.detail, "held"),
+        }
+    }
+    if !singly {
+        tracing::info!(events = batch.len(), "applied a batch");
     }
 }

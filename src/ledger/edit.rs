@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::Ledger;
 use super::report::account;
-use crate::projection::{Attention, Change, FactName, Key, Position, Projection, Summary};
+use crate::projection::{Attention, Change, FactName, Key, Position, Summary};
 use crate::relay::profile::Profile;
 use crate::store::attention::{self, Mark};
 use crate::store::changes::{self, StoredChange};
@@ -34,6 +34,8 @@ pub(super) struct Edit<'a> {
 /// A resource that is being edited, with what the database has of it so far.
 pub(super) struct Entry {
     pub record: Record,
+    /// Of the events whose readings a draft has yet to write.
+    pub new_versions: Vec<i64>,
     told: Summary,
     marked: Vec<Attention>,
     booked: (Account, Position),
@@ -43,20 +45,54 @@ impl From<Record> for Entry {
     fn from(record: Record) -> Self {
         let projection = &record.projection;
         let booked = (account(projection), Position::of(&projection.evidence));
-        Self { told: Summary::of(projection), marked: projection.attention.clone(), booked, record }
+        let (told, marked) = (Summary::of(projection), projection.attention.clone());
+        Self { record, new_versions: Vec::new(), told, marked, booked }
     }
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("another edit was committed while this one was drafted")]
+pub(super) struct Overtaken;
 
 impl Ledger {
     pub(super) async fn edit(&self) -> Result<Edit<'_>> {
         let mut conn = self.store.write().await?;
         let head = head::lock(&mut conn).await?;
+        self.edit_from(conn, head).await
+    }
+
+    /// On SQLite the ledger's lock keeps deliveries out too, so this edit reads and computes
+    /// without it, until [`Edit::lock`]. It does not see its own writes before that.
+    pub(super) async fn draft(&self) -> Result<Edit<'_>> {
+        if !self.store.is_sqlite() {
+            return self.edit().await;
+        }
+        let mut conn = self.store.draft().await?;
+        let head = head::read(&mut conn).await?;
+        self.edit_from(conn, head).await
+    }
+
+    async fn edit_from(&self, mut conn: Conn, head: Head) -> Result<Edit<'_>> {
         let profile = self.profile_of(&mut conn, head.profile).await?;
         Ok(Edit { ledger: self, conn, head, now: self.clock.now(), profile, changes: Vec::new() })
     }
 }
 
 impl Edit<'_> {
+    /// Makes a draft a transaction, unless what it read is out of date.
+    pub async fn lock(&mut self) -> Result<()> {
+        if !self.conn.is_draft() {
+            return Ok(());
+        }
+        let mut conn = self.ledger.store.write().await?;
+        if head::lock(&mut conn).await?.edits != self.head.edits {
+            conn.rollback().await?;
+            return Err(Overtaken.into());
+        }
+        let draft = std::mem::replace(&mut self.conn, conn);
+        self.conn.carry_out(draft).await
+    }
+
     pub fn next_step(&mut self) -> i64 {
         self.head.steps += 1;
         self.head.steps
@@ -85,9 +121,7 @@ impl Edit<'_> {
 
     fn create(&mut self, key: &Key) -> Entry {
         self.head.resources += 1;
-        let projection = Projection::new(key.kind, self.now);
-        Record { seq: self.head.resources, key: key.clone(), listed: false, revision: 0, signal: None, projection }
-            .into()
+        Record::new(self.head.resources, key.clone(), self.now).into()
     }
 
     /// Writes a change if the resource differs from what was last told of it.
@@ -130,13 +164,15 @@ impl Edit<'_> {
         Ok(())
     }
 
-    /// Publishes and stores. The readings of their events must have been saved already.
+    /// Publishes and stores.
     pub async fn save(&mut self, mut entries: Vec<Entry>) -> Result<()> {
         entries.sort_by_key(|entry| entry.record.seq);
         let (mut raised, mut cleared, mut books) = (Vec::new(), Vec::new(), Daily::new());
         for entry in &mut entries {
             if entry.record.projection.evidence.needs_recount() {
-                let versions = readings::ascending_versions(&mut self.conn, entry.record.seq).await?;
+                let mut versions = readings::versions(&mut self.conn, entry.record.seq).await?;
+                versions.extend(&entry.new_versions);
+                versions.sort_unstable();
                 entry.record.projection.evidence.recount(versions);
             }
             self.publish(entry)?;
@@ -162,6 +198,7 @@ impl Edit<'_> {
         for handler in &self.ledger.handlers {
             forwards::add(&mut self.conn, handler, &owners, self.now).await?;
         }
+        self.head.edits += 1;
         head::save(&mut self.conn, &self.head).await?;
         self.conn.commit().await?;
         self.ledger.bells.work_scheduled.notify_one();

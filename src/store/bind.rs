@@ -43,6 +43,12 @@ impl Bound {
         Ok((source, Self::sqlite(rows.into_iter().flatten().collect())?))
     }
 
+    /// Rows of one number each, however many, for SQLite.
+    pub fn numbers<'a>(rows: impl Iterator<Item = Vec<Value<'a>>>) -> Result<(String, Self)> {
+        let list = serde_json::to_string(&rows.flatten().map(|value| value.int()).collect::<Vec<_>>())?;
+        Ok(("SELECT value AS column1 FROM json_each(?) WHERE true".to_owned(), Self::sqlite(vec![list.into()])?))
+    }
+
     pub fn arrays(rows: Vec<Vec<Value>>) -> Result<(String, Self)> {
         let mut arguments = PgArguments::default();
         let first = rows.first().map_or(&[][..], Vec::as_slice);

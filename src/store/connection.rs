@@ -13,7 +13,7 @@ use super::value::Value;
 
 /// A server can hang without closing its connections.
 pub(super) const STATEMENT_TIMEOUT: Duration = Duration::from_secs(10);
-/// SQLite takes rows in powers of two up to this many, so that few statements need preparing.
+/// SQLite takes rows in multiples of eight up to this many, and then the rest, so that few statements need preparing.
 const MAX_CHUNK: usize = 64;
 
 pub(super) trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
@@ -30,6 +30,8 @@ pub(crate) struct Conn {
     pub(super) link: Link,
     in_statement: bool,
     in_transaction: bool,
+    /// The writes of a draft.
+    drafted: Option<Vec<(String, Bound)>>,
 }
 
 impl Drop for Conn {
@@ -45,7 +47,24 @@ impl Drop for Conn {
 
 impl Conn {
     pub(super) fn new(link: Link) -> Self {
-        Self { link, in_statement: false, in_transaction: false }
+        Self { link, in_statement: false, in_transaction: false, drafted: None }
+    }
+
+    pub(super) fn drafting(mut self) -> Self {
+        self.drafted = Some(Vec::new());
+        self
+    }
+
+    pub fn is_draft(&self) -> bool {
+        self.drafted.is_some()
+    }
+
+    /// Makes the writes that `draft` has kept.
+    pub async fn carry_out(&mut self, mut draft: Self) -> Result<()> {
+        for (sql, bound) in draft.drafted.take().into_iter().flatten() {
+            self.run(&sql, bound).await?;
+        }
+        Ok(())
     }
 
     pub(super) fn dialect<T>(&self, sqlite: T, postgres: T) -> T {
@@ -66,7 +85,7 @@ impl Conn {
     }
 
     pub async fn rollback(self) -> Result<()> {
-        self.end("ROLLBACK").await
+        if self.is_draft() { Ok(()) } else { self.end("ROLLBACK").await }
     }
 
     async fn end(mut self, statement: &str) -> Result<()> {
@@ -108,22 +127,37 @@ impl Conn {
     /// Runs `sql` with `{rows}` standing for a query that gives `rows`, as `column1`, `column2`….
     pub(super) async fn bulk<T: Row>(&mut self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<Vec<T>> {
         let mut results = Vec::new();
-        let mut rows = rows.into_iter();
-        while rows.len() > 0 {
-            let (source, bound) = match self.link {
-                Link::Sqlite(_) => {
-                    let count = MAX_CHUNK.min(1 << rows.len().ilog2());
-                    Bound::values_list(rows.by_ref().take(count).collect())?
-                }
-                Link::Postgres(_) => Bound::arrays(rows.by_ref().collect())?,
-            };
-            results.extend(self.run(&sql.replace("{rows}", &source), bound).await?.decode()?);
+        for (sql, bound) in self.bind_rows(sql, rows)? {
+            results.extend(self.run(&sql, bound).await?.decode()?);
         }
         Ok(results)
     }
 
     pub(super) async fn write_rows(&mut self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<()> {
-        self.bulk::<()>(sql, rows).await.map(drop)
+        for (sql, bound) in self.bind_rows(sql, rows)? {
+            match &mut self.drafted {
+                Some(drafted) => drafted.push((sql, bound)),
+                None => drop(self.run(&sql, bound).await?),
+            }
+        }
+        Ok(())
+    }
+
+    fn bind_rows(&self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<Vec<(String, Bound)>> {
+        let mut statements = Vec::new();
+        let mut rows = rows.into_iter();
+        while rows.len() > 0 {
+            let (source, bound) = match self.link {
+                Link::Sqlite(_) if matches!(rows.as_slice()[0][..], [Value::Int(_)]) => Bound::numbers(rows.by_ref())?,
+                Link::Sqlite(_) => {
+                    let count = if rows.len() < 8 { rows.len() } else { MAX_CHUNK.min(rows.len() / 8 * 8) };
+                    Bound::values_list(rows.by_ref().take(count).collect())?
+                }
+                Link::Postgres(_) => Bound::arrays(rows.by_ref().collect())?,
+            };
+            statements.push((sql.replace("{rows}", &source), bound));
+        }
+        Ok(statements)
     }
 
     async fn run(&mut self, sql: &str, bound: Bound) -> Result<Rows> {

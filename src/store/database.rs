@@ -92,6 +92,8 @@ pub(super) enum Lane {
     Inbox,
     Write,
     Read,
+    /// Reads that writes depend on, which must not queue behind a report.
+    Upkeep,
 }
 
 pub(super) enum Pools {
@@ -135,7 +137,7 @@ impl Store {
         matches!(*self.0, Pools::Sqlite(_))
     }
 
-    async fn connect(&self, lane: Lane) -> Result<Conn> {
+    pub(super) async fn connect(&self, lane: Lane) -> Result<Conn> {
         let link = match &*self.0 {
             Pools::Sqlite(pools) => pools.lane(lane).acquire().await.map(Link::Sqlite),
             Pools::Postgres(pools) => pools.lane(lane).acquire().await.map(Link::Postgres),
@@ -152,6 +154,11 @@ impl Store {
         let conn = self.read().await?;
         let begin = conn.dialect("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
         conn.begin(begin).await
+    }
+
+    /// Reads as it goes, and keeps its bulk writes for [`Conn::carry_out`].
+    pub async fn draft(&self) -> Result<Conn> {
+        Ok(self.connect(Lane::Upkeep).await?.drafting())
     }
 
     pub async fn write(&self) -> Result<Conn> {
@@ -172,7 +179,7 @@ impl Store {
     pub async fn close(&self) {
         let closing = async {
             // The writer goes last, so that it folds SQLite's log into the file.
-            for lane in [Lane::Read, Lane::Inbox, Lane::Write] {
+            for lane in [Lane::Read, Lane::Upkeep, Lane::Inbox, Lane::Write] {
                 match &*self.0 {
                     Pools::Sqlite(pools) => pools.lane(lane).close().await,
                     Pools::Postgres(pools) => pools.lane(lane).close().await,

@@ -11,6 +11,8 @@ pub(crate) struct Head {
     pub identity: String,
     /// The generation of the profile in force.
     pub profile: i64,
+    /// Rises with every commit that could have changed a resource.
+    pub edits: i64,
     /// Orders everything that happens to resources, so that a rebuild can go through it again.
     pub steps: i64,
     pub resources: i64,
@@ -19,7 +21,7 @@ pub(crate) struct Head {
     pub held: i64,
 }
 
-const SELECT: &str = "SELECT identity, profile, steps, resources, changes, applied, held FROM ledger";
+const SELECT: &str = "SELECT identity, profile, edits, steps, resources, changes, applied, held FROM ledger";
 
 pub(crate) async fn read(conn: &mut Conn) -> Result<Head> {
     conn.one(SELECT, vec![]).await
@@ -32,10 +34,20 @@ pub(crate) async fn lock(conn: &mut Conn) -> Result<Head> {
 }
 
 pub(crate) async fn save(conn: &mut Conn, head: &Head) -> Result<()> {
-    let sql = "UPDATE ledger SET identity = $1, profile = $2, steps = $3, resources = $4, changes = $5, applied = $6, held = $7";
+    let sql = "UPDATE ledger SET identity = $1, profile = $2, steps = $3, resources = $4, changes = $5, applied = $6, held = $7,
+        edits = $8";
     conn.execute(
         sql,
-        values![&head.identity, head.profile, head.steps, head.resources, head.changes, head.applied, head.held],
+        values![
+            &head.identity,
+            head.profile,
+            head.steps,
+            head.resources,
+            head.changes,
+            head.applied,
+            head.held,
+            head.edits
+        ],
     )
     .await
 }

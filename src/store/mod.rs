@@ -3,6 +3,7 @@
 pub(crate) mod attention;
 mod bind;
 pub(crate) mod changes;
+mod checkpoint;
 mod connection;
 pub(crate) mod copy;
 mod database;

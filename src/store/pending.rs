@@ -11,20 +11,18 @@ pub(crate) async fn add(conn: &mut Conn, events: &[i64]) -> Result<()> {
     conn.write_rows("INSERT INTO pending (event) {rows}", events.iter().map(|event| values![*event]).collect()).await
 }
 
-pub(crate) struct Batch {
-    pub events: Vec<i64>,
-    /// More are due than fit.
-    pub more: bool,
-}
-
-/// The oldest that are due.
-pub(crate) async fn due(conn: &mut Conn, now: Moment, limit: usize) -> Result<Batch> {
+/// The oldest that are due, as many as their bodies allow.
+pub(crate) async fn due(conn: &mut Conn, now: Moment, limit: usize) -> Result<Vec<i64>> {
     let sql = "SELECT event, (SELECT CAST(length(body) AS BIGINT) FROM events WHERE seq = event) FROM pending
         WHERE retry_at <= $1 ORDER BY event LIMIT $2";
-    let sized = conn.all(sql, values![now, limit + 1]).await?;
-    let mut events = within_budget(&sized);
-    events.truncate(limit);
-    Ok(Batch { more: events.len() < sized.len(), events })
+    Ok(within_budget(&conn.all(sql, values![now, limit]).await?))
+}
+
+/// Counts no further than `limit`.
+pub(crate) async fn count_due(conn: &mut Conn, now: Moment, limit: usize) -> Result<usize> {
+    let sql = "SELECT count(*) FROM (SELECT 1 FROM pending WHERE retry_at <= $1 ORDER BY event LIMIT $2) AS due";
+    let (count,): (i64,) = conn.one(sql, values![now, limit]).await?;
+    Ok(count.try_into()?)
 }
 
 pub(crate) async fn remove(conn: &mut Conn, events: &[i64]) -> Result<()> {

@@ -43,7 +43,7 @@ impl PostgresPools {
     pub fn lane(&self, lane: Lane) -> &PgPool {
         match lane {
             Lane::Inbox => &self.inbox,
-            Lane::Write => &self.writers,
+            Lane::Write | Lane::Upkeep => &self.writers,
             Lane::Read => &self.readers,
         }
     }
@@ -58,6 +58,11 @@ fn pool(options: &PgConnectOptions, size: u32) -> PgPool {
     PgPoolOptions::new()
         .max_connections(size)
         .acquire_timeout(ACQUIRE_TIMEOUT)
+        .test_before_acquire(false)
+        // One that was in use a moment ago is not worth a round trip.
+        .before_acquire(|conn, seen| {
+            Box::pin(async move { Ok(seen.idle_for.as_millis() < 100 || conn.ping().await.is_ok()) })
+        })
         .after_connect(|conn, _| Box::pin(async move { conn.execute(SESSION).await.map(drop) }))
         .connect_lazy_with(options.clone())
 }

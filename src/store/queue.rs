@@ -46,6 +46,16 @@ pub(crate) async fn push(conn: &mut Conn, queue: &str, jobs: &[impl Serialize + 
     tokio::time::timeout(super::connection::STATEMENT_TIMEOUT, pushing).await?
 }
 
+/// Leaves an apply job waiting as of the caller's commit. SQLite has one writer, so there a job
+/// that is waiting now cannot start before that, and will do.
+pub(crate) async fn push_apply(conn: &mut Conn) -> Result<()> {
+    let waiting = "SELECT 1 FROM Jobs WHERE job_type = $1 AND status = 'Pending' LIMIT 1";
+    if conn.dialect(true, false) && conn.optional::<()>(waiting, values![format!("{PREFIX}{APPLY}")]).await?.is_some() {
+        return Ok(());
+    }
+    push(conn, APPLY, &[()]).await
+}
+
 /// Deletes the waiting jobs of a queue, for a caller that is about to do their work.
 pub(crate) async fn absorb(conn: &mut Conn, queue: &str) -> Result<()> {
     let sql = conn.dialect(

@@ -91,12 +91,9 @@ pub(crate) async fn outline(conn: &mut Conn, resource: i64) -> Result<Vec<(i64, 
     conn.all(sql, values![resource]).await
 }
 
-pub(crate) async fn ascending_versions(conn: &mut Conn, resource: i64) -> Result<Vec<i64>> {
-    conn.numbers(
-        "SELECT DISTINCT version FROM readings WHERE resource = $1 AND version IS NOT NULL ORDER BY version",
-        values![resource],
-    )
-    .await
+pub(crate) async fn versions(conn: &mut Conn, resource: i64) -> Result<Vec<i64>> {
+    conn.numbers("SELECT DISTINCT version FROM readings WHERE resource = $1 AND version IS NOT NULL", values![resource])
+        .await
 }
 
 /// The highest version among a resource's events that were stored, or had occurred, before `moment`.

@@ -19,9 +19,29 @@ pub(crate) struct Record {
     /// The source of its `funding.funded`, once that was signalled. No rebuild clears it.
     pub signal: Option<String>,
     pub projection: Projection,
+    /// As it was loaded.
+    filing: Option<Filing>,
 }
 
+/// The indexed columns that seldom change. SQLite rewrites an index whenever its column is set.
+type Filing = (bool, [Option<String>; 3]);
+
 impl Record {
+    /// Not yet listed.
+    pub fn new(seq: i64, key: Key, now: Moment) -> Self {
+        let projection = Projection::new(key.kind, now);
+        Self { seq, key, listed: false, revision: 0, signal: None, projection, filing: None }
+    }
+
+    fn labels(&self) -> &Labels {
+        self.projection.evidence.labels().unwrap_or(const { &Labels::NONE })
+    }
+
+    fn filing(&self) -> Filing {
+        let Labels { reference, wallet_id, tx_hash, .. } = self.labels();
+        (self.listed, [reference, wallet_id, tx_hash].map(Clone::clone))
+    }
+
     pub fn resource(&self) -> Resource {
         Resource::of(&self.projection, &self.key.id, self.revision)
     }
@@ -33,7 +53,9 @@ const STORED: &str = "seq, id, listed, revision, signal, state";
 fn decode((seq, id, listed, revision, signal, state): Stored) -> Result<Record> {
     let projection: Projection =
         serde_json::from_slice(&state).with_context(|| format!("the stored state of {id:?} is damaged"))?;
-    Ok(Record { seq, key: Key { kind: projection.kind, id }, listed: listed != 0, revision, signal, projection })
+    let key = Key { kind: projection.kind, id };
+    let record = Record { seq, key, listed: listed != 0, revision, signal, projection, filing: None };
+    Ok(Record { filing: Some(record.filing()), ..record })
 }
 
 pub(crate) async fn by_keys(conn: &mut Conn, keys: &[&Key]) -> Result<Vec<Record>> {
@@ -57,26 +79,32 @@ pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<Record>
 }
 
 pub(crate) async fn save(conn: &mut Conn, records: &[&Record], timing: &Timing) -> Result<()> {
-    const CHANGING: &str = "listed, revision, signal, version, status, token, network, reference, wallet_id, tx_hash, \
+    const FILING: &str = "listed, reference, wallet_id, tx_hash";
+    const CHANGING: &str = "revision, signal, version, status, token, network, \
         funding_state, funding_amount, funding_since, settlement_state, settlement_amount, settlement_since, \
         fee_state, fee_amount, fee_since, transfer_state, attention, fetch_at, sweep_at, overdue_from, state";
-    let updates =
-        CHANGING.split(", ").map(|column| format!("{column} = excluded.{column}")).collect::<Vec<_>>().join(", ");
-    let sql =
-        format!("INSERT INTO resources (seq, kind, id, {CHANGING}) {{rows}} ON CONFLICT (seq) DO UPDATE SET {updates}");
-    let rows = records.iter().map(|record| row(record, timing)).collect::<Result<_>>()?;
-    conn.write_rows(&sql, rows).await
+    let (filed, refiled): (Vec<&Record>, _) =
+        records.iter().partition(|record| record.filing.as_ref().is_some_and(|filing| *filing == record.filing()));
+    let all = format!("{FILING}, {CHANGING}");
+    for (records, columns) in [(filed, CHANGING), (refiled, &all)] {
+        let updates =
+            columns.split(", ").map(|name| format!("{name} = excluded.{name}")).collect::<Vec<_>>().join(", ");
+        let sql =
+            format!("INSERT INTO resources (seq, kind, id, {all}) {{rows}} ON CONFLICT (seq) DO UPDATE SET {updates}");
+        let rows = records.iter().map(|record| row(record, timing)).collect::<Result<_>>()?;
+        conn.write_rows(&sql, rows).await?;
+    }
+    Ok(())
 }
 
 fn row<'a>(record: &'a Record, timing: &Timing) -> Result<Vec<Value<'a>>> {
-    let Record { seq, key, listed, revision, signal, projection } = record;
-    let evidence = &projection.evidence;
-    let mut row = values![*seq, key.kind.as_str(), &key.id, *listed, *revision, signal.as_ref(), evidence.version()];
-    let Labels { status, token, network, reference, wallet_id, tx_hash } =
-        evidence.labels().unwrap_or(const { &Labels::NONE });
-    row.extend(
-        [status, token, network, reference, wallet_id, tx_hash].map(|label| label.as_deref().map(column_text).into()),
-    );
+    let Record { seq, key, listed, revision, signal, projection, .. } = record;
+    let (evidence, labels) = (&projection.evidence, record.labels());
+    let text = |label: &'a Option<String>| Value::from(label.as_deref().map(column_text));
+    let mut row = values![*seq, key.kind.as_str(), &key.id, *listed];
+    row.extend([&labels.reference, &labels.wallet_id, &labels.tx_hash].map(text));
+    row.extend(values![*revision, signal.as_ref(), evidence.version()]);
+    row.extend([&labels.status, &labels.token, &labels.network].map(text));
     let state = |name| evidence.state(name).map(FactState::as_str);
     for name in [FactName::Funding, FactName::Settlement, FactName::Fee] {
         // A word and not NULL, which PostgreSQL cannot read from an index in the order of `seq`.

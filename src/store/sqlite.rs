@@ -17,8 +17,15 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 pub(super) struct SqlitePools {
     writer: SqlitePool,
     readers: SqlitePool,
+    upkeep: SqlitePool,
+    service: Option<ServiceFiles>,
+}
+
+struct ServiceFiles {
     /// The system lets go of it when the process ends, however it ends.
-    _service_lock: Option<File>,
+    _lock: File,
+    /// Never closed, since closing any handle to a file drops all of the process's locks on it.
+    database: &'static File,
 }
 
 impl SqlitePools {
@@ -28,8 +35,12 @@ impl SqlitePools {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
         }
         let lock = (access == Access::Serve).then(|| lock_for_service(path)).transpose()?;
-        let pools = Self::new(path, SqliteSynchronous::Full, lock);
+        let mut pools = Self::new(path, SqliteSynchronous::Full);
         pools.migrate().await?;
+        if let Some(lock) = lock {
+            let database = Box::leak(Box::new(File::options().write(true).open(path)?));
+            pools.service = Some(ServiceFiles { _lock: lock, database });
+        }
         Ok(pools)
     }
 
@@ -42,31 +53,40 @@ impl SqlitePools {
     }
 
     pub fn throwaway(path: &Path) -> Self {
-        Self::new(path, SqliteSynchronous::Off, None)
+        Self::new(path, SqliteSynchronous::Off)
     }
 
-    fn new(path: &Path, synchronous: SqliteSynchronous, lock: Option<File>) -> Self {
+    fn new(path: &Path, synchronous: SqliteSynchronous) -> Self {
         let options = SqliteConnectOptions::new()
             .filename(path)
             .create_if_missing(true)
+            .page_size(8192) // A resource takes over a kilobyte, and each page written is two system calls.
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(synchronous)
             .pragma("fullfsync", "ON") // Without it, macOS leaves a sync in the drive's cache.
             .busy_timeout(BUSY_TIMEOUT)
-            .statement_cache_capacity(200)
+            .statement_cache_capacity(300)
             .row_buffer_size(256);
         let writing = options
             .clone()
             .pragma("cache_size", "-16384")
+            .pragma("wal_autocheckpoint", "20000") // Only if `fold_log` falls behind.
             .pragma("temp_store", "MEMORY")
             .pragma("journal_size_limit", "67108864");
-        Self { writer: pool(writing, 1), readers: pool(options.pragma("query_only", "ON"), 4), _service_lock: lock }
+        let reading = options.pragma("query_only", "ON");
+        Self { writer: pool(writing, 1), readers: pool(reading.clone(), 4), upkeep: pool(reading, 2), service: None }
+    }
+
+    pub async fn sync_file(&self) -> Result<()> {
+        let Some(ServiceFiles { database, .. }) = self.service else { return Ok(()) };
+        Ok(tokio::task::spawn_blocking(|| database.sync_data()).await??)
     }
 
     pub fn lane(&self, lane: Lane) -> &SqlitePool {
         match lane {
             Lane::Inbox | Lane::Write => &self.writer,
             Lane::Read => &self.readers,
+            Lane::Upkeep => &self.upkeep,
         }
     }
 }

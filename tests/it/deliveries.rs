@@ -183,3 +183,24 @@ fn sigterm_finishes_a_delivery_in_flight_and_exits_0(db: Db) {
     service.restart();
     eventually("funded", || service.state("PMI-1", "funding"));
 }
+
+/// On SQLite a batch is drafted without the lock, and each request here takes the number of the next new resource.
+#[test]
+fn a_batch_that_another_edit_overtakes_is_drafted_again() {
+    let service = Service::new(Db::Sqlite).started();
+    let asked = || (0..300).map(|number| format!("asked-{number}"));
+    storm(&[service.port], &stream("PMI", 300, 1), 1, || asked().for_each(|id| service.reconcile(&id)));
+    service.assert_lives_complete(300);
+    assert_eq!(execute(service.url(), "SELECT id FROM resources WHERE id LIKE 'asked-%'").len(), asked().count());
+    assert!(!service.log().contains("a batch of events failed"));
+}
+
+#[test]
+fn sqlites_log_is_folded_into_its_file() {
+    let service = Service::new(Db::Sqlite).started();
+    let large =
+        |number| payment(&format!("PMI-{number}"), 1, "funded").with_data(json!({ "note": "x".repeat(900_000) }));
+    // Each is stored three times: as an event, in its resource, and in its change.
+    service.deliver(&(0..25).map(large).collect::<Vec<_>>());
+    eventually(true, || service.path("relay.db").metadata().unwrap().len() > 40_000_000);
+}
