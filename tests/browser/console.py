@@ -1,0 +1,117 @@
+"""Uses the console in Chromium as an operator would.
+
+python3 tests/browser/console.py target/debug/relay-receiver
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Page, expect, sync_playwright
+
+TOKEN = "admin-token-for-the-browser"
+SCENARIOS = ["fixtures/repeats-change-nothing", "fixtures/review-of-the-deposit"]
+
+
+@contextmanager
+def receiver(binary: str) -> Iterator[str]:
+    """Gives the console's address, once the scenarios are applied."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {
+            "RELAY_WEBHOOK_SECRET": "whsec_browser",
+            "RECEIVER_ADMIN_TOKEN": TOKEN,
+            "RECEIVER_DATABASE_URL": f"sqlite://{folder}/relay.db",
+            "RECEIVER_LISTEN": "127.0.0.1:0",
+            "RECEIVER_ADMIN_LISTEN": "127.0.0.1:0",
+            "RECEIVER_SETTLE_WITHIN": "3650d",
+        }
+
+        def run(*words: str) -> None:
+            subprocess.check_output(
+                [binary, *words], env=settings, cwd=folder, timeout=60
+            )
+
+        with subprocess.Popen(
+            [binary, "serve"],
+            env=settings,
+            cwd=folder,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as service:
+            try:
+                urls = (line.split()[-1] for line in service.stderr if "http:" in line)
+                webhook, console = next(urls), next(urls)
+                for scenario in SCENARIOS:
+                    run("send", os.path.abspath(scenario), "--to", webhook)
+                run("status", "--wait-idle")
+                yield console
+            finally:
+                service.terminate()
+
+
+def sign_in(page: Page) -> None:
+    page.get_by_label("Admin token").fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not the admin token")
+    page.get_by_label("Admin token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
+
+
+def find_a_payment(page: Page) -> None:
+    page.get_by_role("searchbox").fill("  PMI-1 ")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("PMI-1")
+    timeline = page.locator(".timeline")
+    expect(timeline).to_contain_text("payment_intent.funded")
+    expect(timeline).to_contain_text("Repeat")
+    timeline.get_by_role("link", name="Raw body").first.click()
+    expect(page.locator("body")).to_contain_text('"resourceVersion"')
+    page.go_back()
+
+
+def dismiss_a_review(page: Page) -> None:
+    page.get_by_role("link", name="Needs attention").click()
+    task = page.locator(".task", has_text="Review required")
+    deposit = task.get_by_role("link").inner_text()
+    task.get_by_label("Note").fill("Cleared by <b>phone</b>")
+    task.get_by_role("button", name="Dismiss").click()
+    expect(page.get_by_role("status")).to_contain_text("Dismissed")
+    expect(task).to_have_count(0)
+    page.get_by_role("searchbox").fill(deposit)
+    page.keyboard.press("Enter")
+    expect(page.locator(".timeline")).to_contain_text("Cleared by <b>phone</b>")
+
+
+def no_page_overflows_a_phone(page: Page) -> None:
+    page.set_viewport_size({"width": 360, "height": 740})
+    links = page.locator("nav a").evaluate_all("all => all.map(link => link.href)")
+    assert len(links) > 5
+    for url in [page.url, *links]:
+        page.goto(url)
+        assert page.locator("html").evaluate("html => html.scrollWidth") <= 360, url
+
+
+def main() -> None:
+    with receiver(os.path.abspath(sys.argv[1])) as console, sync_playwright() as tools:
+        browser = tools.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page()
+        logged: list[str] = []
+        page.on("console", lambda message: logged.append(message.text))
+        page.goto(console)
+        sign_in(page)
+        find_a_payment(page)
+        dismiss_a_review(page)
+        no_page_overflows_a_phone(page)
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+        assert not [line for line in logged if "Content Security Policy" in line]
+    print("the console works in Chromium")
+
+
+if __name__ == "__main__":
+    main()
