@@ -11,7 +11,7 @@ use tokio::time::timeout;
 /// For the headers, and then again for the body.
 pub(super) const DEADLINE: Duration = Duration::from_secs(5);
 /// A body of an ordinary size never competes for memory, so large ones cannot crowd it out.
-const ALWAYS_FITS: usize = 16 << 10;
+pub(super) const ALWAYS_FITS: usize = 16 << 10;
 const SHARED_BYTES: usize = 40 << 20;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,34 +1,58 @@
-//! Closes a connection whose chunked body was answered before its end.
+//! Bounds what a large or chunked body costs when it is answered before its end.
 //!
-//! actix closes one whose body is still held when the answer goes out. A chunked body that has been
-//! dropped, it reads and discards for as long as the sender likes.
+//! actix reads and discards the rest, so that the sender gets to see the answer, into a buffer of
+//! up to 256 KiB. It does so for a second if the body is still held when the answer goes out, and
+//! for as long as the sender likes if a chunked one has been dropped.
 
 use std::cell::RefCell;
+use std::io;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
-use actix_web::body::{BodySize, BoxBody, MessageBody};
+use actix_web::body::{BodySize, BodyStream, BoxBody, MessageBody};
 use actix_web::dev::{Payload, ServiceRequest, ServiceResponse};
 use actix_web::middleware::Next;
 use actix_web::{Error, HttpMessage};
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
+use futures_util::stream::{self, Fuse, StreamExt};
+use tokio::sync::Semaphore;
+
+use super::body::ALWAYS_FITS;
+
+/// With none free, the connection is reset without an answer, and Relay tries again.
+static LINGERING: Semaphore = Semaphore::const_new(64);
+const LINGERS_FOR: Duration = Duration::from_millis(1500);
 
 pub(super) async fn hold_body(mut request: ServiceRequest, next: Next<BoxBody>) -> Result<ServiceResponse, Error> {
-    if !request.headers().contains_key("transfer-encoding") {
+    let length = request.headers().get("content-length").and_then(|length| length.to_str().ok()?.parse().ok());
+    if !request.headers().contains_key("transfer-encoding") && length.is_none_or(|length: usize| length <= ALWAYS_FITS)
+    {
         return next.call(request).await;
     }
-    let held = Rc::new(RefCell::new(request.take_payload()));
+    let held = Rc::new(RefCell::new(request.take_payload().fuse()));
     let lent = held.clone();
     let payload = stream::poll_fn(move |context| lent.borrow_mut().poll_next_unpin(context)).boxed_local();
     request.set_payload(Payload::Stream { payload });
-    Ok(next.call(request).await?.map_body(|_, answer| Holding { answer, _held: held }.boxed()))
+    let response = next.call(request).await?;
+    if held.borrow().is_done() {
+        return Ok(response);
+    }
+    let Ok(permit) = LINGERING.try_acquire() else {
+        let reset = stream::iter([Err::<Bytes, _>(io::Error::from(io::ErrorKind::ConnectionReset))]);
+        return Ok(response.map_body(|_, _| BodyStream::new(reset).boxed()));
+    };
+    tokio::spawn(async move {
+        tokio::time::sleep(LINGERS_FOR).await;
+        drop(permit);
+    });
+    Ok(response.map_body(|_, answer| Holding { answer, _held: held }.boxed()))
 }
 
 struct Holding {
     answer: BoxBody,
-    _held: Rc<RefCell<Payload>>,
+    _held: Rc<RefCell<Fuse<Payload>>>,
 }
 
 impl MessageBody for Holding {
