@@ -140,7 +140,7 @@ impl Store {
     pub(super) async fn connect(&self, lane: Lane) -> Result<Conn> {
         let link = match &*self.0 {
             Pools::Sqlite(pools) => pools.lane(lane).acquire().await.map(Link::Sqlite),
-            Pools::Postgres(pools) => pools.lane(lane).acquire().await.map(Link::Postgres),
+            Pools::Postgres(pools) => pools.acquire(lane).await.map(Link::Postgres),
         };
         link.map(Conn::new).context("no connection to the database")
     }

@@ -2,8 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 use apalis_postgres::PostgresStorage;
+use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, Executor, PgPool};
+use sqlx::{ConnectOptions, Connection, Executor, PgPool, Postgres};
+use tokio::runtime::Handle;
 
 use super::database::{ACQUIRE_TIMEOUT, Access, Lane, OpenError, migration_error};
 
@@ -26,6 +28,7 @@ pub(super) struct PostgresPools {
     inbox: PgPool,
     writers: PgPool,
     readers: PgPool,
+    home: Handle,
 }
 
 impl PostgresPools {
@@ -37,6 +40,7 @@ impl PostgresPools {
             writers: pool(&options, 4),
             readers: pool(&options, 4),
             options: Box::new(options),
+            home: Handle::current(),
         })
     }
 
@@ -46,6 +50,11 @@ impl PostgresPools {
             Lane::Write | Lane::Upkeep => &self.writers,
             Lane::Read => &self.readers,
         }
+    }
+
+    /// A socket dies with the runtime that opened it, and each listener has one that may stop first.
+    pub async fn acquire(&self, lane: Lane) -> sqlx::Result<PoolConnection<Postgres>> {
+        self.home.spawn(self.lane(lane).acquire()).await.unwrap_or(Err(sqlx::Error::PoolClosed))
     }
 
     /// apalis waits on a connection without a time-out, so each worker gets one that ends with it.
