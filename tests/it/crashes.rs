@@ -140,7 +140,7 @@ fn sqlite_syncs_its_log_between_writing_an_event_and_answering_204() {
         "-f",
         "-y",
         "-s",
-        "5000",
+        "9000",
         "-e",
         "trace=pwrite64,fsync,fdatasync,sendto,writev",
         "-o",

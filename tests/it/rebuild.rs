@@ -14,15 +14,18 @@ on_both!(
 
 /// The story in docs/correcting-the-profile.md.
 fn four_wrong_names_are_found_and_mended(db: Db) {
-    let (api, app) = (
-        Peer::new(|call, _| ok(json!({ "data": payment_data(call.last_segment(), "funded") }))),
-        Peer::new(|_, _| ok("")),
-    );
-    let mut service = Service::new(db).fetching_from(&api).pushing_to(&app).with("RECEIVER_RETRY_BASE", "1h").started();
     let real_deposit = |id: &str| {
         deposit(id, 1, "deposit_confirmed")
             .with_data(json!({ "deposit": { "id": null, "depositId": id, "hash": null, "txHash": "0xcd" } }))
     };
+    let api = Peer::new(move |call, _| {
+        let id = call.last_segment();
+        ok(
+            json!({ "data": if id.starts_with("D-") { real_deposit(id)["data"].take() } else { payment_data(id, "funded") } }),
+        )
+    });
+    let app = Peer::new(|_, _| ok(""));
+    let mut service = Service::new(db).fetching_from(&api).pushing_to(&app).with("RECEIVER_RETRY_BASE", "1h").started();
     let paid_out =
         event("payment_intent.paid_out", 2, payment_data("PMI-1", "funded").with(json!({ "settledAmount": "99.00" })));
     service.deliver(&[payment("PMI-1", 1, "funded"), paid_out, real_deposit("D-1")]);
