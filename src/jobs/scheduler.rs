@@ -63,8 +63,8 @@ impl Scheduler {
         };
         let folding = async {
             while self.ledger.store.is_sqlite() {
-                let _ = timeout(POLL, self.ledger.bells.changed.notified()).await;
-                self.ledger.store.fold_log().await.unwrap_or_else(report);
+                let is_quiet = timeout(POLL, self.ledger.bells.changed.notified()).await.is_err();
+                self.ledger.store.fold_log(is_quiet).await.unwrap_or_else(report);
             }
         };
         tokio::join!(dispatching, housekeeping, folding);

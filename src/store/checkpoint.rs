@@ -6,17 +6,20 @@ use super::database::{Lane, Pools};
 use super::{Conn, Store};
 
 /// A longer log is folded less often, and a page that changed many times is copied once.
-const FOLD_FROM_PAGES: i64 = 6000;
+const DUE_WHEN_BUSY: i64 = 30_000;
+const DUE_WHEN_QUIET: i64 = 1000;
 /// As many as deliveries may wait for.
 const FEW_PAGES: i64 = 200;
 const MAX_PASSES: usize = 5;
 
 impl Store {
     /// Does nothing while the log is short, or on PostgreSQL.
-    pub async fn fold_log(&self) -> Result<()> {
+    pub async fn fold_log(&self, is_quiet: bool) -> Result<()> {
         let Pools::Sqlite(pools) = &*self.0 else { return Ok(()) };
         let mut conn = self.connect(Lane::Upkeep).await?;
-        if checkpoint(&mut conn, "NOOP").await?.0 < FOLD_FROM_PAGES {
+        let (pages, folded) = checkpoint(&mut conn, "NOOP").await?;
+        let is_due = if is_quiet { pages - folded >= DUE_WHEN_QUIET } else { pages >= DUE_WHEN_BUSY };
+        if !is_due {
             return Ok(());
         }
         // Each pass copies what was written during the one before.

@@ -70,9 +70,9 @@ impl SqlitePools {
         let writing = options
             .clone()
             .pragma("cache_size", "-16384")
-            .pragma("wal_autocheckpoint", "20000") // Only if `fold_log` falls behind.
+            .pragma("wal_autocheckpoint", "60000") // Only if `fold_log` falls behind.
             .pragma("temp_store", "MEMORY")
-            .pragma("journal_size_limit", "67108864");
+            .pragma("journal_size_limit", "335544320");
         let reading = options.pragma("query_only", "ON");
         Self { writer: pool(writing, 1), readers: pool(reading.clone(), 4), upkeep: pool(reading, 2), service: None }
     }

@@ -201,6 +201,6 @@ fn sqlites_log_is_folded_into_its_file() {
     let large =
         |number| payment(&format!("PMI-{number}"), 1, "funded").with_data(json!({ "note": "x".repeat(900_000) }));
     // Each is stored three times: as an event, in its resource, and in its change.
-    service.deliver(&(0..25).map(large).collect::<Vec<_>>());
-    eventually(true, || service.path("relay.db").metadata().unwrap().len() > 40_000_000);
+    service.deliver(&(0..8).map(large).collect::<Vec<_>>());
+    eventually(true, || service.path("relay.db").metadata().unwrap().len() > 10_000_000);
 }
