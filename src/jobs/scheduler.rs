@@ -83,7 +83,7 @@ impl Scheduler {
             .map(|(_, at)| at.since(now))
             .min()
             .unwrap_or(POLL);
-        let [mut due, routine] = [urgent, routine]
+        let [mut due, mut routine] = [urgent, routine]
             .map(|all| all.into_iter().filter(|(_, at)| *at <= now).map(|(subject, _)| subject).collect::<Vec<_>>());
         if due.is_empty() && routine.is_empty() {
             return Ok(wait);
@@ -94,11 +94,19 @@ impl Scheduler {
             return Ok(until.0.since(Moment::now()));
         }
         let free = lane.window.saturating_sub(leases::live(&mut conn, &lane.work).await?);
-        drop(conn);
+        let quarter = lane.window / 4;
+        routine.retain(|subject| !due.contains(subject));
         // A quarter of the window is kept from sweeps and retries, which may all be hanging.
-        let routine: Vec<_> = routine.into_iter().filter(|subject| !due.contains(subject)).collect();
-        due.extend(routine.into_iter().take(free.saturating_sub(lane.window / 4 + due.len())));
-        due.truncate(free);
+        let mut allowed = free.saturating_sub(quarter + due.len());
+        if lane.work != Work::Fetch && allowed < routine.len() {
+            // Retried pushes are owed a quarter too, or steady traffic would put them off for good.
+            let retrying = leases::live_in_class(&mut conn, &lane.work, Class::Routine).await?;
+            allowed = allowed.max(quarter.saturating_sub(retrying));
+        }
+        drop(conn);
+        routine.truncate(allowed.min(free));
+        due.truncate(free - routine.len());
+        due.extend(routine);
         if !due.is_empty() {
             let mut conn = self.ledger.store.write().await?;
             let expires_at = Moment::now() + LEASE;

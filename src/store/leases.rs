@@ -56,6 +56,14 @@ pub(crate) async fn live(conn: &mut Conn, work: &Work) -> Result<usize> {
     Ok(conn.numbers(sql, values![work.to_string(), Moment::now()]).await?.len())
 }
 
+pub(crate) async fn live_in_class(conn: &mut Conn, work: &Work, class: Class) -> Result<usize> {
+    let (table, _, condition) = work.source(class);
+    let sql = format!(
+        "SELECT subject FROM leases WHERE queue = $1 AND expires_at > $2 AND (SELECT {condition} FROM {table} WHERE seq = subject)"
+    );
+    Ok(conn.numbers(&sql, values![work.to_string(), Moment::now()]).await?.len())
+}
+
 /// Gives the subjects that no other instance has taken meanwhile.
 pub(crate) async fn take(conn: &mut Conn, work: &Work, subjects: &[i64], expires_at: Moment) -> Result<Vec<i64>> {
     let mut sorted = subjects.to_vec();

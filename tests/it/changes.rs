@@ -12,6 +12,7 @@ on_both!(
     pushes_are_signed_and_ordered_and_one_failure_holds_up_no_other,
     a_dead_push_blocks_its_resource_until_it_is_retried,
     an_app_that_was_down_gets_everything_a_few_at_a_time,
+    a_retry_does_not_wait_for_a_lull,
 );
 
 fn an_order_is_signalled_once_and_a_return_is_restored(db: Db) {
@@ -159,4 +160,21 @@ fn an_app_that_was_down_gets_everything_a_few_at_a_time(db: Db) {
     eventually(0, || service.status()["forwards"]["pending"].clone());
     assert_eq!(counts[2].load(Ordering::SeqCst), service.all("/v1/changes").len());
     assert!((2..=16).contains(&counts[1].load(Ordering::SeqCst)));
+}
+
+fn a_retry_does_not_wait_for_a_lull(db: Db) {
+    let (done, is_done) = Gate::pair();
+    let app = Peer::new(move |call, _| {
+        if call.json()["resource"]["id"] == "refused" {
+            return status(500);
+        }
+        is_done.wait();
+        ok("")
+    });
+    let service = Service::new(db).pushing_to(&app).started();
+    service.deliver(&(0..13).map(|number| payment(&format!("slow-{number}"), 1, "funded")).collect::<Vec<_>>());
+    service.deliver(&[payment("refused", 1, "funded")]);
+    eventually(true, || app.count() >= 15);
+    done.open();
+    assert!(app.calls()[14].at - app.calls()[0].at < Duration::from_secs(10), "it waited for the others to time out");
 }
