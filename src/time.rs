@@ -21,8 +21,8 @@ impl Moment {
     }
 
     pub fn parse(rfc3339: &str) -> Option<Self> {
-        let time = DateTime::parse_from_rfc3339(rfc3339).ok()?.to_utc();
-        (1..=9999).contains(&time.year()).then(|| Self(time.timestamp_micros()))
+        let moment = Self(DateTime::parse_from_rfc3339(rfc3339).ok()?.timestamp_micros());
+        (1..=9999).contains(&moment.utc().year()).then_some(moment)
     }
 
     pub fn unix_seconds(self) -> i64 {
@@ -157,7 +157,9 @@ mod tests {
         let read = |text: &str| text.parse::<Timestamp>().map(|time| time.to_string()).ok();
         assert_eq!(read("2026-09-20").unwrap(), "2026-09-20T00:00:00.000Z");
         assert_eq!(read("2026-09-20T02:00:00+02:00").unwrap(), "2026-09-20T00:00:00.000Z");
-        for ambiguous in ["26-09-20", "01/02/2026", "2026-09-20T12:00:00", "9999-12-31T23:00:00-05:00"] {
+        for ambiguous in
+            ["26-09-20", "01/02/2026", "2026-09-20T12:00:00", "9999-12-31T23:00:00-05:00", "9999-12-31T23:59:60Z"]
+        {
             assert_eq!(read(ambiguous), None, "{ambiguous}");
         }
     }

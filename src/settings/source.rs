@@ -25,7 +25,8 @@ impl Source {
         if path.is_file() {
             let text = text_file::read(path)
                 .map_err(|error| SettingError::new(".env", format!("{error:#}")))?
-                .replace("\r\n", "\n");
+                .replace("\r\n", "\n")
+                .replace('\r', "\n");
             let entries = dotenvy::from_read_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>().map_err(|error| {
                 // dotenvy's own message quotes the line, which may hold a secret.
                 let line = match &error {

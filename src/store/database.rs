@@ -29,9 +29,14 @@ impl FromStr for DatabaseUrl {
     /// The message never quotes the URL, which may hold a password.
     fn from_str(url: &str) -> Result<Self, String> {
         if url.starts_with("postgres://") || url.starts_with("postgresql://") {
+            // An unescaped password can parse too, as a port and a database, and would then be printed.
+            let is_split =
+                url.split('?').next().unwrap_or(url).split(['/', '#']).skip(3).any(|part| part.contains('@'));
             let options = url
                 .parse()
-                .map_err(|_| "is no valid PostgreSQL URL; write @ : / # in a password as %40 %3A %2F %23")?;
+                .ok()
+                .filter(|_| !is_split)
+                .ok_or("is no valid PostgreSQL URL; write @ : / # in a password as %40 %3A %2F %23")?;
             return Ok(Self::Postgres(Box::new(options)));
         }
         let path = url.strip_prefix("sqlite:").ok_or("must start with sqlite:// or postgres://")?;

@@ -11,6 +11,8 @@ fn a_bad_setting_is_exit_2_and_is_named_without_its_secret() {
         ("RELAY_API_RATE", "0"),
         ("RELAY_PROFILE", "missing.toml"),
         ("RECEIVER_DATABASE_URL", "mysql://user:hunter2@db"),
+        ("RECEIVER_DATABASE_URL", "postgres://localhost:1/hunter2@127.0.0.1/db"),
+        ("RECEIVER_DATABASE_URL", "postgres://localhost:1#hunter2@127.0.0.1/db"),
         ("RECEIVER_DATABASE_URL", "sqlite::memory:"),
         ("RECEIVER_LISTEN", "8080"),
         ("RECEIVER_FETCH_DELAY", "5"),
@@ -29,7 +31,7 @@ fn a_bad_setting_is_exit_2_and_is_named_without_its_secret() {
 fn settings_come_from_flags_then_the_environment_then_dot_env_as_windows_saves_it() {
     let service = Service::new(Db::Sqlite).with("RELAY_WEBHOOK_SECRET", "");
     service.write("secrets", "\u{FEFF}whsec_a\r\nwhsec_b\r\n");
-    service.write(".env", "\u{FEFF}RELAY_WEBHOOK_SECRET_FILE=secrets\r\n# a comment\r\nRECEIVER_DATABASE_URL=\"sqlite://dot.db\"\r\nRECEIVER_LISEN=x\r\n");
+    service.write(".env", "\u{FEFF}RELAY_WEBHOOK_SECRET_FILE=secrets\r\n# a comment\r\nRECEIVER_DATABASE_URL=\"sqlite://dot.db\"\rRECEIVER_LISEN=x\r\n");
     let printed = service.run(&["doctor"]).exits(0);
     ["signing secrets: 2", "relay.db has no ledger", "RECEIVER_LISEN is no setting"]
         .iter()
