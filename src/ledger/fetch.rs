@@ -53,7 +53,7 @@ impl Ledger {
         let mut edit = self.edit().await?;
         let mut records = resources::by_seqs(&mut edit.conn, &[lease.subject]).await?;
         for record in records.iter_mut().filter(|record| edit.profile.of(record.key.kind).get.is_empty()) {
-            record.projection.give_up_fetching();
+            record.projection.suspend_fetching();
         }
         edit.save(records.into_iter().map(Into::into).collect()).await?;
         leases::release(&mut edit.conn, &Work::Fetch, lease).await?;

@@ -77,7 +77,9 @@ async fn standing(conn: &mut Conn, in_force: &Profile, offered: &Profile) -> Res
     }
     let earlier = profiles::all(conn).await?;
     let same = earlier.iter().find(|(document, _)| Profile::with(document).is_ok_and(|profile| profile == *offered));
-    if same.is_some_and(|(_, replaced)| *replaced) {
+    // An instance that merely lacks the setting offers the built-in profile.
+    let lacks_setting = *offered == Profile::with("")? && earlier.iter().any(|(_, replaced)| *replaced);
+    if lacks_setting || same.is_some_and(|(_, replaced)| *replaced) {
         return Ok(ProfileStanding::Replaced);
     }
     for (kind, spellings) in offered.kinds() {

@@ -72,6 +72,9 @@ pub(super) struct Schedule {
     /// Given up on, until it is heard of again.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     resting: bool,
+    /// It came due while the profile had no GET for its kind.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_get: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,10 +93,10 @@ struct Failing {
 
 impl Schedule {
     pub fn hear(&mut self, now: Moment) {
-        if let Some(failing) = self.failing.as_mut().filter(|_| self.resting) {
+        if let Some(failing) = &mut self.failing {
             failing.since = now;
         }
-        (self.heard_at, self.answers, self.resting) = (now, None, false);
+        (self.heard_at, self.answers, self.resting, self.lacks_get) = (now, None, false, false);
     }
 
     pub fn request(&mut self, now: Moment) {
@@ -160,7 +163,7 @@ impl Schedule {
     }
 
     pub fn due(&self, evidence: &Evidence, kind: Kind, timing: &Timing) -> Due {
-        if self.resting {
+        if self.resting || self.lacks_get {
             return Due::default();
         }
         let urgent = self.urgent(evidence, timing);

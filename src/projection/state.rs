@@ -74,9 +74,14 @@ impl Projection {
         self.schedule.fail(now, timing, jitter);
     }
 
-    /// Stops fetching, until the resource is heard of again.
-    pub fn give_up_fetching(&mut self) {
-        self.schedule.give_up();
+    /// Puts off whatever is due, since the profile has no GET for it.
+    pub fn suspend_fetching(&mut self) {
+        self.schedule.lacks_get = true;
+    }
+
+    /// True if it was suspended.
+    pub fn resume_fetching(&mut self) -> bool {
+        std::mem::take(&mut self.schedule.lacks_get)
     }
 
     /// Hides a reason until something new causes it. False if it is not showing.

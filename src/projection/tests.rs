@@ -161,6 +161,15 @@ fn retries_back_off_and_end_with_the_sweep() {
 }
 
 #[test]
+fn an_event_gives_failing_fetches_their_whole_time_again() {
+    let mut projection = Projection::new(Kind::Payment, START);
+    projection.fail_fetch(START, &TIMING, 0);
+    projection.apply(&event(1, START, funding(FactState::Partial, 5)), START + 29 * DAY);
+    projection.fail_fetch(START + 31 * DAY, &TIMING, 0);
+    assert_eq!(projection.due(&TIMING).routine, Some((START + 31 * DAY + 10 * SECOND, FetchCause::Retry)));
+}
+
+#[test]
 fn an_answer_that_lowers_the_amount_counts_only_when_repeated_after_the_delay() {
     let mut projection = after(Kind::Payment, [event(1, START, funding(FactState::Partial, 5))]);
     let mut says =

@@ -115,6 +115,11 @@ impl Profile {
         Ok(Answer { version, began_at, observation: data.observation(Origin::Answer)? })
     }
 
+    /// The resource that an answer names.
+    pub fn key_of_answer(&self, kind: Kind, body: &[u8]) -> Option<Key> {
+        self.data(kind, &self.unwrap_answer(body).ok()?.0).key().ok()
+    }
+
     /// An answer's `data`, and its version, which may stand inside the wrapper or beside it.
     pub fn unwrap_answer<'a>(&self, body: &'a [u8]) -> Result<(Json<'a>, Option<i64>), String> {
         let whole_answer = Json::parse(body).map_err(|error| format!("the answer is not usable JSON: {error}"))?;

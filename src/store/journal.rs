@@ -82,3 +82,9 @@ pub(crate) async fn recent_answers(conn: &mut Conn, limit: usize) -> Result<Vec<
     conn.all("SELECT resource, step FROM journal WHERE answer IS NOT NULL ORDER BY step DESC LIMIT $1", values![limit])
         .await
 }
+
+/// The resource and step of the first stored answers after a step.
+pub(crate) async fn answers_after(conn: &mut Conn, step: i64, limit: usize) -> Result<Vec<(i64, i64)>> {
+    let sql = "SELECT resource, step FROM journal WHERE step > $1 AND answer IS NOT NULL ORDER BY step LIMIT $2";
+    conn.all(sql, values![step, limit]).await
+}

@@ -12,7 +12,6 @@ use crate::projection::Key;
 
 pub(crate) struct Move {
     pub event: i64,
-    pub event_id: String,
     pub step: i64,
     pub size: usize,
     pub from: Option<i64>,
@@ -33,7 +32,7 @@ impl Moves {
             .journal_mode(SqliteJournalMode::Off)
             .synchronous(SqliteSynchronous::Off);
         let mut conn = Conn::new(Link::Sqlite(sqlite::pool(options, 1).acquire().await?));
-        let schema = "CREATE TABLE moves (event INTEGER PRIMARY KEY, event_id TEXT UNIQUE, step INTEGER, size INTEGER, origin INTEGER, kind TEXT, id TEXT);
+        let schema = "CREATE TABLE moves (event INTEGER PRIMARY KEY, step INTEGER, size INTEGER, kind TEXT, id TEXT);
             CREATE INDEX moves_by_target ON moves (kind, id);
             CREATE TABLE links (seq INTEGER PRIMARY KEY, origin INTEGER, kind TEXT, id TEXT, UNIQUE (origin, kind, id));
             CREATE TABLE targets (seq INTEGER PRIMARY KEY, kind TEXT, id TEXT, UNIQUE (kind, id))";
@@ -42,14 +41,19 @@ impl Moves {
     }
 
     pub async fn add(&mut self, moves: &[Move]) -> Result<()> {
-        let rows = moves.iter().map(|Move { event, event_id, step, size, from, to }| {
-            values![*event, event_id, *step, *size, *from, to.kind.as_str(), &to.id]
-        });
+        let rows = moves
+            .iter()
+            .map(|Move { event, step, size, to, .. }| values![*event, *step, *size, to.kind.as_str(), &to.id]);
         self.conn.write_rows("INSERT OR REPLACE INTO moves {rows}", rows.collect()).await?;
-        let links = moves.iter().filter_map(|Move { from, to, .. }| Some(values![(*from)?, to.kind.as_str(), &to.id]));
-        self.conn.write_rows("INSERT OR IGNORE INTO links (origin, kind, id) {rows}", links.collect()).await?;
+        self.link(moves.iter().filter_map(|Move { from, to, .. }| Some(((*from)?, to))).collect()).await?;
         let targets = moves.iter().map(|Move { to, .. }| values![to.kind.as_str(), &to.id]);
         self.conn.write_rows("INSERT OR IGNORE INTO targets (kind, id) {rows}", targets.collect()).await
+    }
+
+    /// Notes that a resource has bodies which now name another.
+    pub async fn link(&mut self, links: Vec<(i64, &Key)>) -> Result<()> {
+        let rows = links.into_iter().map(|(origin, to)| values![origin, to.kind.as_str(), &to.id]);
+        self.conn.write_rows("INSERT OR IGNORE INTO links (origin, kind, id) {rows}", rows.collect()).await
     }
 
     /// The step, event and size of each event that moves to `key`.
@@ -59,14 +63,7 @@ impl Moves {
             .await
     }
 
-    /// `None` if the event stays where it is.
-    pub async fn destination(&mut self, event_id: &str) -> Result<Option<Key>> {
-        let row: Option<(String, String)> =
-            self.conn.optional("SELECT kind, id FROM moves WHERE event_id = $1", values![event_id]).await?;
-        row.map(|(kind, id)| Ok(Key { kind: kind.parse()?, id })).transpose()
-    }
-
-    /// Each resource that gives events to another, with that other.
+    /// Each resource whose bodies name another, with that other.
     pub async fn links(&mut self, request: PageRequest) -> Result<Page<(i64, Key)>> {
         let listing = Listing::new("SELECT seq, origin, kind, id FROM links");
         let page = listing.page(&mut self.conn, "seq", request, |row: &(i64, i64, String, String)| row.0).await?;

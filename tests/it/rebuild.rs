@@ -9,6 +9,7 @@ on_both!(
     four_wrong_names_are_found_and_mended,
     new_ids_take_force_and_signal_no_order_again,
     a_mistyped_id_field_can_be_undone,
+    a_signal_that_no_event_traces_still_follows_the_new_id,
     an_interrupted_rebuild_is_finished_by_the_next,
 );
 
@@ -118,6 +119,47 @@ fn a_mistyped_id_field_can_be_undone(db: Db) {
         (pluck(&service.all("/v1/customer-deposits"), "id"), service.signalled()),
         (json!(["A"]), vec!["A".to_owned()])
     );
+}
+
+fn a_signal_that_no_event_traces_still_follows_the_new_id(db: Db) {
+    let api = Peer::new(|_, _| ok(payment_data("fetched", "funded").with(json!({ "uid": "U-1" }))));
+    let service = Service::new(db).fetching_from(&api).started();
+    let rebuild = |field: &str, flags: &[&str]| {
+        let profile = service.write("relay.toml", format!("payment.id = '{field}'"));
+        service.run(&[&["rebuild", "--relay-profile", &profile], flags].concat())
+    };
+    service.reconcile("fetched");
+    eventually("funded", || service.state("fetched", "funding"));
+    assert_has(&rebuild("uid", &[]).exits(1), "--force");
+
+    // The event that gives this signal lacks the new id.
+    service.deliver(&[payment("told", 1, "funded")]);
+    service.deliver(&[payment("told", 2, "settled").with_data(json!({ "uid": "U-2" }))]);
+    rebuild("iud", &["--force"]).exits(0);
+    rebuild("uid", &["--force"]).exits(0);
+    service.deliver(&[payment("fetched", 1, "funded").with_data(json!({ "uid": "U-1" }))]);
+    assert_eq!([service.state("U-1", "funding"), service.state("U-2", "funding")], ["funded", "funded"]);
+    assert_eq!(service.signalled(), ["fetched", "told"]);
+    rebuild("uid", &[]).exits(0);
+}
+
+#[test]
+fn a_get_that_a_rebuild_adds_is_used_and_outlasts_a_forgotten_setting() {
+    let api = Peer::new(|call, _| ok(payment_data(call.last_segment(), "settled")));
+    let mut service = Service::new(Db::Sqlite).fetching_from(&api).with("RELAY_PROFILE", "relay.toml");
+    service.write("relay.toml", "payment.get = ''");
+    service.restart();
+    service.deliver(&[payment("PMI-1", 1, "created"), payment("PMI-1", 3, "partial")]);
+    eventually(0, || execute(service.url(), "SELECT id FROM resources WHERE fetch_at IS NOT NULL").len());
+    service.write("relay.toml", "payment.get = '/v2/{id}'");
+    service.run(&["rebuild"]).exits(0);
+    eventually("funded", || service.state("PMI-1", "funding"));
+
+    service.set("RELAY_PROFILE", "");
+    service.restart();
+    service.reconcile("PMI-2");
+    eventually("funded", || service.state("PMI-2", "funding"));
+    assert_eq!(api.calls()[1].target, "/v2/PMI-2");
 }
 
 fn an_interrupted_rebuild_is_finished_by_the_next(db: Db) {

@@ -55,7 +55,7 @@ pub(crate) trait Watcher: Send {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Outcome {
     pub different: usize,
-    /// Resources that have signalled `funding.funded`, and lose events to another id.
+    /// Resources that have signalled `funding.funded`, and whose events or answers name another id now.
     pub signalled_ids_changed: usize,
 }
 

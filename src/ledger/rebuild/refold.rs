@@ -68,6 +68,7 @@ pub(super) async fn refold(
     let mut old = record.map_or_else(|| Projection::new(key.kind, now), |record| record.projection.clone());
     let mut new = old.clone();
     new.replace_evidence(fold.evidence, fold.mended, now, &ledger.timing);
+    let resumed = !plan.profile.of(key.kind).get.is_empty() && new.resume_fetching();
     old.review(now, &ledger.timing);
     new.review(now, &ledger.timing);
     let was_listed = record.is_some_and(|record| record.listed);
@@ -81,7 +82,8 @@ pub(super) async fn refold(
             "gone: its events have another id now".to_owned()
         }];
     }
-    let needs_writing = !changes.is_empty()
+    let needs_writing = resumed
+        || !changes.is_empty()
         || !fold.readings.is_empty()
         || !fold.fetches.is_empty()
         || serde_json::to_vec(&old.evidence)? != serde_json::to_vec(&new.evidence)?;
