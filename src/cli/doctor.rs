@@ -141,7 +141,7 @@ async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result<Vec<Findin
             wrong_secret > 0,
             "secret",
             format!(
-                "{wrong_secret} deliveries matched no secret; if they are Relay's, correct RELAY_WEBHOOK_SECRET and restart"
+                "deliveries that matched no secret: {wrong_secret}; if they are Relay's, correct RELAY_WEBHOOK_SECRET and restart"
             ),
         ),
         (

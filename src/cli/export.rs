@@ -110,10 +110,10 @@ async fn write_scenario(
         output::note(format!("{} held bodies cannot be written as JSON objects, and are left out", exported.left_out));
     }
     output::line(format!(
-        "wrote {} events and {} answers to {}",
+        "wrote {} (events: {}, answers: {})",
+        folder.display(),
         exported.events,
-        exported.answers.len(),
-        folder.display()
+        exported.answers.len()
     ))?;
     Ok(Verdict::Done)
 }

@@ -99,6 +99,13 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         Some(receiver) => receiver.feed_head().await?,
         None => String::new(),
     };
+    if let Some(receiver) = &receiver
+        && !receiver.is_fetching().await?
+    {
+        output::note(
+            "the receiver's fetching is off, so it cannot find lost events; `simulate --help` has its settings",
+        );
+    }
     let world = Arc::new(World::new(seed, &args.conditions, &profile, &[]));
     api.add_world(&world);
     api.set_faults(args.api_faults);

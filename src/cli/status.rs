@@ -43,6 +43,9 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         rows.retain(|[name, value]| !(name.ends_with(".position") || name.starts_with("attention.") && value == "0"));
         output::table(&[], rows)?;
     }
+    if args.wait_idle && status.fetches.due > 0 && !status.fetches.enabled {
+        output::note("fetches are due, and were not waited for, since RELAY_API_URL is not set here");
+    }
     let timed_out = args.wait_idle && !status.is_idle();
     if timed_out {
         output::note(format!(

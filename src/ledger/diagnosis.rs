@@ -105,7 +105,10 @@ impl KindSurvey {
             findings.push(Finding::new(
                 Level::Note,
                 &format!("{kind}.values"),
-                format!("{field} values that have no meaning here: {}", listed(values)),
+                format!(
+                    "{field} values that state no fact here, which is harmless unless one should: {}",
+                    listed(values)
+                ),
             ));
         }
         findings.push(Finding::new(

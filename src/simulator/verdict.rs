@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, ensure};
 use reqwest::{Client, Method, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::world::{Subject, World};
@@ -52,6 +52,10 @@ impl ReceiverApi {
             .as_str()
             .map(str::to_owned)
             .ok_or_else(|| anyhow!("there is no receiver's API there; give its admin listener"))
+    }
+
+    pub async fn is_fetching(&self) -> Result<bool> {
+        Ok(self.call(Method::GET, "status").await?["fetches"]["enabled"] == true)
     }
 
     /// Waits up to `patience` for the two to agree, and gives what still differs. `cursor` is the
@@ -123,7 +127,11 @@ fn difference(subject: &Subject, resource: &Value) -> Option<String> {
     for name in ["funding", "settlement", "fee", "transfer"] {
         let (state, amount) = subject.truth.get(name).cloned().unzip();
         let fact = &resource["facts"][name];
-        let (truth, found) = (json!([state, amount]), json!([fact["state"], fact["amount"]]));
+        let words = |state: Option<&str>, amount: Option<&str>| {
+            state.or(Some("none")).into_iter().chain(amount).collect::<Vec<_>>().join(" ")
+        };
+        let (truth, found) =
+            (words(state, amount.flatten().as_deref()), words(fact["state"].as_str(), fact["amount"].as_str()));
         if truth != found {
             return Some(format!("{name} is {truth}, and the receiver has {found}"));
         }

@@ -109,7 +109,7 @@ fn an_exported_incident_replays_to_the_same_facts(db: Db) {
     service.drain();
     assert_has(
         &service.run(&["export", "scenario", "all", "--from", "2020-01-01", "--redact"]).exits(0),
-        "wrote 3 events and 1 answers",
+        "events: 3, answers: 1",
     );
     service.write("download.json", service.call("GET", "/payments/PMI-secret/fixture", "").body);
     assert_has(&service.run(&["replay", "early", "all", "download.json", "--shuffle", "3"]).exits(0), "3 passed");

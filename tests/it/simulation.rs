@@ -53,7 +53,8 @@ fn the_simulator_notices_a_receiver_that_cannot_fetch() {
     let printed =
         simulate(&service, free_port(), &["--seed", "1", "--payments", "20", "--loss", "40", "--linger", "0s"])
             .exits(1);
-    assert_has(&printed, "and the receiver has");
+    assert_has(&printed, "and the receiver has none");
+    assert_has(&printed, "fetching is off");
 }
 
 #[test]
