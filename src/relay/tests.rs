@@ -77,8 +77,10 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn no_header_verifies_without_the_digest(header in "((t=|v1=|v0=|,| |\\+|-)|[0-9]{1,30}|[0-9a-f]{64}|\\PC){0,12}") {
+    fn no_header_verifies_without_the_digest(header in "((t=|v1=|v0=|,| |\\+|-)|[0-9]{1,30}|[0-9a-f]{64}|\\PC){0,12}", wrong in "[0-9a-f]{64}") {
         prop_assert!(verify(&header, BODY, NOW).is_err());
+        let beside_a_wrong_one = verify(&format!("{header},t={NOW},v1={wrong}"), BODY, NOW);
+        prop_assert!(beside_a_wrong_one.is_err());
         let beside_a_right_one = verify(&format!("{header},t={NOW},v1={DIGEST}"), BODY, NOW);
         prop_assert_eq!(beside_a_right_one.is_ok(), !header.split(',').any(|part| part.trim().starts_with("t=")));
     }

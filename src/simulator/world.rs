@@ -140,7 +140,8 @@ impl Subject {
         let spellings = profile.of(life.kind);
         let (mut events, mut id) = (Vec::new(), String::new());
         for (step, version) in life.steps.iter().zip(1..) {
-            at += STEP * rng.u32(10..=100) / 100;
+            // Some steps share a moment with the one before, so that only their versions order them.
+            at += STEP * rng.u32(10..=100).saturating_sub(40) / 60;
             let (data, event_id);
             ((data, id), event_id) = (spelling::data(spellings, own_id, step), uuid(rng));
             let body = json!({

@@ -118,7 +118,9 @@ fn three_instances_start_at_once_and_one_dies_for_good() {
         stream("PMI", 100, 1).into_iter().flat_map(|event| [event.clone(), event.clone(), event]).collect();
     storm(&all.each_ref().map(|service| service.port), &thrice, 700, || all[0].kill());
     all[1].assert_lives_complete(100);
-    assert!(all.iter().all(|service| !service.log().contains("deadlock")));
+    for clash in ["deadlock", "a batch of events failed"] {
+        assert!(all.iter().all(|service| !service.log().contains(clash)), "{clash}");
+    }
 }
 
 #[test]
