@@ -47,39 +47,44 @@ impl<'a> Json<'a> {
     }
 
     pub fn read(raw: &'a RawValue) -> Result<Self, JsonError> {
-        Self::read_at(raw, MAX_DEPTH, false)
+        Self::take(&mut raw.get(), MAX_DEPTH, false)
     }
 
     /// Reads what is nested too deep as `null`.
     pub fn read_pruned(raw: &'a RawValue) -> Result<Self, JsonError> {
-        Self::read_at(raw, MAX_DEPTH, true)
+        Self::take(&mut raw.get(), MAX_DEPTH, true)
     }
 
     /// Reads our own output, in which `data` stands a few levels down.
     pub fn read_result(raw: &'a RawValue) -> Result<Self, JsonError> {
-        Self::read_at(raw, MAX_DEPTH + 8, false)
+        Self::take(&mut raw.get(), MAX_DEPTH + 8, false)
     }
 
-    fn read_at(raw: &'a RawValue, levels: usize, prune: bool) -> Result<Self, JsonError> {
+    /// Takes one value off the front of valid JSON. In one pass: left to serde, each level would scan all below it.
+    fn take(rest: &mut &'a str, levels: usize, prune: bool) -> Result<Self, JsonError> {
+        if levels > 0 && take_mark(rest, '{') {
+            let mut members = BTreeMap::new();
+            while !take_mark(rest, '}') {
+                let key = serde_json::from_str::<LossyText>(take_raw(rest)?.get())?.text;
+                match Self::take(rest, levels - 1, prune) {
+                    Err(JsonError::TooDeep(_)) => return Err(JsonError::TooDeep(excerpt(&key))),
+                    value => members.insert(key, value?),
+                };
+            }
+            return Ok(Self::Object(members));
+        }
+        if levels > 0 && take_mark(rest, '[') {
+            let mut items = Vec::new();
+            while !take_mark(rest, ']') {
+                items.push(Self::take(rest, levels - 1, prune)?);
+            }
+            return Ok(Self::List(items));
+        }
+        let raw = take_raw(rest)?;
         let text = raw.get();
         Ok(match text.as_bytes().first() {
-            Some(b'{' | b'[') if levels == 0 && prune => Self::Null,
-            Some(b'{' | b'[') if levels == 0 => return Err(JsonError::TooDeep(String::new())),
-            Some(b'{') => {
-                let read =
-                    members(text)?.into_iter().map(|(key, value)| match Self::read_at(value, levels - 1, prune) {
-                        Ok(value) => Ok((key, value)),
-                        Err(JsonError::TooDeep(_)) => Err(JsonError::TooDeep(excerpt(&key))),
-                        Err(error) => Err(error),
-                    });
-                Self::Object(read.collect::<Result<_, _>>()?)
-            }
-            Some(b'[') => {
-                let items: Vec<&RawValue> = serde_json::from_str(text)?;
-                Self::List(
-                    items.into_iter().map(|item| Self::read_at(item, levels - 1, prune)).collect::<Result<_, _>>()?,
-                )
-            }
+            Some(b'{' | b'[') if prune => Self::Null,
+            Some(b'{' | b'[') => return Err(JsonError::TooDeep(String::new())),
             Some(b'"') => match serde_json::from_str(text)? {
                 LossyText { text, mended: false } => Self::Text(text),
                 LossyText { text, mended: true } => Self::Mended(text),
@@ -151,6 +156,19 @@ impl fmt::Display for Json<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
+}
+
+const SEPARATORS: [char; 6] = [',', ':', ' ', '\t', '\r', '\n'];
+
+fn take_mark(rest: &mut &str, mark: char) -> bool {
+    rest.trim_start_matches(SEPARATORS).strip_prefix(mark).map(|after| *rest = after).is_some()
+}
+
+fn take_raw<'a>(rest: &mut &'a str) -> serde_json::Result<&'a RawValue> {
+    let text = rest.trim_start_matches(SEPARATORS);
+    let raw = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text))?;
+    *rest = &text[raw.get().len()..];
+    Ok(raw)
 }
 
 fn hash_text(hasher: &mut Sha256, text: &str) {
@@ -225,6 +243,13 @@ mod tests {
     fn numbers_keep_their_digits_and_absurd_ones_become_text() {
         let json = parsed(r#"{ "b": 10.000000000000000001, "a": [1E5, 1e999, "x\ud83d"] }"#);
         assert_eq!(json.to_string(), r#"{"a":[1E5,"1e999","x���"],"b":10.000000000000000001}"#);
+    }
+
+    #[test]
+    fn marks_inside_strings_and_any_spacing_read_as_serde_reads_them() {
+        let text = " {\r\n\t\"]}\" : [ [ ] , { } , \", :\\\"[\" ,-1,true , null] ,\"\":{\"a\":1,\"a\":[false]} } ";
+        assert_eq!(parsed(text).to_string(), serde_json::from_str::<serde_json::Value>(text).unwrap().to_string());
+        assert!(Json::parse(b"[1 2,]").is_err());
     }
 
     #[test]
