@@ -2,6 +2,8 @@
 # POSTGRES_PASSWORD of letters and digits in .env:
 #
 #     docker compose --env-file .env -f deploy/compose.yml up -d
+#
+# Run that again after changing .env: `docker compose restart` keeps the old values.
 name: relay-receiver
 
 services:
@@ -23,6 +25,10 @@ services:
       RECEIVER_LISTEN: 0.0.0.0:8080
       RECEIVER_ADMIN_LISTEN: 0.0.0.0:8081
     ports: ["127.0.0.1:8081:8081"]
+    # For RELAY_PROFILE=/config/relay.toml, and secrets such as RELAY_WEBHOOK_SECRET_FILE=/config/webhook-secret.
+    volumes: ["./config:/config:ro"]
+    ulimits:
+      nofile: 16384
     depends_on:
       postgres: { condition: service_healthy }
     read_only: true

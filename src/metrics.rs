@@ -80,7 +80,7 @@ impl Metrics {
     }
 
     /// `status` is absent while the database is.
-    pub fn render(&self, status: Option<&Status>) -> String {
+    pub fn render(&self, status: Option<&Status>, is_writable: bool) -> String {
         let mut registry = Registry::with_prefix("relay_receiver");
         registry.register("deliveries", "Deliveries by outcome", self.deliveries.clone());
         registry.register(
@@ -99,7 +99,11 @@ impl Metrics {
             "Attempts to hand a change to the app or a handler, by outcome",
             self.pushes.clone(),
         );
-        registry.register("database_up", "Whether the database answered this scrape", gauge(status.is_some().into()));
+        registry.register(
+            "database_up",
+            "Whether the database answers and takes writes",
+            gauge((status.is_some() && is_writable).into()),
+        );
         if let Some(status) = status {
             register_status(&mut registry, status);
         }

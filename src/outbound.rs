@@ -1,29 +1,55 @@
 //! What all our HTTP requests share: a time-out, no redirects, and errors that quote no URL.
 
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use reqwest::{Client, Response, StatusCode, Url, redirect};
+use reqwest::{Certificate, Client, ClientBuilder, Proxy, Response, StatusCode, Url, redirect};
+use rustls_native_certs::load_certs_from_paths;
 use url::Host;
 
 use crate::time::HOUR;
 
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A client for requests to `target`.
-pub(crate) fn client(target: &Url) -> anyhow::Result<Client> {
-    crate::crypto::provider();
-    let mut builder = Client::builder()
-        .user_agent(concat!("relay-receiver/", env!("CARGO_PKG_VERSION")))
-        .redirect(redirect::Policy::none())
-        .timeout(TIMEOUT);
-    if is_loopback(target) {
-        builder = builder.no_proxy();
+/// How requests leave this machine.
+#[derive(Clone, Default)]
+pub(crate) struct Network {
+    pub proxies: Vec<Proxy>,
+    /// The certificates here and in `root_folders` take the place of the system's.
+    pub root_file: Option<PathBuf>,
+    pub root_folders: Vec<PathBuf>,
+}
+
+impl Network {
+    /// A client for requests to `target`.
+    pub fn client(&self, target: &Url) -> anyhow::Result<Client> {
+        crate::crypto::provider();
+        let mut builder = Client::builder()
+            .user_agent(concat!("relay-receiver/", env!("CARGO_PKG_VERSION")))
+            .redirect(redirect::Policy::none())
+            .timeout(TIMEOUT);
+        if is_loopback(target) {
+            builder = builder.no_proxy();
+        } else {
+            builder = self.proxies.iter().cloned().fold(builder, ClientBuilder::proxy);
+        }
+        if target.scheme() == "http" {
+            // Plain HTTP needs no root certificates, and a slim CI image may have none to load.
+            builder = builder.tls_certs_only([]);
+        } else if self.root_file.is_some() || !self.root_folders.is_empty() {
+            builder = builder.tls_certs_only(self.roots()?);
+        }
+        Ok(builder.build()?)
     }
-    if target.scheme() == "http" {
-        // Plain HTTP needs no root certificates, and a slim CI image may have none to load.
-        builder = builder.tls_certs_only([]);
+
+    fn roots(&self) -> anyhow::Result<Vec<Certificate>> {
+        let in_folders = self.root_folders.iter().map(|folder| load_certs_from_paths(None, Some(folder)));
+        let found =
+            in_folders.chain([load_certs_from_paths(self.root_file.as_deref(), None)]).flat_map(|found| found.certs);
+        let roots = found.map(|root| Certificate::from_der(&root)).collect::<Result<Vec<_>, _>>()?;
+        anyhow::ensure!(!roots.is_empty(), "SSL_CERT_FILE and SSL_CERT_DIR name no readable PEM certificate");
+        Ok(roots)
     }
-    Ok(builder.build()?)
 }
 
 pub(crate) fn is_loopback(url: &Url) -> bool {

@@ -29,7 +29,7 @@ impl Pipeline {
         replay_clock: Option<Clock>,
     ) -> Result<Self> {
         if let Some(url) = &settings.forward_url {
-            handlers.push(push::handler(url, &settings.forward_keys)?);
+            handlers.push(push::handler(url, &settings.forward_keys, &settings.network)?);
         }
         let ledger = Ledger::new(store, settings.timing, handlers.iter().map(|handler| handler.name.clone()).collect());
         let ledger = Arc::new(match replay_clock {

@@ -70,7 +70,7 @@ impl ReceiverBuilder {
         settings.require_webhook_secrets()?;
         check_names(&handlers)?;
         let tls = settings.tls.as_ref().map(crate::http::Certificate::load).transpose()?;
-        let store = Store::open(&settings.database, Access::Serve).await?;
+        let store = Store::open(&settings.database, Access::Serve, settings.database_connections).await?;
         let sockets = Sockets::bind(&settings)?;
         let pipeline = Pipeline::start(store, &settings, handlers, None).await?;
         let Pipeline { ledger, inbox, metrics, .. } = &pipeline;
@@ -118,9 +118,7 @@ impl Receiver {
             (settings.admin_tokens.is_empty(), "the console lets nobody in: RECEIVER_ADMIN_TOKEN is not set"),
         ];
         switched_off.iter().filter(|(is_off, _)| *is_off).for_each(|(_, why)| tracing::info!("{why}"));
-        for variable in &settings.unknown_variables {
-            tracing::warn!(variable, "this is no setting, and is ignored; `relay-receiver serve --help` lists them");
-        }
+        settings.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
     }
 }
 

@@ -20,8 +20,14 @@ impl Moment {
         Self(Utc::now().timestamp_micros())
     }
 
-    pub fn parse(rfc3339: &str) -> Option<Self> {
-        let moment = Self(DateTime::parse_from_rfc3339(rfc3339).ok()?.timestamp_micros());
+    /// RFC 3339, or ISO 8601 as databases and other languages print it. It must have an offset.
+    pub fn parse(text: &str) -> Option<Self> {
+        const LAYOUTS: [&str; 4] =
+            ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M%#z", "%Y%m%dT%H%M%S%.f%#z"];
+        // Four digits, or 26-09-20 would be a day of the year 26.
+        text.get(..4).filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))?;
+        let other = || LAYOUTS.iter().find_map(|layout| DateTime::parse_from_str(text, layout).ok());
+        let moment = Self(DateTime::parse_from_rfc3339(text).ok().or_else(other)?.timestamp_micros());
         (1..=9999).contains(&moment.utc().year()).then_some(moment)
     }
 
@@ -150,6 +156,22 @@ mod tests {
         let waits = [1, 2, 3, 11, u32::MAX].map(|n| backoff(Duration::from_secs(5), n, 0).as_secs());
         assert_eq!(waits, [5, 10, 20, 3600, 3600]);
         assert_eq!(backoff(Duration::from_secs(8), 1, 128), Duration::from_secs(7));
+    }
+
+    #[test]
+    fn an_offset_is_read_in_any_usual_spelling() {
+        let noon = Moment::parse("2026-09-20T12:00:00Z");
+        for text in [
+            "2026-09-20T12:00:00+0000",
+            "2026-09-20T14:00:00.000+02",
+            "2026-09-20 06:30:00-0530",
+            "2026-09-20 14:00:00 +0200",
+            "2026-09-20T12:00Z",
+            "20260920T120000Z",
+        ] {
+            assert_eq!(Moment::parse(text), noon, "{text}");
+        }
+        assert_eq!(["26-09-20T12:00:00+00", "2026-09-20T12:00:00+2"].map(Moment::parse), [None; 2]);
     }
 
     #[test]

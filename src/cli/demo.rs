@@ -14,6 +14,7 @@ use super::setup::start_log;
 use super::simulate::print_verdict;
 use super::{Context, Verdict, output};
 use crate::http::console;
+use crate::outbound::Network;
 use crate::receiver::Receiver;
 use crate::relay::profile::Profile;
 use crate::settings::Settings;
@@ -73,9 +74,13 @@ pub(super) async fn run(args: Args, context: &Context, stop: impl Future<Output 
         ))?;
         output::line(format!("API      curl -H 'Authorization: Bearer {token}' {admin}/v1/report\n"))?;
     }
-    let mut courier = Courier::new(format!("http://{}/relay/webhooks", receiver.address()).parse()?, &[secret.into()])?;
+    let mut courier = Courier::new(
+        format!("http://{}/relay/webhooks", receiver.address()).parse()?,
+        &[secret.into()],
+        &Network::default(),
+    )?;
     courier.speed = 300;
-    let ledger = ReceiverApi::new(admin.parse()?, token.into())?;
+    let ledger = ReceiverApi::new(admin.parse()?, token.into(), &Network::default())?;
     let verdict = tokio::select! {
         verdict = play(&api, &courier, &ledger, args.once) => verdict,
         () = stop => Ok(Verdict::done_if(!args.once)),

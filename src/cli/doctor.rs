@@ -83,9 +83,7 @@ fn check_settings(settings: &Settings) -> Vec<Finding> {
     if settings.app_tokens.iter().chain(&settings.admin_tokens).any(|token| token.expose_secret().len() < 24) {
         add(Level::Note, "a token is short enough to guess; make one with: openssl rand -hex 32".to_owned());
     }
-    for variable in &settings.unknown_variables {
-        add(Level::Note, format!("{variable} is no setting, and is ignored"));
-    }
+    settings.warnings().into_iter().for_each(|warning| add(Level::Note, warning));
     if let Some(Err(error)) = settings.tls.as_ref().map(Certificate::load) {
         add(Level::Problem, error.to_string());
     }
@@ -142,6 +140,15 @@ async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result<Vec<Findin
             "secret",
             format!(
                 "deliveries that matched no secret: {wrong_secret}; if they are Relay's, correct RELAY_WEBHOOK_SECRET and restart"
+            ),
+        ),
+        (
+            Level::Note,
+            status.quarantine.evicted > 0,
+            "quarantine",
+            format!(
+                "{} rejected deliveries were evicted; if any was Relay's, replay it from its dashboard or reconcile",
+                status.quarantine.evicted
             ),
         ),
         (

@@ -207,6 +207,11 @@ fn print_resources(outcome: &Outcome) -> Result<()> {
     Ok(())
 }
 
+/// XML has no way to write these two. quick-junit drops only the control characters.
+fn xml_text(text: &str) -> String {
+    text.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
+}
+
 fn write_junit(path: &Path, results: &[Checked]) -> Result<()> {
     let mut suite = TestSuite::new("replay");
     for checked in results {
@@ -215,10 +220,10 @@ fn write_junit(path: &Path, results: &[Checked]) -> Result<()> {
         } else {
             TestCaseStatus::non_success(NonSuccessKind::Failure)
         };
-        if let Some(failure) = checked.failure() {
+        if let Some(failure) = checked.failure().as_deref().map(xml_text) {
             status.set_message(failure.trim().lines().next().unwrap_or_default()).set_description(failure.trim());
         }
-        let mut case = TestCase::new(&*checked.scenario, status);
+        let mut case = TestCase::new(xml_text(&checked.scenario), status);
         case.set_classname("replay").set_time(checked.took);
         suite.add_test_case(case);
     }

@@ -52,7 +52,7 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let settings = context.settings_of(&["RELAY_WEBHOOK_SECRET"])?;
-    let courier = Courier::new(args.to, settings.require_webhook_secrets()?)?;
+    let courier = Courier::new(args.to, settings.require_webhook_secrets()?, &settings.network)?;
     let mut bodies: Vec<Bytes> = Scenario::find(&args.path, false)
         .map_err(bad_input)?
         .into_iter()

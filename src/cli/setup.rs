@@ -106,7 +106,7 @@ impl Context {
 }
 
 pub(super) async fn open_ledger(settings: &Settings, access: Access) -> Result<Ledger> {
-    let store = Store::open(&settings.database, access).await?;
+    let store = Store::open(&settings.database, access, settings.database_connections).await?;
     let mut handlers = forwards::registered_handlers(&mut store.read().await?).await?;
     if settings.forward_url.is_some() && !handlers.iter().any(|name| name == push::NAME) {
         handlers.push(push::NAME.to_owned());

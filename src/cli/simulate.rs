@@ -83,13 +83,14 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     }
     let token = || settings.app_tokens.iter().chain(&settings.admin_tokens).next().cloned();
     let no_token = || SettingError::new("RECEIVER_APP_TOKEN", "is needed for --compare");
-    let receiver = args.compare.map(|url| ReceiverApi::new(url, token().ok_or_else(no_token)?)).transpose()?;
+    let receiver =
+        args.compare.map(|url| ReceiverApi::new(url, token().ok_or_else(no_token)?, &settings.network)).transpose()?;
     let key =
         context.source()?.optional("RELAY_ACCESS_KEY", str::parse::<String>)?.unwrap_or_else(|| "simulated".to_owned());
     let (seed, profile) = (args.seed.unwrap_or_else(|| fastrand::u32(..).into()), Profile::with(&settings.profile)?);
     let api = Api::start(args.api_listen, profile.clone(), key.into(), seed).map_err(bad_input)?;
     output::note(format!("simulating Relay with --seed {seed}; its API is at http://{}", api.address));
-    let mut courier = Courier::new(args.to, secrets)?;
+    let mut courier = Courier::new(args.to, secrets, &settings.network)?;
     (courier.speed, courier.rotate_at) = (args.speed, args.rotate_at);
     let linger = args.linger.unwrap_or(Duration::from_secs(if receiver.is_some() { 60 } else { 5 }));
     if let Some(path) = &args.scenario {

@@ -5,6 +5,7 @@ mod auth;
 mod body;
 pub(crate) mod console;
 mod health;
+mod open_files;
 mod params;
 mod problem;
 mod tls;
@@ -14,8 +15,11 @@ mod webhook;
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
-use actix_web::dev::ServerHandle;
-use actix_web::middleware::{DefaultHeaders, from_fn};
+use actix_web::ResponseError;
+use actix_web::dev::{ServerHandle, ServiceResponse};
+use actix_web::http::StatusCode;
+use actix_web::http::header::ALLOW;
+use actix_web::middleware::{DefaultHeaders, ErrorHandlerResponse, ErrorHandlers, from_fn};
 use actix_web::{App, HttpServer, web};
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
@@ -30,8 +34,6 @@ use crate::throttle::Throttle;
 
 pub(crate) use tls::Certificate;
 
-/// Further connections wait in the system's queue.
-const MAX_CONNECTIONS: usize = 4096;
 const MAX_WORKERS: usize = 4;
 const GRACE_SECONDS: u64 = 6;
 
@@ -91,6 +93,7 @@ impl Servers {
     pub fn start(sockets: Sockets, tls: Option<Arc<Certificate>>, service: Service) -> Result<Self> {
         let (address, admin_address) = (sockets.public.local_addr()?, sockets.admin.local_addr()?);
         let stopping = service.stopping.clone();
+        let shares = open_files::share_out(16);
         let service = web::Data::new(service);
         let shared = service.clone();
         // The other half of the cores is for the database and the jobs.
@@ -104,7 +107,7 @@ impl Servers {
                 .default_service(web::to(not_found))
         })
         .workers(workers)
-        .max_connections(MAX_CONNECTIONS / workers)
+        .max_connections(shares.public / workers)
         .tcp_nodelay(true)
         .client_request_timeout(body::DEADLINE)
         .shutdown_timeout(GRACE_SECONDS)
@@ -122,15 +125,16 @@ impl Servers {
             App::new()
                 .app_data(service.clone())
                 .wrap(from_fn(unread::hold_body))
+                .wrap(ErrorHandlers::new().handler(StatusCode::METHOD_NOT_ALLOWED, wrong_method))
                 .wrap(headers)
                 .configure(health::routes)
-                .route("/metrics", web::get().to(health::metrics))
+                .service(web::resource("/metrics").get(health::metrics))
                 .configure(api::routes)
                 .configure(console::routes)
                 .default_service(web::to(not_found))
         })
         .workers(1)
-        .max_connections(1024)
+        .max_connections(shares.admin)
         .tcp_nodelay(true)
         .shutdown_timeout(GRACE_SECONDS)
         .disable_signals()
@@ -155,6 +159,16 @@ impl Drop for Servers {
         // The order goes out at once; only the wait for it is dropped.
         self.handles.iter().for_each(|handle| drop(handle.stop(false)));
     }
+}
+
+/// actix's own 405 has the `Allow` header, and no body.
+fn wrong_method<B>(refusal: ServiceResponse<B>) -> actix_web::Result<ErrorHandlerResponse<B>> {
+    let mut problem =
+        Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method").error_response();
+    if let Some(allowed) = refusal.headers().get(ALLOW) {
+        problem.headers_mut().insert(ALLOW, allowed.clone());
+    }
+    Ok(ErrorHandlerResponse::Response(refusal.into_response(problem).map_into_right_body()))
 }
 
 async fn not_found() -> Problem {

@@ -81,6 +81,7 @@ impl Params {
     }
 
     pub fn filter(&mut self, kind: Kind) -> Result<Filter, Problem> {
+        let period = self.period()?;
         Ok(Filter {
             kind: Some(kind),
             funding: self.choice_or("funding", "none")?,
@@ -89,6 +90,9 @@ impl Params {
             reference: self.text("reference")?,
             wallet_id: self.text("walletId")?,
             tx_hash: self.text("txHash")?,
+            token: self.text("token")?,
+            from: period.from.map(|from| from.0),
+            to: period.to.map(|to| to.0),
             since: None,
         })
     }

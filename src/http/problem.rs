@@ -83,14 +83,18 @@ impl Responder for Problem {
     }
 }
 
-/// A fault of ours. Its cause goes to the log, and not to the caller.
+/// An outage is a 503, and anything else is a bug. The cause goes to the log, and not to the caller.
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
         static LOG: Throttle = Throttle::new();
         if let Some(omitted) = LOG.pass() {
             tracing::error!(omitted, "cannot answer a request: {error:#}");
         }
-        Self::unavailable("the ledger cannot be reached just now; the receiver's log says why")
+        if error.is::<crate::store::Outage>() {
+            Self::unavailable("the ledger cannot be reached just now; the receiver's log says why")
+        } else {
+            Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the receiver failed at this request; its log says why")
+        }
     }
 }
 

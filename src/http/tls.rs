@@ -74,6 +74,12 @@ fn read(files: &TlsFiles) -> Result<CertifiedKey, SettingError> {
     let chain = chain.ok_or_else(|| bad_chain("its file holds no PEM certificate".to_owned()))?;
     let key = PrivateKeyDer::from_pem_slice(text(&files.key).map_err(bad_key)?.as_bytes());
     let key = key.map_err(|_| bad_key("its file holds no unencrypted PEM private key".to_owned()))?;
+    crate::crypto::provider().key_provider.load_private_key(key.clone_key()).map_err(|_| {
+        bad_key(
+            "is of a kind that is not supported; use RSA of 2,048 to 4,096 bits, ECDSA on P-256 or P-384, or Ed25519"
+                .to_owned(),
+        )
+    })?;
     CertifiedKey::from_der(chain, key, &crate::crypto::provider())
         .map_err(|error| bad_key(format!("is not the key of RECEIVER_TLS_CERT: {error}")))
 }

@@ -11,11 +11,12 @@ use strum::VariantArray;
 use super::group_commit::Writer;
 use super::{Inbox, events};
 use crate::ledger::{ActionError, Ledger};
+use crate::relay::envelope::Envelope;
 use crate::relay::signature::{Rejection, Signature};
 use crate::store::notes::{self, Note};
 use crate::store::quarantine::{self, Cause, Rejected};
 use crate::store::{Conn, PageRequest};
-use crate::time::Moment;
+use crate::time::{DAY, Moment};
 
 /// Anyone at all can send a delivery that no secret matches.
 const MAX_UNVERIFIED_BODY: usize = 64 << 10;
@@ -28,7 +29,16 @@ pub(super) fn keepable(rejection: Rejection, body: Bytes, signature: String, rec
     };
     let id =
         hex::encode(&Sha256::new().chain_update(&signature).chain_update("\n").chain_update(&body).finalize()[..16]);
-    Some(Rejected { id, cause, received_at, signature, body })
+    let rejected = Rejected { id, cause, received_at, signature, junk: false, body };
+    Some(Rejected { junk: is_junk(&rejected), ..rejected })
+}
+
+/// Whether it cannot be Relay's: no secret matches, and it has no envelope or a time that no drift explains.
+fn is_junk(Rejected { cause, received_at, signature, body, .. }: &Rejected) -> bool {
+    let is_timely = |signature: Signature| signature.seconds_from(received_at.unix_seconds()) <= DAY.as_secs();
+    let is_event = |envelope: Envelope| envelope.id().is_some() && envelope.scalar("type").is_some();
+    *cause == Cause::NoSecretMatches
+        && !(Signature::parse(signature).is_ok_and(is_timely) && Envelope::parse(body).is_ok_and(is_event))
 }
 
 pub(super) struct QuarantineWriter(pub Arc<Ledger>);
@@ -62,7 +72,7 @@ impl Inbox {
         while let Some(request) = next {
             let page = quarantine::scan(&mut self.ledger.store.read().await?, request).await?;
             next = request.following(&page);
-            let (mut verified, mut mistimed) = (Vec::new(), Vec::new());
+            let (mut verified, mut revised) = (Vec::new(), Vec::new());
             for rejected in page.items {
                 let signature = Signature::parse(&rejected.signature);
                 match signature.and_then(|signature| {
@@ -70,14 +80,19 @@ impl Inbox {
                 }) {
                     Ok(_) => verified.push(rejected),
                     Err(Rejection::TimestampOutOfTolerance(_)) if rejected.cause == Cause::NoSecretMatches => {
-                        mistimed.push(rejected.id)
+                        revised.push(Rejected { cause: Cause::TimestampOutOfTolerance, junk: false, ..rejected })
+                    }
+                    Err(_) if is_junk(&rejected) != rejected.junk => {
+                        revised.push(Rejected { junk: !rejected.junk, ..rejected })
                     }
                     Err(_) => {}
                 }
             }
-            for id in mistimed {
+            if !revised.is_empty() {
                 let mut conn = self.ledger.store.write().await?;
-                quarantine::set_cause(&mut conn, &id, Cause::TimestampOutOfTolerance).await?;
+                for rejected in &revised {
+                    quarantine::revise(&mut conn, rejected).await?;
+                }
                 conn.commit().await?;
             }
             self.let_in(verified).await?;

@@ -23,8 +23,8 @@ struct Pusher {
     keys: Vec<SecretSlice<u8>>,
 }
 
-pub(crate) fn handler(url: &Url, keys: &[SecretSlice<u8>]) -> Result<NamedHandler> {
-    let pusher = Arc::new(Pusher { http: outbound::client(url)?, url: url.clone(), keys: keys.to_vec() });
+pub(crate) fn handler(url: &Url, keys: &[SecretSlice<u8>], network: &outbound::Network) -> Result<NamedHandler> {
+    let pusher = Arc::new(Pusher { http: network.client(url)?, url: url.clone(), keys: keys.to_vec() });
     Ok(NamedHandler { name: NAME.to_owned(), call: Arc::new(move |change| pusher.clone().push(change).boxed()) })
 }
 

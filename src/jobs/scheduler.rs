@@ -64,7 +64,15 @@ impl Scheduler {
         let folding = async {
             while self.ledger.store.is_sqlite() {
                 let is_quiet = timeout(POLL, self.ledger.bells.changed.notified()).await.is_err();
-                self.ledger.store.fold_log(is_quiet).await.unwrap_or_else(report);
+                if let Ok(crate::store::Checkpoint::Blocked { log_bytes }) =
+                    self.ledger.store.checkpoint(is_quiet).await.map_err(report)
+                {
+                    tracing::warn!(
+                        "the -wal file has grown to {} MB, since a reader keeps a transaction open",
+                        log_bytes / 1_000_000
+                    );
+                    sleep(5 * POLL).await;
+                }
             }
         };
         tokio::join!(dispatching, housekeeping, folding);

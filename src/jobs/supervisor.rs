@@ -119,7 +119,7 @@ impl Supervisor {
                 let working = std::panic::AssertUnwindSafe(queue::work(&store, &queue, concurrency, state.bell.clone(), handler.clone()));
                 let ended = tokio::select! {
                     ended = working.catch_unwind() => ended.unwrap_or_else(|_| bail!("the worker panicked")).and_then(|()| bail!("the worker ended")),
-                    stalled = state.watch() => stalled,
+                    stalled = state.watch() => stalled.inspect(|()| queue::reconnect(&store)),
                 };
                 state.report(&queue, ended).await;
             }

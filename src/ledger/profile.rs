@@ -41,7 +41,7 @@ impl Ledger {
         }
         let document = profiles::document(conn, generation).await?.unwrap_or_default();
         let profile =
-            Arc::new(Profile::with(&document).context("cannot read the profile that is stored in the database")?);
+            Arc::new(Profile::stored(&document).context("cannot read the profile that is stored in the database")?);
         *cache() = Some((generation, profile.clone()));
         Ok(profile)
     }
@@ -76,7 +76,7 @@ async fn standing(conn: &mut Conn, in_force: &Profile, offered: &Profile) -> Res
         return Ok(ProfileStanding::InForce);
     }
     let earlier = profiles::all(conn).await?;
-    let same = earlier.iter().find(|(document, _)| Profile::with(document).is_ok_and(|profile| profile == *offered));
+    let same = earlier.iter().find(|(document, _)| Profile::stored(document).is_ok_and(|profile| profile == *offered));
     // An instance that merely lacks the setting offers the built-in profile.
     let lacks_setting = *offered == Profile::with("")? && earlier.iter().any(|(_, replaced)| *replaced);
     if lacks_setting || same.is_some_and(|(_, replaced)| *replaced) {

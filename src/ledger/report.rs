@@ -8,7 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Ledger;
-use crate::projection::{Kind, Labels, Position, Projection, Sums};
+use crate::projection::{Kind, Label, Position, Projection, Sums};
 use crate::store::resources::{self, Filter};
 use crate::store::totals::{self, Account};
 use crate::store::{PageRequest, column_text};
@@ -25,6 +25,9 @@ impl Period {
     pub fn new(from: Option<Timestamp>, to: Option<Timestamp>) -> Result<Self, String> {
         match from.zip(to) {
             Some((from, to)) if from > to => Err(format!("from ({from}) is after to ({to})")),
+            Some((from, to)) if from == to => {
+                Err(format!("from and to are both {to}, and to is not included; for one day, give the next as to"))
+            }
             _ => Ok(Self { from, to }),
         }
     }
@@ -55,6 +58,8 @@ pub(crate) struct ReportRow {
     pub network: Option<String>,
     pub funded: String,
     pub partial: String,
+    /// Money that is there, and that Relay has not called funded.
+    pub received: String,
     pub settled: String,
     pub fees: String,
     /// The funded amounts of payments and customer deposits that are not settled.
@@ -64,31 +69,33 @@ pub(crate) struct ReportRow {
 }
 
 impl ReportRow {
-    pub const COLUMNS: [&str; 9] =
-        ["kind", "token", "network", "funded", "partial", "settled", "fees", "awaiting_settlement", "unknown_amounts"];
+    /// Programs read the CSV, so a new column goes at the end.
+    pub const COLUMNS: [&str; 10] = [
+        "kind",
+        "token",
+        "network",
+        "funded",
+        "partial",
+        "settled",
+        "fees",
+        "awaiting_settlement",
+        "unknown_amounts",
+        "received",
+    ];
 
-    pub fn amounts(&self) -> [&String; 5] {
-        [&self.funded, &self.partial, &self.settled, &self.fees, &self.awaiting_settlement]
+    pub fn amounts(&self) -> [&String; 6] {
+        [&self.funded, &self.partial, &self.received, &self.settled, &self.fees, &self.awaiting_settlement]
     }
 
-    pub fn cells(&self) -> [String; 9] {
+    pub fn cells(&self) -> [String; 10] {
         let [token, network] = [&self.token, &self.network].map(|label| label.clone().unwrap_or_default());
-        let [funded, partial, settled, fees, awaiting] = self.amounts().map(String::clone);
-        [
-            self.kind.to_string(),
-            token,
-            network,
-            funded,
-            partial,
-            settled,
-            fees,
-            awaiting,
-            self.unknown_amounts.to_string(),
-        ]
+        let [funded, partial, received, settled, fees, awaiting] = self.amounts().map(String::clone);
+        let unknown = self.unknown_amounts.to_string();
+        [self.kind.to_string(), token, network, funded, partial, settled, fees, awaiting, unknown, received]
     }
 
     pub fn new(Account { kind, token, network }: Account, sums: &Sums) -> Self {
-        let [funded, partial, settled, fees, awaiting_settlement] =
+        let [funded, partial, received, settled, fees, awaiting_settlement] =
             sums.amounts().map(|sum| sum.normalized().to_plain_string());
         let [token, network] = [token, network].map(|label| Some(label).filter(|label| !label.is_empty()));
         Self {
@@ -97,6 +104,7 @@ impl ReportRow {
             network,
             funded,
             partial,
+            received,
             settled,
             fees,
             awaiting_settlement,
@@ -106,9 +114,22 @@ impl ReportRow {
 }
 
 pub(super) fn account(projection: &Projection) -> Account {
-    let Labels { token, network, .. } = projection.evidence.labels().unwrap_or(const { &Labels::NONE });
-    let [token, network] = [token, network].map(|label| column_text(label.as_deref().unwrap_or_default()).into_owned());
+    let label = |label| column_text(projection.evidence.label(label).unwrap_or_default()).into_owned();
+    let [token, network] = [Label::Token, Label::Network].map(label);
     Account { kind: projection.kind, token, network }
+}
+
+/// Joins the accounts that differ only in letter case, under the spellings that sort first.
+fn in_any_case<T>(entries: impl IntoIterator<Item = (Account, T)>) -> Vec<(Account, Vec<T>)> {
+    let mut joined = BTreeMap::new();
+    for (account, entry) in entries {
+        let key = (account.kind, account.token.to_ascii_lowercase(), account.network.to_ascii_lowercase());
+        let (first, entries) = joined.entry(key).or_insert_with(|| (account.clone(), Vec::new()));
+        first.token = account.token.min(first.token.clone());
+        first.network = account.network.min(first.network.clone());
+        entries.push(entry);
+    }
+    joined.into_values().collect()
 }
 
 /// An account's sums of all time.
@@ -122,15 +143,19 @@ pub(crate) struct AgedRow {
 impl Ledger {
     pub async fn books_by_age(&self) -> Result<Vec<AgedRow>> {
         let ((from, to), today) = (Period::default().bounds(), self.clock.now().floor(DAY));
-        let mut books = BTreeMap::<Account, (Sums, [BigDecimal; 4])>::new();
-        for ((day, account), sums) in totals::between(&mut self.store.read().await?, from, to).await? {
-            let (total, awaiting) = books.entry(account).or_default();
-            let age = [1, 2, 8].into_iter().filter(|days| today.since(day) >= DAY * *days).count();
-            awaiting[age] += &sums.awaiting_settlement;
-            *total += sums;
-        }
-        let rows = books.into_iter().map(|(account, (sums, awaiting))| AgedRow { account, sums, awaiting });
-        Ok(rows.filter(|row| !row.sums.is_zero()).collect())
+        let days = totals::between(&mut self.store.read().await?, from, to).await?;
+        let days =
+            days.into_iter().filter(|(_, sums)| !sums.is_zero()).map(|((day, account), sums)| (account, (day, sums)));
+        let rows = in_any_case(days).into_iter().map(|(account, days)| {
+            let mut row = AgedRow { account, sums: Sums::default(), awaiting: Default::default() };
+            for (day, sums) in days {
+                let age = [1, 2, 8].into_iter().filter(|days| today.since(day) >= DAY * *days).count();
+                row.awaiting[age] += &sums.awaiting_settlement;
+                row.sums += sums;
+            }
+            row
+        });
+        Ok(rows.collect())
     }
 
     /// Whole days come from the daily totals. Any other period reads the resources themselves.
@@ -159,8 +184,8 @@ impl Ledger {
             }
         }
         conn.rollback().await?;
-        let items =
-            books.into_iter().filter(|(_, sums)| !sums.is_zero()).map(|(account, sums)| ReportRow::new(account, &sums));
+        let books = in_any_case(books.into_iter().filter(|(_, sums)| !sums.is_zero()));
+        let items = books.into_iter().map(|(account, sums)| ReportRow::new(account, &sums.into_iter().sum()));
         Ok(Report { period, items: items.collect() })
     }
 }

@@ -31,7 +31,7 @@ impl Raised {
         raised.check_events(evidence);
         raised.check_facts(evidence, kind);
         if let Some((rank, top)) = evidence.top.get()
-            && (is_short(evidence) || pays_out_too_much(evidence, kind))
+            && (is_short(evidence) || is_unexplained(evidence) || pays_out_too_much(evidence, kind))
         {
             raised.add(Attention::AmountsDisagree, &top.fingerprint, rank.version.unwrap_or(0));
         }
@@ -65,10 +65,10 @@ impl Raised {
         let funding = evidence.facts.get(&FactName::Funding);
         let ever_funded = funding.is_some_and(|funding| funding.since.contains_key(&FactState::Funded));
         for (name, fact) in &evidence.facts {
-            let Some((rank, stated)) = fact.stated.get() else { continue };
+            let Some(((rank, stated), state)) = fact.highest().zip(fact.state()) else { continue };
             let mut raise =
                 |reason| self.add(reason, format!("{name} {}", stated.fingerprint), rank.version.unwrap_or(0));
-            match stated.state {
+            match state {
                 FactState::ReviewRequired => raise(Attention::ReviewRequired),
                 FactState::Failed => raise(Attention::Failed),
                 FactState::Settled if kind.settles_its_funding() && !ever_funded => {
@@ -76,7 +76,7 @@ impl Raised {
                 }
                 _ => {}
             }
-            if fact.since.keys().any(|&once| once.money_moved() && once != stated.state) {
+            if fact.is_reversed() {
                 raise(Attention::Reversed);
             }
         }
@@ -86,10 +86,16 @@ impl Raised {
 /// Successful or funded, and yet with an amount outstanding.
 fn is_short(evidence: &Evidence) -> bool {
     let Some(top) = evidence.top.value() else { return false };
-    match evidence.stated(FactName::Funding).filter(|funding| funding.state == FactState::Funded) {
+    let is_funded = evidence.state(FactName::Funding) == Some(FactState::Funded);
+    match evidence.stated(FactName::Funding).filter(|_| is_funded) {
         Some(funded) => top.outstanding.or(funded.outstanding) == Some(true),
         None => top.successful && top.outstanding == Some(true),
     }
+}
+
+/// Money that Relay does not call funded, on a payment that was never closed.
+fn is_unexplained(evidence: &Evidence) -> bool {
+    evidence.state(FactName::Funding) == Some(FactState::Received) && evidence.closed.is_none()
 }
 
 fn pays_out_too_much(evidence: &Evidence, kind: Kind) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attention, Evidence, FactName, FactState, Labels, Projection, Resource, Statement};
+use super::{Attention, Evidence, FactName, FactState, Label, Labels, Projection, Resource, Statement};
 use crate::time::Timestamp;
 
 const FUNDED: &str = "funding.funded";
@@ -53,12 +53,11 @@ impl Summary {
 
     pub fn of_evidence(evidence: &Evidence) -> Self {
         let statement = |&name: &FactName| {
-            let stated = evidence.stated(name)?;
-            Some((name, Statement { state: stated.state, amount: stated.amount.clone() }))
+            Some((name, Statement { state: evidence.state(name)?, amount: evidence.amount(name).cloned() }))
         };
         Self {
             fingerprint: evidence.top.value().map(|top| top.fingerprint.clone()),
-            labels: evidence.labels().cloned().unwrap_or_default(),
+            labels: evidence.labels(),
             facts: evidence.facts.keys().filter_map(statement).collect(),
             attention: Vec::new(),
         }
@@ -81,7 +80,11 @@ impl Summary {
             FactState::Funded if signalled => RESTORED.to_owned(),
             state => format!("{name}.{state}"),
         });
-        let status = self.labels.status.iter().filter(|_| self.labels.status != before.labels.status);
+        let status = self
+            .labels
+            .get(&Label::Status)
+            .into_iter()
+            .filter(|status| before.labels.get(&Label::Status) != Some(status));
         let attention = self.attention.iter().filter(|reason| !before.attention.contains(reason));
         facts
             .chain(status.map(|status| format!("status.{status}")))

@@ -6,9 +6,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use strum::VariantArray;
+
+use super::fact::{FactEvidence, Stated};
+use super::labels::Inherited;
 use super::rank::{Highest, Rank, Source};
 use super::versions::Versions;
-use super::{Amount, Answer, Event, FactName, FactState, Kind, Labels, Observation, Statement};
+use super::{Amount, Answer, Event, FactName, FactState, Kind, Label, Labels, Observation, Statement};
 use crate::time::Moment;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,6 +20,10 @@ use crate::time::Moment;
 pub(crate) struct Evidence {
     pub(super) top: Highest<Snapshot>,
     pub(super) facts: BTreeMap<FactName, FactEvidence>,
+    #[serde(skip_serializing_if = "Inherited::is_empty")]
+    inherited: Inherited,
+    /// The time of the earliest observation.
+    pub first_observed_at: Option<Moment>,
     pub(super) versions: Versions,
     /// The fingerprint of one event of the highest version.
     newest_data: String,
@@ -48,25 +56,10 @@ pub(super) struct Snapshot {
     pub outstanding: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct FactEvidence {
-    pub stated: Highest<Stated>,
-    /// When each state was first stated, by any observation, however low.
-    pub since: BTreeMap<FactState, Moment>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Stated {
-    pub state: FactState,
-    pub amount: Option<Amount>,
-    pub fingerprint: String,
-    pub outstanding: Option<bool>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum AnswerVerdict {
     Merged,
-    /// It would take money back, and waits for a second answer that agrees.
+    /// It would take money back or undo a refund, and waits for a second answer that agrees.
     Suspect,
     /// Its version is below the highest seen.
     Stale,
@@ -83,8 +76,9 @@ impl Evidence {
         }
         self.versions.insert(event.version);
         self.top.lift(event.version, event.known_at());
+        self.inherited.lift(event.version, event.known_at());
         for fact in self.facts.values_mut() {
-            fact.stated.lift(event.version, event.known_at());
+            fact.lift(event.version, event.known_at());
         }
         let rank = Rank { version: Some(event.version), source: Source::Event(event.occurred_at, event.id.clone()) };
         self.observe(&rank, false, &event.observation);
@@ -138,6 +132,12 @@ impl Evidence {
 
     fn observe(&mut self, rank: &Rank, floats: bool, observation: &Observation) {
         let Observation { labels, data, fingerprint, facts, successful, closed, outstanding } = observation;
+        match self.top.rival(floats) {
+            Some((held, top)) if rank >= held => self.inherited.keep(held, floats, &top.labels, labels),
+            Some((_, top)) => self.inherited.keep(rank, floats, labels, &top.labels),
+            None => {}
+        }
+        self.first_observed_at = self.first_observed_at.into_iter().chain([rank.at()]).min();
         self.top.offer(rank, floats, || Snapshot {
             labels: labels.clone(),
             data: data.clone(),
@@ -146,15 +146,8 @@ impl Evidence {
             closed: *closed,
             outstanding: *outstanding,
         });
-        for (name, Statement { state, amount }) in facts {
-            let fact = self.facts.entry(*name).or_default();
-            fact.stated.offer(rank, floats, || Stated {
-                state: *state,
-                amount: amount.clone(),
-                fingerprint: fingerprint.clone(),
-                outstanding: *outstanding,
-            });
-            fact.since.entry(*state).and_modify(|since| *since = rank.at().min(*since)).or_insert(rank.at());
+        for (name, statement) in facts {
+            self.facts.entry(*name).or_default().observe(rank, floats, statement, observation);
         }
         if *closed {
             self.closed = self.closed.max(rank.version.or(Some(0)));
@@ -163,10 +156,14 @@ impl Evidence {
 
     fn takes_back_from(&self, before: &Self) -> bool {
         let undone = |name: &FactName| {
-            before.state(*name).is_some_and(|was| was.money_moved() && self.state(*name) != Some(was))
+            let is_final = |was: &FactState| was.money_moved() || *was == FactState::Refunded;
+            before.state(*name).filter(is_final).is_some_and(|was| self.state(*name) != Some(was))
         };
-        let funding = self.amount(FactName::Funding).zip(before.amount(FactName::Funding));
-        before.facts.keys().any(undone) || funding.is_some_and(|(now, was)| now < was)
+        let lowered = before.amount(FactName::Funding).is_some_and(|was| match self.amount(FactName::Funding) {
+            Some(now) => now < was,
+            None => before.has_funds() && was.is_positive(),
+        });
+        lowered || before.facts.keys().any(undone)
     }
 
     /// True at most once in some thirty closed gaps, and only after more than that were open at once.
@@ -189,16 +186,23 @@ impl Evidence {
         self.top.get().is_none() && self.held_at.is_none()
     }
 
-    pub fn labels(&self) -> Option<&Labels> {
-        self.top.value().map(|top| &top.labels)
+    pub fn label(&self, label: Label) -> Option<&str> {
+        let tops = [false, true].into_iter().filter_map(|floats| self.top.rival(floats));
+        let own = tops.filter_map(|(rank, top)| Some((rank, top.labels.get(&label)?)));
+        let inherited = self.inherited.get(label).map(|(rank, value)| (rank, value));
+        own.chain(inherited).max_by_key(|(rank, _)| *rank).map(|(_, value)| value.as_str())
+    }
+
+    pub fn labels(&self) -> Labels {
+        Label::VARIANTS.iter().filter_map(|&label| Some((label, self.label(label)?.to_owned()))).collect()
     }
 
     pub(super) fn stated(&self, name: FactName) -> Option<&Stated> {
-        self.facts.get(&name)?.stated.value()
+        self.facts.get(&name)?.highest().map(|(_, stated)| stated)
     }
 
     pub fn state(&self, name: FactName) -> Option<FactState> {
-        self.stated(name).map(|stated| stated.state)
+        self.facts.get(&name)?.state()
     }
 
     pub fn amount(&self, name: FactName) -> Option<&Amount> {
@@ -211,7 +215,7 @@ impl Evidence {
     }
 
     pub(super) fn has_funds(&self) -> bool {
-        matches!(self.state(FactName::Funding), Some(FactState::Partial | FactState::Funded))
+        self.state(FactName::Funding).is_some_and(FactState::has_money)
     }
 
     /// Since when money that came in has been waiting to go out.
@@ -224,6 +228,9 @@ impl Evidence {
     /// Whether no further event is to be expected.
     pub fn is_finished(&self, kind: Kind) -> bool {
         let moved = |name| self.state(name).is_some_and(FactState::money_moved);
+        if kind.facts().iter().any(|&name| self.state(name) == Some(FactState::Refunded)) {
+            return true;
+        }
         match kind {
             Kind::Payment => moved(FactName::Funding) && moved(FactName::Settlement),
             Kind::CustomerDeposit => moved(FactName::Funding) && moved(FactName::Settlement) && moved(FactName::Fee),

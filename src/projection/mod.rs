@@ -5,6 +5,8 @@ mod amount;
 mod attention;
 mod change;
 mod evidence;
+mod fact;
+mod labels;
 mod names;
 mod observation;
 mod rank;
@@ -23,7 +25,8 @@ pub use resource::{Fact, Resource};
 
 pub(crate) use change::Summary;
 pub(crate) use evidence::{AnswerVerdict, Evidence};
-pub(crate) use observation::{Answer, Event, Key, Labels, Observation, Statement};
+pub(crate) use labels::{Label, Labels, is_hexadecimal};
+pub(crate) use observation::{Answer, Event, Key, Observation, Statement};
 pub(crate) use schedule::{FetchCause, Timing};
 pub(crate) use state::Projection;
 pub(crate) use sums::{Position, Sums};

@@ -69,13 +69,18 @@ vocabulary! {
         Failed,
         /// Relay is holding it for review.
         ReviewRequired,
+        /// Money is there, and Relay has not called the payment funded. It is no signal to fulfil.
+        Received,
+        /// It was given back.
+        Refunded,
     }
 }
 
 vocabulary! {
     /// A reason for a person to look at a resource. Declared in alphabetical order, as JSON lists them.
     pub enum Attention {
-        /// An amount is outstanding on a successful payment, or more went out than came in.
+        /// An amount is outstanding on a successful payment, money is there that Relay does not call funded, or more
+        /// went out than came in.
         AmountsDisagree,
         /// Money came in for a payment that was closed.
         ClosedWithFunds,
@@ -85,7 +90,7 @@ vocabulary! {
         FetchFailing,
         /// An event about this resource could not be applied.
         HeldEvent,
-        /// A fact was funded or settled, and is no longer.
+        /// A fact was funded or settled and is no longer, or there is less money than there was.
         Reversed,
         /// A fact awaits review.
         ReviewRequired,
@@ -130,6 +135,11 @@ impl Kind {
 impl FactState {
     pub(crate) fn money_moved(self) -> bool {
         matches!(self, Self::Funded | Self::Settled)
+    }
+
+    /// Whether an amount in this state is money that has come in or gone out.
+    pub(crate) fn has_money(self) -> bool {
+        matches!(self, Self::Partial | Self::Received | Self::Funded | Self::Settled)
     }
 }
 

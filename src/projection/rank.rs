@@ -58,6 +58,15 @@ impl<T> Highest<T> {
         }
     }
 
+    /// What an offer of this sort has to outrank.
+    pub fn rival(&self, floats: bool) -> Option<&(Rank, T)> {
+        if floats { self.floating.as_ref() } else { self.fixed.as_ref() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.get().is_none()
+    }
+
     pub fn lift(&mut self, version: i64, known_at: Moment) {
         if let Some((rank, _)) = &mut self.floating
             && known_at < rank.at()

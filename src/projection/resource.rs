@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use utoipa::openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type};
 
 use super::rank::Source;
-use super::{Amount, Attention, Evidence, FactName, FactState, Kind, Labels, Projection};
+use super::{Amount, Attention, Evidence, FactName, FactState, Kind, Label, Projection};
 use crate::time::Timestamp;
 
 /// A payment, wallet transaction or customer deposit, as all that is known of it adds up.
@@ -74,19 +74,18 @@ impl Resource {
 
     pub(crate) fn of(projection: &Projection, id: &str, revision: i64) -> Self {
         let Projection { kind, evidence, attention, .. } = projection;
-        let Labels { status, token, network, reference, wallet_id, tx_hash } =
-            evidence.labels().cloned().unwrap_or_default();
+        let label = |label| evidence.label(label).map(str::to_owned);
         Self {
             kind: *kind,
             id: id.to_owned(),
             version: evidence.version(),
             revision,
-            status,
-            token,
-            network,
-            reference,
-            wallet_id,
-            tx_hash,
+            status: label(Label::Status),
+            token: label(Label::Token),
+            network: label(Label::Network),
+            reference: label(Label::Reference),
+            wallet_id: label(Label::WalletId),
+            tx_hash: label(Label::TxHash),
             facts: kind.facts().iter().map(|&name| (name, fact(evidence, name))).collect(),
             attention: attention.clone(),
             data: evidence.top.value().map(|top| top.data.clone()),
@@ -101,13 +100,13 @@ fn facts_schema() -> ObjectBuilder {
 }
 
 fn fact(evidence: &Evidence, name: FactName) -> Option<Fact> {
-    let (rank, stated) = evidence.facts.get(&name)?.stated.get()?;
+    let (rank, stated) = evidence.facts.get(&name)?.highest()?;
     let source = match &rank.source {
         Source::Event(_, id) => id,
         Source::Answer(_) => Fact::FROM_FETCH,
     };
     Some(Fact {
-        state: stated.state,
+        state: evidence.state(name)?,
         amount: stated.amount.clone(),
         version: rank.version,
         source: source.to_owned(),

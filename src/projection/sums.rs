@@ -12,6 +12,7 @@ use crate::time::Moment;
 pub(crate) struct Sums {
     pub funded: BigDecimal,
     pub partial: BigDecimal,
+    pub received: BigDecimal,
     pub settled: BigDecimal,
     pub fees: BigDecimal,
     pub awaiting_settlement: BigDecimal,
@@ -38,6 +39,7 @@ impl Position {
             let sum = match (name, state) {
                 (FactName::Funding, FactState::Funded) => &mut sums.funded,
                 (FactName::Funding, FactState::Partial) => &mut sums.partial,
+                (FactName::Funding, FactState::Received) => &mut sums.received,
                 (FactName::Settlement, FactState::Settled) => &mut sums.settled,
                 (FactName::Fee, FactState::Settled) => &mut sums.fees,
                 _ => return None,
@@ -52,8 +54,13 @@ impl Position {
 }
 
 impl Sums {
-    pub fn amounts(&self) -> [&BigDecimal; 5] {
-        [&self.funded, &self.partial, &self.settled, &self.fees, &self.awaiting_settlement]
+    pub fn amounts(&self) -> [&BigDecimal; 6] {
+        [&self.funded, &self.partial, &self.received, &self.settled, &self.fees, &self.awaiting_settlement]
+    }
+
+    /// Money that is there, and that Relay has not called funded.
+    pub fn unfunded(&self) -> BigDecimal {
+        &self.partial + &self.received
     }
 
     pub fn is_zero(&self) -> bool {
@@ -65,6 +72,7 @@ impl AddAssign for Sums {
     fn add_assign(&mut self, other: Self) {
         self.funded += other.funded;
         self.partial += other.partial;
+        self.received += other.received;
         self.settled += other.settled;
         self.fees += other.fees;
         self.awaiting_settlement += other.awaiting_settlement;
@@ -79,10 +87,19 @@ impl Neg for Sums {
         Self {
             funded: -self.funded,
             partial: -self.partial,
+            received: -self.received,
             settled: -self.settled,
             fees: -self.fees,
             awaiting_settlement: -self.awaiting_settlement,
             unknown_amounts: -self.unknown_amounts,
         }
+    }
+}
+
+impl std::iter::Sum for Sums {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        let mut total = Self::default();
+        all.for_each(|sums| total += sums);
+        total
     }
 }

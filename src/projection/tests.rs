@@ -55,25 +55,98 @@ fn after(kind: Kind, events: impl IntoIterator<Item = Event>) -> Projection {
     projection
 }
 
-fn events_of(kind: Kind) -> impl Strategy<Value = Vec<Event>> {
+fn arrivals_of(kind: Kind) -> impl Strategy<Value = Vec<Arrival>> {
     let facts = prop::collection::vec((select(kind.facts()), select(FactState::VARIANTS), 0..4_u8), 0..3);
-    let one = (0..7_i64, 0..3_i64, facts, any::<[bool; 2]>(), any::<Option<bool>>());
+    let labels = prop::collection::btree_map(select(Label::VARIANTS), "[ab]", 0..4);
+    let said = (facts, labels, any::<[bool; 2]>(), any::<Option<bool>>()).prop_map(
+        |(facts, labels, [successful, closed], outstanding)| Observation {
+            labels,
+            successful,
+            closed,
+            outstanding,
+            ..observation(&facts)
+        },
+    );
+    let one =
+        (0..7_i64, 0..6_i64, said, select(&[Sort::Event, Sort::Event, Sort::Answer, Sort::AnswerWithoutVersion][..]));
     prop::collection::vec(one, 1..9).prop_map(|all| {
-        let made =
-            all.into_iter().enumerate().map(|(number, (version, at, facts, [successful, closed], outstanding))| {
-                let observation = Observation { successful, closed, outstanding, ..observation(&facts) };
-                Event { id: format!("e{number}"), ..event(version, Moment(at), observation) }
-            });
+        let made = all.into_iter().zip(0..).map(|((version, at, observation, sort), number)| match sort {
+            Sort::Event => {
+                Arrival::Event(Event { id: format!("e{number}"), ..event(version, Moment(100 * at), observation) })
+            }
+            // No two GETs begin at one moment.
+            _ => Arrival::Answer(Answer {
+                version: (sort == Sort::Answer).then_some(version),
+                began_at: Moment(100 * at + 1 + number),
+                observation,
+            }),
+        });
         made.collect()
     })
 }
 
-/// A kind, its events, and the same events shuffled with repeats.
-fn streams() -> impl Strategy<Value = (Kind, Vec<Event>, Vec<Event>)> {
-    select(Kind::VARIANTS).prop_flat_map(|kind| (Just(kind), events_of(kind), 0..9_usize)).prop_flat_map(
-        |(kind, events, repeats)| {
-            let repeated: Vec<Event> = events.iter().chain(events.iter().take(repeats)).cloned().collect();
-            (Just(kind), Just(events), Just(repeated).prop_shuffle())
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Sort {
+    Event,
+    Answer,
+    AnswerWithoutVersion,
+}
+
+#[derive(Clone, Debug)]
+enum Arrival {
+    Event(Event),
+    /// One that counts: neither stale nor suspect.
+    Answer(Answer),
+}
+
+/// The highest version that Relay knew of at a moment.
+fn known_before(arrivals: &[Arrival], moment: Moment) -> Option<i64> {
+    let known = |arrival: &Arrival| match arrival {
+        Arrival::Event(event) if event.known_at() < moment => Some(event.version),
+        _ => None,
+    };
+    arrivals.iter().filter_map(known).max()
+}
+
+fn merged(kind: Kind, arrivals: &[Arrival]) -> Resource {
+    let mut projection = Projection::new(kind, START);
+    for (index, arrival) in arrivals.iter().enumerate() {
+        match arrival {
+            Arrival::Event(event) => projection.apply(event, START),
+            Arrival::Answer(answer) => {
+                projection.evidence.accept_answer(answer, known_before(&arrivals[..index], answer.began_at))
+            }
+        }
+        projection.review(START, &TIMING);
+        projection = serde_json::from_slice(&serde_json::to_vec(&projection).unwrap()).unwrap();
+    }
+    Resource::of(&projection, "id", 0)
+}
+
+/// An observation with its version, time and source.
+type Ranked<'a> = (Option<i64>, Moment, &'a str, &'a Observation);
+
+/// Highest first, worked out from all of them at once, as the merge never does.
+fn ranked(arrivals: &[Arrival]) -> Vec<Ranked<'_>> {
+    let mut all: Vec<Ranked> = arrivals
+        .iter()
+        .map(|arrival| match arrival {
+            Arrival::Event(event) => (Some(event.version), event.occurred_at, &*event.id, &event.observation),
+            Arrival::Answer(Answer { version, began_at, observation }) => {
+                (version.or(known_before(arrivals, *began_at)), *began_at, "fetch", observation)
+            }
+        })
+        .collect();
+    all.sort_by_key(|&(version, at, source, _)| std::cmp::Reverse((version, source == "fetch", at, source)));
+    all
+}
+
+/// A kind, its events and answers, and the same shuffled with repeats.
+fn streams() -> impl Strategy<Value = (Kind, Vec<Arrival>, Vec<Arrival>)> {
+    select(Kind::VARIANTS).prop_flat_map(|kind| (Just(kind), arrivals_of(kind), 0..9_usize)).prop_flat_map(
+        |(kind, arrivals, repeats)| {
+            let repeated: Vec<Arrival> = arrivals.iter().chain(arrivals.iter().take(repeats)).cloned().collect();
+            (Just(kind), Just(arrivals), Just(repeated).prop_shuffle())
         },
     )
 }
@@ -82,22 +155,44 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn any_order_and_any_repeats_give_the_same_resource((kind, events, shuffled) in streams()) {
-        let [one, other] = [events, shuffled].map(|events| serde_json::to_string(&Resource::of(&after(kind, events), "id", 0)).unwrap());
+    fn any_order_and_any_repeats_give_the_same_resource((kind, arrivals, shuffled) in streams()) {
+        let [one, other] = [arrivals, shuffled].map(|arrivals| serde_json::to_string(&merged(kind, &arrivals)).unwrap());
         prop_assert_eq!(one, other);
     }
 
     #[test]
-    fn each_fact_is_that_of_the_highest_event_that_states_it((kind, events, shuffled) in streams()) {
-        let resource = Resource::of(&after(kind, shuffled), "id", 0);
+    fn each_fact_is_that_of_the_highest_observation_that_states_it((kind, arrivals, shuffled) in streams()) {
+        let (resource, ranked) = (merged(kind, &shuffled), ranked(&arrivals));
         for name in kind.facts() {
-            let stating = || events.iter().filter_map(|event| Some((event, event.observation.facts.get(name)?)));
-            let expected = stating().max_by_key(|(event, _)| (event.version, event.occurred_at, &event.id)).map(|(event, said)| {
-                let since = stating().filter(|(_, other)| other.state == said.state).map(|(event, _)| event.occurred_at).min().unwrap();
-                Fact { state: said.state, amount: said.amount.clone(), version: Some(event.version), source: event.id.clone(), since: crate::Timestamp(since) }
+            let stating = || ranked.iter().filter_map(|one| Some((one, one.3.facts.get(name)?)));
+            let expected = stating().next().map(|((version, _, source, _), said)| {
+                let mut others = stating().map(|(_, said)| said.state).filter(|state| *state != FactState::Received);
+                let state = others.next().filter(|state| *state == FactState::Funded).unwrap_or(said.state);
+                let since = stating().filter(|(_, other)| other.state == state).map(|(one, _)| one.1).min().unwrap();
+                Fact { state, amount: said.amount.clone(), version: *version, source: source.to_string(), since: crate::Timestamp(since) }
             });
             prop_assert_eq!(resource.fact(*name), expected.as_ref());
         }
+    }
+
+    #[test]
+    fn each_label_is_that_of_the_highest_observation_that_has_it((kind, arrivals, shuffled) in streams()) {
+        let Resource { status, token, network, reference, wallet_id, tx_hash, .. } = merged(kind, &shuffled);
+        for (label, found) in Label::VARIANTS.iter().zip([status, token, network, reference, wallet_id, tx_hash]) {
+            prop_assert_eq!(found.as_ref(), ranked(&arrivals).iter().find_map(|one| one.3.labels.get(label)));
+        }
+    }
+
+    #[test]
+    fn money_that_was_stated_and_is_gone_shows_as_reversed((kind, arrivals, shuffled) in streams()) {
+        use FactState::{Funded, Partial, Received, Settled};
+        let resource = merged(kind, &shuffled);
+        let money = |state, amount: &Option<Amount>| amount.clone().filter(|_| matches!(state, Partial | Received | Funded | Settled)).unwrap_or("0".parse().unwrap());
+        let is_gone = ranked(&arrivals).iter().flat_map(|one| &one.3.facts).any(|(name, said)| {
+            let now = resource.fact(*name).unwrap();
+            (matches!(said.state, Funded | Settled) && said.state != now.state) || money(said.state, &said.amount) > money(now.state, &now.amount)
+        });
+        prop_assert_eq!(resource.attention.contains(&Attention::Reversed), is_gone);
     }
 
     #[test]
@@ -179,6 +274,18 @@ fn an_answer_that_lowers_the_amount_counts_only_when_repeated_after_the_delay() 
         verdicts,
         [AnswerVerdict::Suspect, AnswerVerdict::Suspect, AnswerVerdict::Suspect, AnswerVerdict::Merged]
     );
+}
+
+#[test]
+fn one_answer_neither_makes_a_refund_nor_undoes_it() {
+    let refunded = Observation {
+        facts: [(FactName::Funding, Statement { state: FactState::Refunded, amount: None })].into(),
+        ..observation(&[])
+    };
+    for (was, said) in [(funding(FactState::Partial, 5), refunded.clone()), (refunded, funding(FactState::Funded, 5))] {
+        let mut projection = after(Kind::Payment, [event(1, START, was)]);
+        assert_eq!(answer(&mut projection, START + SECOND, said), AnswerVerdict::Suspect);
+    }
 }
 
 #[test]

@@ -15,8 +15,9 @@ const MAX_ANSWER: usize = 1 << 20;
 const DEFAULT_PAUSE: Duration = Duration::from_secs(5);
 const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct ApiAccess {
+    pub network: outbound::Network,
     pub url: Url,
     pub key: SecretString,
     /// Most GETs a second.
@@ -42,7 +43,7 @@ pub(crate) struct RelayClient {
 
 impl RelayClient {
     pub fn new(access: ApiAccess) -> anyhow::Result<Self> {
-        Ok(Self { http: outbound::client(&access.url)?, access })
+        Ok(Self { http: access.network.client(&access.url)?, access })
     }
 
     /// The body of a 200 answer.

@@ -6,7 +6,7 @@ use super::envelope::usable_id;
 use super::profile::{Field, Meaning, Spellings, Word};
 use crate::json::{Json, excerpt};
 use crate::projection::FactName::{self, Fee, Funding, Settlement, Transfer};
-use crate::projection::{Amount, FactState, Key, Kind, Labels, Observation, Statement};
+use crate::projection::{Amount, FactState, Key, Kind, Label, Observation, Statement};
 
 #[derive(Clone, Copy)]
 pub(super) enum Origin {
@@ -37,11 +37,15 @@ impl Data<'_> {
     }
 
     pub fn observation(&self, origin: Origin) -> Result<Observation, String> {
-        let states = match self.kind {
+        let mut states = match self.kind {
             Kind::Payment => self.payment(origin),
             Kind::WalletTransaction => self.wallet_transaction(origin)?,
             Kind::CustomerDeposit => self.customer_deposit(origin),
         };
+        if self.kind.settles_its_funding() && self.says(Word::StatusRefunded) {
+            states.retain(|(name, _)| *name != Funding);
+            states.push((Funding, Some(FactState::Refunded)));
+        }
         let mut facts = BTreeMap::new();
         for (name, state) in states {
             let Some(state) = state else { continue };
@@ -50,18 +54,21 @@ impl Data<'_> {
             if state == FactState::Funded && amount.is_none() {
                 return Err(self.fault(self.path(Field::Amount), "a decimal of up to 100 digits, zero or more"));
             }
-            facts.insert(name, Statement { state, amount });
+            facts.insert(name, Statement { state, amount: amount.filter(|_| state != FactState::Refunded) });
         }
-        let label = |field| self.text(field).map(str::to_owned);
+        let labels = [
+            (Label::Status, Field::Status),
+            (Label::Token, Field::Token),
+            (Label::Network, Field::Network),
+            (Label::Reference, Field::Reference),
+            (Label::WalletId, Field::WalletId),
+            (Label::TxHash, Field::TxHash),
+        ];
         Ok(Observation {
-            labels: Labels {
-                status: label(Field::Status),
-                token: label(Field::Token),
-                network: label(Field::Network),
-                reference: label(Field::Reference),
-                wallet_id: label(Field::WalletId),
-                tx_hash: label(Field::TxHash),
-            },
+            labels: labels
+                .into_iter()
+                .filter_map(|(label, field)| Some((label, self.text(field)?.to_owned())))
+                .collect(),
             data: serde_json::value::to_raw_value(self.json).map_err(|error| format!("data: {error}"))?,
             fingerprint: self.json.fingerprint(),
             facts,
@@ -73,6 +80,7 @@ impl Data<'_> {
 
     fn payment(&self, origin: Origin) -> States {
         let (confirmed, outstanding) = (self.decimal(Field::Amount), self.decimal(Field::OutstandingAmount));
+        let has_money = confirmed.as_ref().is_some_and(Amount::is_positive);
         let funding = if matches!(origin, Origin::Event(Some(Meaning::Funded))) {
             Some(FactState::Funded)
         } else if self.says(Word::StatusSuccessful) {
@@ -80,11 +88,9 @@ impl Data<'_> {
         } else if confirmed.as_ref().is_some_and(Amount::is_zero) {
             Some(FactState::Unpaid)
         } else {
-            confirmed
-                .zip(outstanding)
-                .filter(|(paid, due)| paid.is_positive() && due.is_positive())
-                .map(|_| FactState::Partial)
+            outstanding.filter(|due| has_money && due.is_positive()).map(|_| FactState::Partial)
         };
+        let funding = funding.or(has_money.then_some(FactState::Received));
         let settlement = match origin {
             Origin::Event(Some(Meaning::Settled)) => Some(FactState::Settled),
             Origin::Event(Some(Meaning::SettlementFailed)) => Some(FactState::Failed),
@@ -111,7 +117,10 @@ impl Data<'_> {
                 .and_then(|count| count.whole())
                 .ok_or_else(|| self.fault(self.path(field), "a whole number"))
         };
-        let state = if self.says(Word::StatusFailed) {
+        // A withdrawal that came back is refunded too, and has no funding.
+        let state = if self.says(Word::StatusRefunded) {
+            FactState::Refunded
+        } else if self.says(Word::StatusFailed) {
             FactState::Failed
         } else if count(Field::Confirmations)? >= count(Field::RequiredConfirmations)? {
             done

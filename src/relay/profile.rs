@@ -87,6 +87,7 @@ pub(crate) enum Word {
     StatusFailed,
     StatusFunded,
     StatusReview,
+    StatusRefunded,
     SettlementPending,
     SettlementSettled,
     SettlementFailed,
@@ -104,7 +105,8 @@ impl Word {
             | Self::StatusClosed
             | Self::StatusFailed
             | Self::StatusFunded
-            | Self::StatusReview => Field::Status,
+            | Self::StatusReview
+            | Self::StatusRefunded => Field::Status,
             Self::SettlementPending | Self::SettlementSettled | Self::SettlementFailed | Self::SettlementReview => {
                 Field::SettlementStatus
             }
@@ -145,7 +147,18 @@ impl Names {
 impl Profile {
     /// The built-in profile with `overrides`, which is TOML and may be empty.
     pub fn with(overrides: &str) -> anyhow::Result<Self> {
-        let profile: Self = toml::from_str(&Self::document(overrides)?)?;
+        Self::read(&Self::document(overrides)?)
+    }
+
+    /// A profile that a database holds. A fork may have renamed or dropped some of its keys since.
+    pub fn stored(document: &str) -> anyhow::Result<Self> {
+        let (built_in, mut stored) = (BUILT_IN.parse::<DocumentMut>()?, document.parse::<DocumentMut>()?);
+        drop_unknown(stored.as_table_mut(), built_in.as_table());
+        Self::with(&stored.to_string())
+    }
+
+    fn read(document: &str) -> anyhow::Result<Self> {
+        let profile: Self = toml::from_str(document)?;
         profile.check()?;
         Ok(profile)
     }
@@ -202,6 +215,15 @@ impl Profile {
             }
         }
         Ok(())
+    }
+}
+
+fn drop_unknown(stored: &mut toml_edit::Table, known: &toml_edit::Table) {
+    stored.retain(|name, item| known.get(name).is_some_and(|known| known.is_table() == item.is_table()));
+    for (name, item) in stored.iter_mut() {
+        if let Some((inner, known)) = item.as_table_mut().zip(known.get(&name).and_then(Item::as_table)) {
+            drop_unknown(inner, known);
+        }
     }
 }
 

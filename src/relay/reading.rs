@@ -85,7 +85,7 @@ impl Profile {
         let occurred_at = envelope
             .scalar("occurredAt")
             .and_then(|text| Moment::parse(&text))
-            .ok_or_else(|| bad("occurredAt", "an RFC 3339 time"))?;
+            .ok_or_else(|| bad("occurredAt", "a time with an offset, like 2026-09-20T12:00:00Z"))?;
         let Ok(json @ Json::Object(_)) = data else { return Err(bad("data", "an object")) };
         let data = self.data(kind, json);
         let key = data.key().map_err(unreadable)?;

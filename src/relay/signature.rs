@@ -44,6 +44,11 @@ impl<'a> Signature<'a> {
         Ok(Self { timestamp, digests })
     }
 
+    /// How far its timestamp is from a time, either way.
+    pub fn seconds_from(&self, unix_time: i64) -> u64 {
+        self.timestamp.parse().unwrap_or(i64::MAX).abs_diff(unix_time)
+    }
+
     /// Gives the position of the first secret that matches. The signature is judged before the
     /// time, so that a wrong clock can be told from a wrong secret.
     pub fn verify(&self, body: &[u8], secrets: &[SecretString], unix_now: i64) -> Result<usize, Rejection> {
@@ -52,7 +57,7 @@ impl<'a> Signature<'a> {
             self.digests.iter().fold(Choice::from(0), |any, sent| any | sent.ct_eq(&expected)).into()
         };
         let position = secrets.iter().position(matches).ok_or(Rejection::NoSecretMatches)?;
-        match self.timestamp.parse().unwrap_or(i64::MAX).abs_diff(unix_now) {
+        match self.seconds_from(unix_now) {
             ..=TOLERANCE_SECONDS => Ok(position),
             seconds => Err(Rejection::TimestampOutOfTolerance(seconds)),
         }

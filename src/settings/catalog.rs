@@ -34,6 +34,7 @@ pub(crate) const CATALOG: &[Setting] = &[
     with_default("RELAY_API_RATE", "5", "Most GETs a second"),
     optional("RELAY_PROFILE", "A TOML file that overrides keys of the built-in profile"),
     with_default("RECEIVER_DATABASE_URL", "sqlite://relay.db", "A sqlite:// or postgres:// URL"),
+    with_default("RECEIVER_DATABASE_CONNECTIONS", "8", "Most connections to PostgreSQL, for each instance"),
     with_default("RECEIVER_LISTEN", "127.0.0.1:8080", "Where deliveries arrive"),
     with_default("RECEIVER_ADMIN_LISTEN", "127.0.0.1:8081", "Where the API, the console and the metrics are"),
     optional("RECEIVER_TLS_CERT", "A PEM certificate chain, to take deliveries over HTTPS"),

@@ -1,6 +1,8 @@
 //! Settings, checked once at start-up.
 
 pub(crate) mod catalog;
+mod dotenv;
+mod network;
 pub(crate) mod source;
 
 use std::fmt;
@@ -44,6 +46,8 @@ pub struct Settings {
     /// The built-in profile with the overrides, as TOML.
     pub(crate) profile: String,
     pub(crate) database: DatabaseUrl,
+    pub(crate) database_connections: u32,
+    pub(crate) network: outbound::Network,
     pub(crate) listen: SocketAddr,
     pub(crate) admin_listen: SocketAddr,
     pub(crate) tls: Option<TlsFiles>,
@@ -105,11 +109,17 @@ impl Settings {
             .required("RECEIVER_MAX_BODY", like("a size from 1KiB to 16MiB", |size| body_sizes.contains(size)))?;
         let overrides = source.optional("RELAY_PROFILE", |file| text_file::read(Path::new(file)))?.unwrap_or_default();
         let profile = Profile::with(&overrides).and_then(|_| Profile::document(&overrides));
+        let network = network::read(source)?;
         let settings = Self {
             webhook_secrets: source.secrets("RELAY_WEBHOOK_SECRET")?,
-            api: api.map(|(url, key)| ApiAccess { url, key, rate }),
+            api: api.map(|(url, key)| ApiAccess { url, key, rate, network: network.clone() }),
             profile: profile.map_err(|error| SettingError::new("RELAY_PROFILE", format!("{error:#}")))?,
-            database: source.required("RECEIVER_DATABASE_URL", str::parse)?,
+            database: source.required("RECEIVER_DATABASE_URL", |url| source.database(url))?,
+            database_connections: source.required(
+                "RECEIVER_DATABASE_CONNECTIONS",
+                like("a whole number from 4 to 100", |count| (4..=100).contains(count)),
+            )?,
+            network,
             listen: source.required("RECEIVER_LISTEN", address)?,
             admin_listen: source.required("RECEIVER_ADMIN_LISTEN", address)?,
             tls: tls.map(|(certificate, key)| TlsFiles { certificate, key }),
@@ -143,6 +153,17 @@ impl Settings {
             ));
         }
         Ok(settings)
+    }
+
+    /// What works, and is probably a mistake.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let unknown = self.unknown_variables.iter().map(|variable| {
+            format!("{variable} is no setting, and is ignored; `relay-receiver serve --help` lists them")
+        });
+        let short = self.forward_keys.iter().zip(1..).filter(|(key, _)| key.expose_secret().len() < 24).map(|(_, position)| {
+            format!("RECEIVER_FORWARD_SECRET: secret {position} is under the 24 bytes that Standard Webhooks asks for; {MAKE_A_KEY}")
+        });
+        unknown.chain(short).collect()
     }
 
     pub(crate) fn require_webhook_secrets(&self) -> Result<&[SecretString], SettingError> {

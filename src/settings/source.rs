@@ -8,41 +8,36 @@ use std::time::Duration;
 
 use secrecy::SecretString;
 
-use super::SettingError;
 use super::catalog::CATALOG;
+use super::{SettingError, dotenv};
+use crate::store::{DatabaseUrl, POSTGRES_VARIABLES};
 use crate::text_file;
 use crate::time::DAY;
 
 /// Variables by name. A later layer wins over an earlier one.
 #[derive(Clone, Default)]
-pub(crate) struct Source(HashMap<String, String>);
+pub(crate) struct Source(HashMap<String, Result<String, String>>);
+
+/// Other programs' conventions that we follow.
+const NETWORK_VARIABLES: [&str; 6] =
+    ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"];
+
+fn is_ours(name: &str) -> bool {
+    name.starts_with("RELAY_") || name.starts_with("RECEIVER_")
+}
+
+fn is_network_variable(name: &str) -> bool {
+    NETWORK_VARIABLES.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn is_read(name: &str) -> bool {
+    is_ours(name) || is_network_variable(name) || POSTGRES_VARIABLES.iter().any(|(known, _)| *known == name)
+}
 
 impl Source {
     /// `.env` in the working folder, then the environment.
     pub fn from_environment() -> Result<Self, SettingError> {
-        let mut source = Self::default();
-        let path = Path::new(".env");
-        if path.is_file() {
-            let text = text_file::read(path)
-                .map_err(|error| SettingError::new(".env", format!("{error:#}")))?
-                .replace("\r\n", "\n")
-                .replace('\r', "\n");
-            let entries = dotenvy::from_read_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>().map_err(|error| {
-                // dotenvy's own message quotes the line, which may hold a secret.
-                let line = match &error {
-                    dotenvy::Error::LineParse(bad, _) => text.lines().position(|line| {
-                        bad.lines().next().is_some_and(|bad| line.trim_end().ends_with(bad.trim_end()))
-                    }),
-                    _ => None,
-                };
-                let place = line.map_or("a line".to_owned(), |index| format!("line {}", index + 1));
-                SettingError::new(
-                    ".env",
-                    format!("{place} is not NAME=value; put a value with spaces or # in 'single quotes'"),
-                )
-            })?;
-            source.add(entries);
-        }
+        let mut source = Self(dotenv::read(Path::new(".env"), is_read)?.into_iter().collect());
         source.add(
             std::env::vars_os()
                 .filter_map(|(name, value)| Some((name.into_string().ok()?, value.to_string_lossy().into_owned()))),
@@ -51,33 +46,37 @@ impl Source {
     }
 
     pub fn add(&mut self, layer: impl IntoIterator<Item = (String, String)>) {
-        let layer: Vec<_> =
-            layer.into_iter().filter(|(name, _)| name.starts_with("RELAY_") || name.starts_with("RECEIVER_")).collect();
+        let layer: Vec<_> = layer.into_iter().filter(|(name, _)| is_read(name)).collect();
         for (name, _) in layer.iter().filter(|(_, value)| !value.trim().is_empty()) {
             self.0.remove(&name.strip_suffix("_FILE").map_or_else(|| format!("{name}_FILE"), str::to_owned));
         }
-        self.0.extend(layer);
+        self.0.extend(layer.into_iter().map(|(name, value)| (name, Ok(value))));
+    }
+
+    /// An empty value is unset.
+    pub fn given(&self, name: &str) -> Result<Option<&str>, SettingError> {
+        let value =
+            self.0.get(name).map(Result::as_ref).transpose().map_err(|problem| SettingError::new(name, problem))?;
+        Ok(value.map(|value| value.trim()).filter(|value| !value.is_empty()))
     }
 
     /// For a command that must not be led to the real database, API or app by the environment.
     pub fn only(mut self, variables: &[&str]) -> Self {
-        self.0.retain(|name, _| variables.contains(&name.trim_end_matches("_FILE")));
+        self.0.retain(|name, _| variables.contains(&name.trim_end_matches("_FILE")) || is_network_variable(name));
         self
     }
 
     /// Variables that look like ours and are not: probably misspelt.
     pub fn unknown(&self) -> Vec<String> {
         let is_known = |name: &str| CATALOG.iter().any(|setting| setting.variable == name.trim_end_matches("_FILE"));
-        let mut unknown: Vec<_> = self.0.keys().filter(|name| !is_known(name)).cloned().collect();
+        let mut unknown: Vec<_> = self.0.keys().filter(|name| is_ours(name) && !is_known(name)).cloned().collect();
         unknown.sort();
         unknown
     }
 
-    /// An empty value is unset.
     fn text(&self, variable: &'static str) -> Result<Option<String>, SettingError> {
-        let given = |name: &str| self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty());
         let from_file = format!("{variable}_FILE");
-        match (given(variable), given(&from_file)) {
+        match (self.given(variable)?, self.given(&from_file)?) {
             (Some(_), Some(_)) => Err(SettingError::new(variable, format!("is set, and so is {from_file}; keep one"))),
             (None, Some(path)) => {
                 // The path stays out of the message: people paste the secret itself there.
@@ -109,6 +108,11 @@ impl Source {
         parse: impl Fn(&str) -> Result<T, E>,
     ) -> Result<T, SettingError> {
         self.optional(variable, parse)?.ok_or_else(|| SettingError::new(variable, "is not set"))
+    }
+
+    /// With libpq's variables for what a PostgreSQL URL leaves out.
+    pub fn database(&self, url: &str) -> Result<DatabaseUrl, String> {
+        DatabaseUrl::parse(url, |name| self.given(name).map_err(|error| error.to_string()))
     }
 
     /// Separated by commas, or in a file by lines too.

@@ -72,16 +72,9 @@ impl std::fmt::Display for Tally {
 }
 
 impl Courier {
-    pub fn new(url: Url, secrets: &[SecretString]) -> Result<Self> {
+    pub fn new(url: Url, secrets: &[SecretString], network: &outbound::Network) -> Result<Self> {
         let connections = Semaphore::new(CONNECTIONS);
-        Ok(Self {
-            http: outbound::client(&url)?,
-            url,
-            secrets: secrets.to_vec(),
-            connections,
-            speed: 1,
-            rotate_at: None,
-        })
+        Ok(Self { http: network.client(&url)?, url, secrets: secrets.to_vec(), connections, speed: 1, rotate_at: None })
     }
 
     /// One attempt, signed with every secret.

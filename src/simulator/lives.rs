@@ -7,8 +7,16 @@ use fastrand::Rng;
 use crate::projection::Kind;
 use crate::relay::profile::{Field, Meaning, Word};
 
-/// The state and amount of each fact, in the API's words.
-pub(crate) type Truth = BTreeMap<&'static str, (&'static str, Option<String>)>;
+/// What is true of a resource's money, in the API's words.
+#[derive(Clone, Default)]
+pub(crate) struct Truth {
+    /// The state and amount of each fact.
+    pub facts: BTreeMap<&'static str, (&'static str, Option<String>)>,
+    /// What its life gives lasting cause for, sorted.
+    pub attention: Vec<&'static str>,
+    /// It was funded and no longer is, so whether it was signalled depends on which event came first.
+    pub was_funded: bool,
+}
 
 #[derive(Clone)]
 pub(super) enum Value {
@@ -31,6 +39,8 @@ pub(super) struct Step {
     pub truth: Truth,
     /// No GET that the receiver has cause to make would reveal its loss.
     pub must_arrive: bool,
+    /// Its event leaves out the token, the network and the reference.
+    pub is_sparse: bool,
 }
 
 pub(super) struct Life {
@@ -46,11 +56,12 @@ fn money(micros: u64) -> String {
 
 impl Life {
     fn new(kind: Kind, rng: &mut Rng) -> Self {
-        let (token, network) = [("USDT", "tron"), ("USDC", "base"), ("USDC", "ethereum")][rng.usize(..3)];
-        let mut life = Self { kind, steps: Vec::new(), fields: BTreeMap::new(), truth: Truth::new() };
+        let (token, network) =
+            [("USDT", "tron"), ("USDC", "base"), ("usdc", "Base"), ("USDC", "ethereum")][rng.usize(..4)];
+        let mut life = Self { kind, steps: Vec::new(), fields: BTreeMap::new(), truth: Truth::default() };
         life.text(Field::Token, token).text(Field::Network, network);
         life.text(Field::WalletId, format!("W-{:04}", rng.u16(..40)))
-            .text(Field::TxHash, format!("0x{:032x}{:032x}", rng.u128(..), rng.u128(..)));
+            .text(Field::TxHash, format!("0x{:032x}{:032X}", rng.u128(..), rng.u128(..)));
         life
     }
 
@@ -65,12 +76,23 @@ impl Life {
     }
 
     fn fact(&mut self, name: &'static str, state: &'static str, micros: Option<u64>) -> &mut Self {
-        self.truth.insert(name, (state, micros.map(money)));
+        self.truth.facts.insert(name, (state, micros.map(money)));
+        self
+    }
+
+    fn needs(&mut self, attention: &'static str) -> &mut Self {
+        self.truth.attention.push(attention);
         self
     }
 
     fn emit(&mut self, name: EventName, must_arrive: bool) {
-        self.steps.push(Step { name, fields: self.fields.clone(), truth: self.truth.clone(), must_arrive });
+        self.steps.push(Step {
+            name,
+            fields: self.fields.clone(),
+            truth: self.truth.clone(),
+            must_arrive,
+            is_sparse: false,
+        });
     }
 
     fn tell(&mut self, meaning: Meaning) {
@@ -95,19 +117,33 @@ impl Life {
         let paid_late = (8..11).contains(&fate);
         if fate < 11 {
             life.word(Word::StatusClosed).emit(EventName::Invented("closed"), paid_late);
+            if (5..8).contains(&fate) {
+                life.paid("received", price, price)
+                    .needs("closed_with_funds")
+                    .emit(EventName::Invented("updated"), true);
+            }
             if !paid_late {
                 return life;
             }
+            life.needs("closed_with_funds");
         } else if plain || rng.bool() {
             life.paid("partial", price / 4, price).emit(EventName::Invented("partly_paid"), false);
             if fate < 14 {
                 return life;
             }
         }
-        let paid = if fate >= 95 { price + 1_250_000 } else { price };
+        let paid = if fate >= 91 { price + 1_250_000 } else { price };
+        if fate >= 96 {
+            life.text(Field::Status, "overpaid").paid("received", paid, price);
+            life.text(Field::OutstandingAmount, format!("-{}", money(paid - price)));
+            life.needs("amounts_disagree").emit(EventName::Invented("updated"), false);
+            return life;
+        }
+        // What a later event takes back or leaves out can be known only from this one.
+        let must_arrive = paid_late || (27..45).contains(&fate);
         life.word(Word::StatusSuccessful)
             .paid("funded", paid, price)
-            .emit(EventName::Meaning(Meaning::Funded), paid_late);
+            .emit(EventName::Meaning(Meaning::Funded), must_arrive);
         match fate {
             14..22 => {}
             22..24 => {
@@ -117,12 +153,23 @@ impl Life {
                 .word(Word::SettlementReview)
                 .fact("settlement", "review_required", None)
                 .tell(Meaning::SettlementReview),
+            27..31 => {
+                life.paid("funded", paid / 2, paid / 2).needs("reversed").emit(EventName::Invented("updated"), false)
+            }
+            31..35 => {
+                life.truth.was_funded = true;
+                life.word(Word::StatusRefunded).fact("funding", "refunded", None).needs("reversed");
+                life.emit(EventName::Invented("updated"), false);
+            }
             _ => {
                 let net = paid - paid / 100;
                 life.word(Word::SettlementSettled)
                     .text(Field::SettlementAmount, money(net))
                     .fact("settlement", "settled", Some(net))
                     .tell(Meaning::Settled);
+                if let Some(last) = life.steps.last_mut() {
+                    last.is_sparse = (35..45).contains(&fate);
+                }
             }
         }
         life

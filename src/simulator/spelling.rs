@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as JsonValue, json};
 
 use super::lives::{EventName, Step, Value};
-use crate::relay::profile::{Names, Spellings};
+use crate::relay::profile::{Field, Names, Spellings};
 
 fn first(names: Option<&Names>) -> &str {
     names.and_then(|names| names.0.first()).map_or("", String::as_str)
@@ -41,6 +41,32 @@ pub(super) fn data(spellings: &Spellings, own_id: &str, step: &Step) -> (JsonVal
     fields.extend(spellings.id.0.iter().zip(parts.iter().map(|part| json!(part))));
     fields.into_iter().for_each(|(path, value)| put(&mut data, path, value));
     (data, parts.join(":"))
+}
+
+/// The `data` of a step's event, which may leave out what an answer has.
+pub(super) fn event_data(spellings: &Spellings, own_id: &str, step: &Step) -> JsonValue {
+    let mut told = step.clone();
+    let is_id = |field: &Field| spellings.fields.get(field).is_some_and(|path| spellings.id.has(path));
+    let is_optional =
+        |field: &Field| matches!(field, Field::Token | Field::Network | Field::Reference) && !is_id(field);
+    told.fields.retain(|field, _| !(step.is_sparse && is_optional(field)));
+    data(spellings, own_id, &told).0
+}
+
+/// The labels that a reader will find in a step, in the API's words.
+pub(super) fn labels(spellings: &Spellings, step: &Step) -> Vec<(&'static str, String)> {
+    let named = [
+        ("token", Field::Token),
+        ("network", Field::Network),
+        ("reference", Field::Reference),
+        ("txHash", Field::TxHash),
+    ];
+    let sent = named.into_iter().filter(|(_, field)| spellings.fields.get(field).is_some_and(|path| !path.is_empty()));
+    sent.filter_map(|(name, field)| match step.fields.get(&field)? {
+        Value::Text(text) => Some((name, text.clone())),
+        _ => None,
+    })
+    .collect()
 }
 
 /// Sets a dotted path. An empty one is no field.

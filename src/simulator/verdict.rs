@@ -1,6 +1,6 @@
 //! Compares a receiver's ledger with the simulator's truth, through the receiver's public API.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -14,9 +14,16 @@ use super::world::{Subject, World};
 use crate::outbound;
 use crate::relay::client::url_segment;
 
-/// What no life here gives cause for, once the receiver has asked.
-const DOUBTS: [&str; 6] =
-    ["version_gap", "version_conflict", "held_event", "settled_without_funding", "amounts_disagree", "reversed"];
+/// What a resource shows only if its life gives cause, once the receiver has asked.
+const JUDGED: [&str; 7] = [
+    "version_gap",
+    "version_conflict",
+    "held_event",
+    "settled_without_funding",
+    "amounts_disagree",
+    "reversed",
+    "closed_with_funds",
+];
 
 pub(crate) struct ReceiverApi {
     http: Client,
@@ -25,8 +32,8 @@ pub(crate) struct ReceiverApi {
 }
 
 impl ReceiverApi {
-    pub fn new(url: Url, token: SecretString) -> Result<Self> {
-        Ok(Self { http: outbound::client(&url)?, url, token })
+    pub fn new(url: Url, token: SecretString, network: &outbound::Network) -> Result<Self> {
+        Ok(Self { http: network.client(&url)?, url, token })
     }
 
     /// `null` for a 404.
@@ -88,6 +95,24 @@ impl ReceiverApi {
             sleep(Duration::from_millis(100)).await;
         }
         differences.extend(self.feed_differences(world, cursor).await?);
+        differences.extend(self.letter_case_differences(world).await?);
+        Ok(differences)
+    }
+
+    /// Letter case must split no sum, and hide no hash.
+    async fn letter_case_differences(&self, world: &World) -> Result<Vec<String>> {
+        let (mut differences, mut accounts) = (Vec::new(), HashSet::new());
+        for row in self.call(Method::GET, "report").await?["items"].as_array().into_iter().flatten() {
+            let account = format!("{} {} {}", row["kind"], row["token"], row["network"]).to_lowercase();
+            differences.extend(accounts.replace(account).map(|twice| format!("the report has two rows for {twice}")));
+        }
+        for subject in &world.subjects {
+            let Some((_, hash)) = subject.labels.iter().find(|(name, _)| *name == "txHash") else { continue };
+            let list = format!("{}?txHash={}", subject.kind.collection(), hash.to_lowercase());
+            if self.call(Method::GET, &list).await?["items"][0]["id"] != subject.id {
+                differences.push(format!("{} {}: its hash in lower case does not find it", subject.kind, subject.id));
+            }
+        }
         Ok(differences)
     }
 
@@ -107,12 +132,10 @@ impl ReceiverApi {
             page["next"].as_str().unwrap_or_default().clone_into(&mut cursor);
         }
         let wrong = world.subjects.iter().filter_map(|subject| {
-            let due: &[&str] = if subject.truth.get("funding").is_some_and(|(state, _)| *state == "funded") {
-                &["funding.funded"]
-            } else {
-                &[]
-            };
             let signals = told.remove(&subject.id).unwrap_or_default();
+            let is_funded = subject.truth.facts.get("funding").is_some_and(|(state, _)| *state == "funded");
+            let is_due = is_funded || (subject.truth.was_funded && !signals.is_empty());
+            let due: &[&str] = if is_due { &["funding.funded"] } else { &[] };
             (signals != due)
                 .then(|| format!("{} {}: the feed has {signals:?}, and should have {due:?}", subject.kind, subject.id))
         });
@@ -125,7 +148,7 @@ fn difference(subject: &Subject, resource: &Value) -> Option<String> {
         return Some("the receiver does not know it".to_owned());
     }
     for name in ["funding", "settlement", "fee", "transfer"] {
-        let (state, amount) = subject.truth.get(name).cloned().unzip();
+        let (state, amount) = subject.truth.facts.get(name).cloned().unzip();
         let fact = &resource["facts"][name];
         let words = |state: Option<&str>, amount: Option<&str>| {
             state.or(Some("none")).into_iter().chain(amount).collect::<Vec<_>>().join(" ")
@@ -136,6 +159,11 @@ fn difference(subject: &Subject, resource: &Value) -> Option<String> {
             return Some(format!("{name} is {truth}, and the receiver has {found}"));
         }
     }
-    let mut reasons = resource["attention"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    reasons.find(|reason| DOUBTS.contains(reason)).map(|doubt| format!("the receiver still has the doubt {doubt}"))
+    if let Some((name, truth)) = subject.labels.iter().find(|(name, truth)| resource[name] != *truth) {
+        return Some(format!("its {name} is {truth:?}, and the receiver has {}", resource[name]));
+    }
+    let reasons = resource["attention"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let (truth, found) =
+        (&subject.truth.attention, reasons.filter(|reason| JUDGED.contains(reason)).collect::<Vec<_>>());
+    (found != *truth).then(|| format!("its life gives cause for {truth:?}, and the receiver shows {found:?}"))
 }

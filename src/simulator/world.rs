@@ -57,6 +57,7 @@ pub(crate) struct Subject {
     pub events: Vec<Event>,
     /// What is true once its life is over.
     pub truth: Truth,
+    pub labels: Vec<(&'static str, String)>,
     /// Whether its answers carry a version.
     pub versioned: bool,
     /// Whether the receiver has acknowledged any of its events.
@@ -150,12 +151,13 @@ impl Subject {
                 "schemaVersion": profile.schema_versions.0.first(),
                 "occurredAt": Timestamp(epoch + at),
                 "resourceVersion": version,
-                "data": data,
+                "data": spelling::event_data(spellings, own_id, step),
             });
             events.push(Event { id: event_id, body: body.to_string().into(), data, occurs: at, sent: Vec::new() });
         }
         let truth = life.steps.last().map(|step| step.truth.clone()).unwrap_or_default();
-        Self { kind: life.kind, id, events, truth, versioned: rng.bool(), heard_of: AtomicBool::new(false) }
+        let labels = life.steps.last().map(|step| spelling::labels(spellings, step)).unwrap_or_default();
+        Self { kind: life.kind, id, events, truth, labels, versioned: rng.bool(), heard_of: AtomicBool::new(false) }
     }
 }
 

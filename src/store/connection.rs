@@ -9,6 +9,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, FromRow, Postgres, Sqlite};
 
 use super::bind::Bound;
+use super::outage::{self, Outage};
 use super::value::Value;
 
 /// A server can hang without closing its connections.
@@ -24,11 +25,12 @@ pub(super) enum Link {
     Postgres(PoolConnection<Postgres>),
 }
 
-/// Dropped in mid-statement or mid-transaction, it is closed and not pooled. So a time-out, an
-/// error or a panic rolls back, and a hung connection is never used again.
+/// Dropped in mid-transaction, it rolls back. Dropped in mid-statement or after an outage, it is closed and not
+/// pooled, so that a hung connection is never used again.
 pub(crate) struct Conn {
-    pub(super) link: Link,
-    in_statement: bool,
+    /// Taken only by `drop`.
+    link: Option<Link>,
+    is_suspect: bool,
     in_transaction: bool,
     /// The writes of a draft.
     drafted: Option<Vec<(String, Bound)>>,
@@ -36,10 +38,14 @@ pub(crate) struct Conn {
 
 impl Drop for Conn {
     fn drop(&mut self) {
-        if self.in_statement || self.in_transaction {
-            match &mut self.link {
-                Link::Sqlite(link) => link.close_on_drop(),
-                Link::Postgres(link) => link.close_on_drop(),
+        let Some(mut link) = self.link.take().filter(|_| self.is_suspect || self.in_transaction) else { return };
+        match (&mut link, self.is_suspect) {
+            (Link::Sqlite(link), _) => link.close_on_drop(),
+            (Link::Postgres(link), true) => link.close_on_drop(),
+            // The server may have no other to give.
+            (Link::Postgres(_), false) => {
+                let conn = Self { link: Some(link), is_suspect: true, in_transaction: true, drafted: None };
+                tokio::spawn(conn.rollback());
             }
         }
     }
@@ -47,7 +53,15 @@ impl Drop for Conn {
 
 impl Conn {
     pub(super) fn new(link: Link) -> Self {
-        Self { link, in_statement: false, in_transaction: false, drafted: None }
+        Self { link: Some(link), is_suspect: false, in_transaction: false, drafted: None }
+    }
+
+    pub(super) fn link(&mut self) -> Result<&mut Link> {
+        self.link.as_mut().context("the connection has been given back")
+    }
+
+    fn is_sqlite(&self) -> bool {
+        matches!(self.link, Some(Link::Sqlite(_)))
     }
 
     pub(super) fn drafting(mut self) -> Self {
@@ -68,10 +82,7 @@ impl Conn {
     }
 
     pub(super) fn dialect<T>(&self, sqlite: T, postgres: T) -> T {
-        match self.link {
-            Link::Sqlite(_) => sqlite,
-            Link::Postgres(_) => postgres,
-        }
+        if self.is_sqlite() { sqlite } else { postgres }
     }
 
     pub(super) async fn begin(mut self, statement: &str) -> Result<Self> {
@@ -89,7 +100,7 @@ impl Conn {
     }
 
     async fn end(mut self, statement: &str) -> Result<()> {
-        self.execute(statement, vec![]).await?;
+        self.execute(statement, vec![]).await.inspect_err(|_| self.is_suspect = true)?;
         self.in_transaction = false;
         Ok(())
     }
@@ -100,10 +111,7 @@ impl Conn {
     }
 
     pub(super) async fn undecoded(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<Rows> {
-        let bound = match self.link {
-            Link::Sqlite(_) => Bound::sqlite(arguments)?,
-            Link::Postgres(_) => Bound::postgres(arguments)?,
-        };
+        let bound = if self.is_sqlite() { Bound::sqlite(arguments) } else { Bound::postgres(arguments) }?;
         self.run(sql, bound).await
     }
 
@@ -147,13 +155,13 @@ impl Conn {
         let mut statements = Vec::new();
         let mut rows = rows.into_iter();
         while rows.len() > 0 {
-            let (source, bound) = match self.link {
-                Link::Sqlite(_) if matches!(rows.as_slice()[0][..], [Value::Int(_)]) => Bound::numbers(rows.by_ref())?,
-                Link::Sqlite(_) => {
-                    let count = if rows.len() < 8 { rows.len() } else { MAX_CHUNK.min(rows.len() / 8 * 8) };
-                    Bound::values_list(rows.by_ref().take(count).collect())?
-                }
-                Link::Postgres(_) => Bound::arrays(rows.by_ref().collect())?,
+            let (source, bound) = if !self.is_sqlite() {
+                Bound::arrays(rows.by_ref().collect())?
+            } else if matches!(rows.as_slice()[0][..], [Value::Int(_)]) {
+                Bound::numbers(rows.by_ref())?
+            } else {
+                let count = if rows.len() < 8 { rows.len() } else { MAX_CHUNK.min(rows.len() / 8 * 8) };
+                Bound::values_list(rows.by_ref().take(count).collect())?
             };
             statements.push((sql.replace("{rows}", &source), bound));
         }
@@ -161,23 +169,22 @@ impl Conn {
     }
 
     async fn run(&mut self, sql: &str, bound: Bound) -> Result<Rows> {
-        self.in_statement = true;
-        let sql = AssertSqlSafe(sql);
+        self.is_suspect = true;
+        let (sql, link) = (AssertSqlSafe(sql), self.link()?);
         let statement = async {
-            Ok(match (&mut self.link, bound) {
+            match (link, bound) {
                 (Link::Sqlite(link), Bound::Sqlite(bound)) => {
-                    Rows::Sqlite(sqlx::query_with(sql, bound).fetch_all(&mut **link).await?)
+                    sqlx::query_with(sql, bound).fetch_all(&mut **link).await.map(Rows::Sqlite)
                 }
                 (Link::Postgres(link), Bound::Postgres(bound)) => {
-                    Rows::Postgres(sqlx::query_with(sql, bound).fetch_all(&mut **link).await?)
+                    sqlx::query_with(sql, bound).fetch_all(&mut **link).await.map(Rows::Postgres)
                 }
-                _ => anyhow::bail!("arguments were bound for the other database"),
-            })
+                _ => Err(sqlx::Error::InvalidArgument("bound for the other database".to_owned())),
+            }
         };
-        let rows =
-            tokio::time::timeout(STATEMENT_TIMEOUT, statement).await.context("the database does not answer")??;
-        self.in_statement = false;
-        Ok(rows)
+        let rows = tokio::time::timeout(STATEMENT_TIMEOUT, statement).await.map_err(|_| Outage::no_answer())?;
+        self.is_suspect = rows.as_ref().is_err_and(outage::spoils_connection);
+        rows.map_err(outage::classify)
     }
 }
 

@@ -1,70 +1,17 @@
 //! Opening a database, and handing out its connections.
 
-use std::fmt;
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use sqlx::migrate::MigrateError;
-use sqlx::postgres::PgConnectOptions;
-use sqlx::sqlite::SqliteConnectOptions;
 
+use super::DatabaseUrl;
 use super::connection::{Conn, Link};
 use super::postgres::PostgresPools;
 use super::sqlite::SqlitePools;
 
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
-
-#[derive(Clone)]
-pub(crate) enum DatabaseUrl {
-    Sqlite(PathBuf),
-    Postgres(Box<PgConnectOptions>),
-}
-
-impl FromStr for DatabaseUrl {
-    type Err = String;
-
-    /// The message never quotes the URL, which may hold a password.
-    fn from_str(url: &str) -> Result<Self, String> {
-        if url.starts_with("postgres://") || url.starts_with("postgresql://") {
-            // An unescaped password can parse too, as a port and a database, and would then be printed.
-            let is_split =
-                url.split('?').next().unwrap_or(url).split(['/', '#']).skip(3).any(|part| part.contains('@'));
-            let options = url
-                .parse()
-                .ok()
-                .filter(|_| !is_split)
-                .ok_or("is no valid PostgreSQL URL; write @ : / # in a password as %40 %3A %2F %23")?;
-            return Ok(Self::Postgres(Box::new(options)));
-        }
-        let path = url.strip_prefix("sqlite:").ok_or("must start with sqlite:// or postgres://")?;
-        if path.trim_matches('/').is_empty() || path.contains(":memory:") || path.contains("mode=memory") {
-            return Err("must name a file: events kept in memory would be lost".to_owned());
-        }
-        let options = SqliteConnectOptions::from_str(url).map_err(|error| error.to_string())?;
-        Ok(Self::Sqlite(options.get_filename().to_owned()))
-    }
-}
-
-/// Without the password.
-impl fmt::Display for DatabaseUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sqlite(path) => write!(f, "sqlite://{}", path.display()),
-            Self::Postgres(options) => {
-                write!(
-                    f,
-                    "postgres://{}:{}/{}",
-                    options.get_host(),
-                    options.get_port(),
-                    options.get_database().unwrap_or_default()
-                )
-            }
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {
@@ -82,19 +29,16 @@ pub(crate) enum OpenError {
     InUse,
     #[error("it was written by a newer release of relay-receiver (migration {0}); upgrade this binary")]
     Newer(i64),
-}
-
-pub(super) fn migration_error(error: MigrateError) -> anyhow::Error {
-    match error {
-        MigrateError::VersionMissing(version) => OpenError::Newer(version).into(),
-        other => other.into(),
-    }
+    #[error(
+        "a `serve` of an earlier release is using it, and would stop applying events if this command upgraded it; restart that service with this binary first"
+    )]
+    OlderService,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Lane {
+pub(super) enum Purpose {
     /// Deliveries, which must not queue behind anything else.
-    Inbox,
+    Deliveries,
     Write,
     Read,
     /// Reads that writes depend on, which must not queue behind a report.
@@ -111,10 +55,10 @@ pub(crate) struct Store(pub(super) Arc<Pools>);
 
 impl Store {
     /// Opens and migrates.
-    pub async fn open(url: &DatabaseUrl, access: Access) -> Result<Self> {
+    pub async fn open(url: &DatabaseUrl, access: Access, connections: u32) -> Result<Self> {
         let pools = match url {
             DatabaseUrl::Sqlite(path) => SqlitePools::open(path, access).await.map(Pools::Sqlite),
-            DatabaseUrl::Postgres(options) => PostgresPools::open(options, access).await.map(Pools::Postgres),
+            DatabaseUrl::Postgres(url) => PostgresPools::open(url, access, connections).await.map(Pools::Postgres),
         };
         Ok(Self(Arc::new(pools.with_context(|| format!("cannot open {url}"))?)))
     }
@@ -128,7 +72,7 @@ impl Store {
     pub async fn create_throwaway(path: &Path) -> Result<()> {
         let pools = SqlitePools::throwaway(path);
         pools.migrate().await?;
-        pools.lane(Lane::Write).close().await;
+        pools.pool(Purpose::Write).close().await;
         Ok(())
     }
 
@@ -142,16 +86,16 @@ impl Store {
         matches!(*self.0, Pools::Sqlite(_))
     }
 
-    pub(super) async fn connect(&self, lane: Lane) -> Result<Conn> {
+    pub(super) async fn connect(&self, purpose: Purpose) -> Result<Conn> {
         let link = match &*self.0 {
-            Pools::Sqlite(pools) => pools.lane(lane).acquire().await.map(Link::Sqlite),
-            Pools::Postgres(pools) => pools.acquire(lane).await.map(Link::Postgres),
+            Pools::Sqlite(pools) => pools.pool(purpose).acquire().await.map(Link::Sqlite).map_err(Into::into),
+            Pools::Postgres(pools) => pools.acquire(purpose).await.map(Link::Postgres),
         };
-        link.map(Conn::new).context("no connection to the database")
+        link.map(Conn::new).map_err(|error| super::Outage(format!("no connection to the database: {error}")).into())
     }
 
     pub async fn read(&self) -> Result<Conn> {
-        self.connect(Lane::Read).await
+        self.connect(Purpose::Read).await
     }
 
     /// A transaction in which every query sees the same moment.
@@ -163,36 +107,52 @@ impl Store {
 
     /// Reads as it goes, and keeps its bulk writes for [`Conn::carry_out`].
     pub async fn draft(&self) -> Result<Conn> {
-        Ok(self.connect(Lane::Upkeep).await?.drafting())
+        Ok(self.connect(Purpose::Upkeep).await?.drafting())
     }
 
     pub async fn write(&self) -> Result<Conn> {
-        self.transaction(Lane::Write).await
+        self.transaction(Purpose::Write).await
     }
 
     pub async fn write_deliveries(&self) -> Result<Conn> {
-        self.transaction(Lane::Inbox).await
+        self.transaction(Purpose::Deliveries).await
     }
 
-    async fn transaction(&self, lane: Lane) -> Result<Conn> {
-        let conn = self.connect(lane).await?;
+    async fn transaction(&self, purpose: Purpose) -> Result<Conn> {
+        let conn = self.connect(purpose).await?;
         // A deferred SQLite transaction that reads and then writes fails at once when it meets another.
         let begin = conn.dialect("BEGIN IMMEDIATE", "BEGIN");
         conn.begin(begin).await
     }
 
+    /// Leaves SQLite's log for the next start, if copying it into the file takes long.
     pub async fn close(&self) {
-        let closing = async {
-            // The writer goes last, so that it folds SQLite's log into the file.
-            for lane in [Lane::Read, Lane::Upkeep, Lane::Inbox, Lane::Write] {
-                match &*self.0 {
-                    Pools::Sqlite(pools) => pools.lane(lane).close().await,
-                    Pools::Postgres(pools) => pools.lane(lane).close().await,
-                }
-            }
-        };
-        if tokio::time::timeout(Duration::from_secs(2), closing).await.is_err() {
+        if tokio::time::timeout(Duration::from_secs(2), self.close_pools()).await.is_err() {
             tracing::warn!("the database's connections did not close in time");
+        }
+    }
+
+    /// Leaves a SQLite database as one complete, synced and checked file, however slow the disk.
+    pub async fn close_checked(&self) -> Result<()> {
+        match &*self.0 {
+            Pools::Sqlite(pools) => {
+                self.close_pools().await;
+                pools.finish_file().await
+            }
+            Pools::Postgres(_) => {
+                self.close().await;
+                Ok(())
+            }
+        }
+    }
+
+    async fn close_pools(&self) {
+        // The writer goes last, so that it makes SQLite's last checkpoint.
+        for purpose in [Purpose::Read, Purpose::Upkeep, Purpose::Deliveries, Purpose::Write] {
+            match &*self.0 {
+                Pools::Sqlite(pools) => pools.pool(purpose).close().await,
+                Pools::Postgres(pools) => pools.pool(purpose).close().await,
+            }
         }
     }
 }

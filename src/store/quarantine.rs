@@ -30,6 +30,8 @@ pub(crate) struct Rejected {
     pub cause: Cause,
     pub received_at: Moment,
     pub signature: String,
+    /// It cannot be Relay's.
+    pub junk: bool,
     #[sqlx(try_from = "Vec<u8>")]
     pub body: Bytes,
 }
@@ -43,11 +45,11 @@ impl TryFrom<String> for Cause {
 }
 
 pub(crate) async fn add(conn: &mut Conn, rejected: &[&Rejected]) -> Result<()> {
-    let rows = rejected.iter().map(|Rejected { id, cause, received_at, signature, body }| {
-        values![id, <&str>::from(cause), *received_at, body.len() + signature.len(), signature, &**body]
+    let rows = rejected.iter().map(|Rejected { id, cause, received_at, signature, junk, body }| {
+        values![id, <&str>::from(cause), *received_at, body.len() + signature.len(), signature, *junk, &**body]
     });
     conn.write_rows(
-        "INSERT INTO quarantine (id, cause, received_at, size, signature, body) {rows} ON CONFLICT (id) DO NOTHING",
+        "INSERT INTO quarantine (id, cause, received_at, size, signature, junk, body) {rows} ON CONFLICT (id) DO NOTHING",
         rows.collect(),
     )
     .await
@@ -59,7 +61,7 @@ pub(crate) async fn usage(conn: &mut Conn, cause: Cause) -> Result<(i64, i64)> {
     conn.one(sql, values![<&str>::from(cause)]).await
 }
 
-/// Deletes the oldest that are over the bounds, and tells how many.
+/// Deletes what is over the bounds, and tells how many: junk first, then the largest, then the oldest.
 pub(crate) async fn evict(conn: &mut Conn, cause: Cause) -> Result<usize> {
     let (count, bytes) = usage(conn, cause).await?;
     if count <= MAX_COUNT && bytes <= MAX_BYTES {
@@ -67,15 +69,16 @@ pub(crate) async fn evict(conn: &mut Conn, cause: Cause) -> Result<usize> {
     }
     let sql = "DELETE FROM quarantine WHERE seq IN (
         SELECT seq FROM (
-            SELECT seq, row_number() OVER oldest AS place, sum(size) OVER oldest - size AS bytes_before
-            FROM (SELECT seq, size FROM quarantine WHERE cause = $1 ORDER BY seq LIMIT $4) AS candidates WINDOW oldest AS (ORDER BY seq)
+            SELECT seq, row_number() OVER turn AS place, sum(size) OVER turn - size AS bytes_before
+            FROM (SELECT seq, junk, size FROM quarantine WHERE cause = $1 ORDER BY junk DESC, size DESC, seq LIMIT $4) AS candidates
+            WINDOW turn AS (ORDER BY junk DESC, size DESC, seq)
         ) AS ranked WHERE place <= $2 OR bytes_before < $3
     ) RETURNING seq";
     let candidates = if bytes > MAX_BYTES { count } else { count - MAX_COUNT };
     Ok(conn.numbers(sql, values![<&str>::from(cause), count - MAX_COUNT, bytes - MAX_BYTES, candidates]).await?.len())
 }
 
-const WHOLE: &str = "SELECT id, cause, received_at, signature, body FROM";
+const WHOLE: &str = "SELECT id, cause, received_at, signature, junk = 1 AS junk, body FROM";
 
 pub(crate) async fn find(conn: &mut Conn, id: &str) -> Result<Option<Rejected>> {
     conn.optional(&format!("{WHOLE} quarantine WHERE id = $1"), values![column_text(id)]).await
@@ -92,8 +95,9 @@ pub(crate) async fn remove(conn: &mut Conn, id: &str) -> Result<bool> {
     Ok(!conn.numbers("DELETE FROM quarantine WHERE id = $1 RETURNING seq", values![id]).await?.is_empty())
 }
 
-pub(crate) async fn set_cause(conn: &mut Conn, id: &str, cause: Cause) -> Result<()> {
-    conn.execute("UPDATE quarantine SET cause = $2 WHERE id = $1", values![id, <&str>::from(cause)]).await
+pub(crate) async fn revise(conn: &mut Conn, rejected: &Rejected) -> Result<()> {
+    let sql = "UPDATE quarantine SET cause = $2, junk = $3 WHERE id = $1";
+    conn.execute(sql, values![&rejected.id, <&str>::from(rejected.cause), rejected.junk]).await
 }
 
 /// A rejected delivery, without its body.

@@ -19,7 +19,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
 use super::connection::Link;
-use super::database::{Lane, Pools};
+use super::database::{Pools, Purpose};
 use super::value::values;
 use super::{Conn, Store};
 use crate::time::{DAY, Moment};
@@ -37,7 +37,7 @@ pub(crate) async fn push(conn: &mut Conn, queue: &str, jobs: &[impl Serialize + 
     let tasks = jobs.iter().map(task).collect::<Result<Vec<_>>>()?;
     let queue = format!("{PREFIX}{queue}");
     let pushing = async {
-        match &mut conn.link {
+        match conn.link()? {
             Link::Sqlite(link) => apalis_sqlite::queries::push_tasks(&mut **link, &queue, &tasks).await?,
             Link::Postgres(link) => apalis_postgres::queries::push_tasks(&mut **link, &queue, tasks).await?,
         }
@@ -108,10 +108,17 @@ where
         }};
     }
     let working = match &*store.0 {
-        Pools::Sqlite(pools) => run_on!(SqliteStorage::<Job>::new(pools.lane(Lane::Write)), apalis_sqlite::Config),
-        Pools::Postgres(pools) => run_on!(PostgresStorage::<Job>::new(&pools.for_worker()), apalis_postgres::Config),
+        Pools::Sqlite(pools) => run_on!(SqliteStorage::<Job>::new(pools.pool(Purpose::Write)), apalis_sqlite::Config),
+        Pools::Postgres(pools) => run_on!(PostgresStorage::<Job>::new(&pools.for_workers()), apalis_postgres::Config),
     };
     Ok(working.await?)
+}
+
+/// For a worker that has stalled.
+pub(crate) fn reconnect(store: &Store) {
+    if let Pools::Postgres(pools) = &*store.0 {
+        pools.replace_for_workers();
+    }
 }
 
 /// Left alone, an idle worker looks for jobs every 30 s. It also looks whenever its task is woken,

@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use super::page::Listing;
 use super::value::{Value, values};
 use super::{Conn, Page, PageRequest, column_text};
-use crate::projection::{Amount, Attention, FactName, FactState, Key, Kind, Labels, Projection, Resource, Timing};
+use crate::projection::{
+    Amount, Attention, FactName, FactState, Key, Kind, Label, Projection, Resource, Timing, is_hexadecimal,
+};
 use crate::time::Moment;
 
 #[derive(Clone, Debug)]
@@ -24,7 +26,8 @@ pub(crate) struct Record {
 }
 
 /// The indexed columns that seldom change. SQLite rewrites an index whenever its column is set.
-type Filing = (bool, [Option<String>; 3]);
+type Filing = (bool, Option<Moment>, [Option<String>; 4]);
+const FILED_LABELS: [Label; 4] = [Label::Reference, Label::WalletId, Label::TxHash, Label::Token];
 
 impl Record {
     /// Not yet listed.
@@ -33,13 +36,9 @@ impl Record {
         Self { seq, key, listed: false, revision: 0, signal: None, projection, filing: None }
     }
 
-    fn labels(&self) -> &Labels {
-        self.projection.evidence.labels().unwrap_or(const { &Labels::NONE })
-    }
-
     fn filing(&self) -> Filing {
-        let Labels { reference, wallet_id, tx_hash, .. } = self.labels();
-        (self.listed, [reference, wallet_id, tx_hash].map(Clone::clone))
+        let evidence = &self.projection.evidence;
+        (self.listed, evidence.first_observed_at, FILED_LABELS.map(|label| evidence.label(label).map(str::to_owned)))
     }
 
     pub fn resource(&self) -> Resource {
@@ -79,8 +78,8 @@ pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<Record>
 }
 
 pub(crate) async fn save(conn: &mut Conn, records: &[&Record], timing: &Timing) -> Result<()> {
-    const FILING: &str = "listed, reference, wallet_id, tx_hash";
-    const CHANGING: &str = "revision, signal, version, status, token, network, \
+    const FILING: &str = "listed, observed_at, reference, wallet_id, tx_hash, token";
+    const CHANGING: &str = "revision, signal, version, status, network, \
         funding_state, funding_amount, funding_since, settlement_state, settlement_amount, settlement_since, \
         fee_state, fee_amount, fee_since, transfer_state, attention, fetch_at, sweep_at, overdue_from, state";
     let (filed, refiled): (Vec<&Record>, _) =
@@ -99,12 +98,12 @@ pub(crate) async fn save(conn: &mut Conn, records: &[&Record], timing: &Timing) 
 
 fn row<'a>(record: &'a Record, timing: &Timing) -> Result<Vec<Value<'a>>> {
     let Record { seq, key, listed, revision, signal, projection, .. } = record;
-    let (evidence, labels) = (&projection.evidence, record.labels());
-    let text = |label: &'a Option<String>| Value::from(label.as_deref().map(column_text));
-    let mut row = values![*seq, key.kind.as_str(), &key.id, *listed];
-    row.extend([&labels.reference, &labels.wallet_id, &labels.tx_hash].map(text));
+    let evidence = &projection.evidence;
+    let text = |label| Value::from(evidence.label(label).map(column_text));
+    let mut row = values![*seq, key.kind.as_str(), &key.id, *listed, evidence.first_observed_at];
+    row.extend(FILED_LABELS.map(text));
     row.extend(values![*revision, signal.as_ref(), evidence.version()]);
-    row.extend([&labels.status, &labels.token, &labels.network].map(text));
+    row.extend([Label::Status, Label::Network].map(text));
     let state = |name| evidence.state(name).map(FactState::as_str);
     for name in [FactName::Funding, FactName::Settlement, FactName::Fee] {
         // A word and not NULL, which PostgreSQL cannot read from an index in the order of `seq`.
@@ -140,6 +139,11 @@ pub(crate) struct Filter {
     pub reference: Option<String>,
     pub wallet_id: Option<String>,
     pub tx_hash: Option<String>,
+    pub token: Option<String>,
+    /// Its earliest observation is at or after this time.
+    pub from: Option<Moment>,
+    /// And before this one.
+    pub to: Option<Moment>,
     /// Some fact's `since` is in this period.
     pub since: Option<(Moment, Moment)>,
 }
@@ -148,11 +152,12 @@ pub(crate) async fn list(conn: &mut Conn, filter: &Filter, request: PageRequest)
     let reason = filter.attention.flatten();
     let (from, column) =
         if reason.is_some() { ("attention a CROSS JOIN resources r", "a.resource") } else { ("resources r", "r.seq") };
-    let labels =
-        [("reference =", &filter.reference), ("wallet_id =", &filter.wallet_id), ("tx_hash =", &filter.tx_hash)];
+    let exact_hash = filter.tx_hash.clone().filter(|hash| !is_hexadecimal(hash));
+    let labels = [("reference =", &filter.reference), ("wallet_id =", &filter.wallet_id), ("tx_hash =", &exact_hash)];
     let mut listing = Listing::new(&format!("SELECT r.seq, CAST(length(r.state) AS BIGINT) FROM {from}"));
     // Written so, the condition rules out the broad indexes where a narrow one applies.
-    let narrow = filter.attention.is_some() || labels.iter().any(|(_, label)| label.is_some());
+    let narrow =
+        filter.attention.is_some() || filter.tx_hash.is_some() || labels.iter().any(|(_, label)| label.is_some());
     listing.require(if narrow { "listed <> 0" } else { "listed = 1" });
     listing.compare(if reason.is_some() { "a.kind =" } else { "r.kind =" }, filter.kind.map(Kind::as_str));
     listing.compare("r.seq = a.resource AND a.reason =", reason.map(Attention::as_str));
@@ -168,6 +173,11 @@ pub(crate) async fn list(conn: &mut Conn, filter: &Filter, request: PageRequest)
     for (comparison, label) in labels {
         listing.compare(comparison, label.as_deref().map(column_text));
     }
+    let lower = |label: &Option<String>| label.as_deref().map(|label| column_text(label).to_ascii_lowercase());
+    listing.compare("tx_hash IS NOT NULL AND lower(tx_hash) =", lower(&filter.tx_hash));
+    listing.compare(conn.dialect("lower(token) =", "lower(token COLLATE \"C\") ="), lower(&filter.token));
+    listing.compare("observed_at >=", filter.from);
+    listing.compare("observed_at <", filter.to);
     if let Some((Moment(from), Moment(to))) = filter.since {
         let within =
             ["funding", "settlement", "fee"].map(|fact| format!("({fact}_since >= {from} AND {fact}_since < {to})"));

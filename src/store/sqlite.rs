@@ -6,11 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use apalis_sqlite::SqliteStorage;
-use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection, SqlitePool};
 
-use super::database::{ACQUIRE_TIMEOUT, Access, Lane, OpenError, migration_error};
+use super::database::{ACQUIRE_TIMEOUT, Access, OpenError, Purpose};
+use super::migrations;
 
+/// A resource takes over a kilobyte, and each page written is two system calls.
+pub(super) const PAGE_SIZE: u32 = 8192;
 /// How long to wait for another process's write lock.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -36,6 +39,12 @@ impl SqlitePools {
         }
         let lock = (access == Access::Serve).then(|| lock_for_service(path)).transpose()?;
         let mut pools = Self::new(path, SqliteSynchronous::Full);
+        let (ours, applied) = (migrations::of_sqlite(), pools.applied().await?);
+        migrations::refuse_newer(&ours, &applied)?;
+        if lock.is_none() && !applied.is_empty() && migrations::are_pending(&ours, &applied) {
+            lock_for_service(path)
+                .map_err(|error| if error.is::<OpenError>() { OpenError::OlderService.into() } else { error })?;
+        }
         pools.migrate().await?;
         if let Some(lock) = lock {
             let database = Box::leak(Box::new(File::options().write(true).open(path)?));
@@ -45,11 +54,36 @@ impl SqlitePools {
     }
 
     pub async fn migrate(&self) -> Result<()> {
-        let mut ours = sqlx::migrate!("migrations/sqlite");
-        ours.dangerous_set_table_name("relay_migrations"); // apalis has taken the usual name.
-        ours.run(&self.writer).await.map_err(migration_error)?;
+        migrations::of_sqlite().run(&self.writer).await?;
         // Not `SqliteStorage::setup`, which switches syncing off.
-        SqliteStorage::migrations().run(&self.writer).await.map_err(migration_error)
+        Ok(SqliteStorage::migrations().run(&self.writer).await?)
+    }
+
+    async fn applied(&self) -> Result<Vec<i64>> {
+        let exists = "SELECT count(*) > 0 FROM sqlite_schema WHERE name = 'relay_migrations'";
+        if !sqlx::query_scalar(exists).fetch_one(&self.writer).await? {
+            return Ok(Vec::new());
+        }
+        Ok(sqlx::query_scalar("SELECT version FROM relay_migrations").fetch_all(&self.writer).await?)
+    }
+
+    /// Once the pools are closed, which does not wait for the last checkpoint.
+    pub async fn finish_file(&self) -> Result<()> {
+        let options = self.writer.connect_options();
+        let mut conn = options.connect().await?;
+        let (busy, ..): (bool, i64, i64) =
+            sqlx::query_as("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut conn).await?;
+        ensure!(!busy, "another program has it open, so some of its data is still in its -wal file");
+        let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut conn).await?;
+        ensure!(verdict == "ok", "it fails SQLite's check: {verdict}");
+        conn.close().await?;
+        // The checkpoint has synced the file. Its name is in its folder.
+        if cfg!(unix)
+            && let Some(folder) = options.get_filename().canonicalize()?.parent()
+        {
+            File::open(folder)?.sync_all()?;
+        }
+        Ok(())
     }
 
     pub fn throwaway(path: &Path) -> Self {
@@ -60,7 +94,7 @@ impl SqlitePools {
         let options = SqliteConnectOptions::new()
             .filename(path)
             .create_if_missing(true)
-            .page_size(8192) // A resource takes over a kilobyte, and each page written is two system calls.
+            .page_size(PAGE_SIZE)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(synchronous)
             .pragma("fullfsync", "ON") // Without it, macOS leaves a sync in the drive's cache.
@@ -70,7 +104,7 @@ impl SqlitePools {
         let writing = options
             .clone()
             .pragma("cache_size", "-16384")
-            .pragma("wal_autocheckpoint", "60000") // Only if `fold_log` falls behind.
+            .pragma("wal_autocheckpoint", "60000") // Only if our own checkpoints fall behind.
             .pragma("temp_store", "MEMORY")
             .pragma("journal_size_limit", "335544320");
         let reading = options.pragma("query_only", "ON");
@@ -82,11 +116,11 @@ impl SqlitePools {
         Ok(tokio::task::spawn_blocking(|| database.sync_data()).await??)
     }
 
-    pub fn lane(&self, lane: Lane) -> &SqlitePool {
-        match lane {
-            Lane::Inbox | Lane::Write => &self.writer,
-            Lane::Read => &self.readers,
-            Lane::Upkeep => &self.upkeep,
+    pub fn pool(&self, purpose: Purpose) -> &SqlitePool {
+        match purpose {
+            Purpose::Deliveries | Purpose::Write => &self.writer,
+            Purpose::Read => &self.readers,
+            Purpose::Upkeep => &self.upkeep,
         }
     }
 }

@@ -19,15 +19,17 @@ pub(crate) struct Account {
 
 pub(crate) type Daily = BTreeMap<(Moment, Account), Sums>;
 
-type Stored = (Moment, String, String, String, String, String, String, String, String, i64);
-const COLUMNS: &str = "day, kind, token, network, funded, partial, settled, fees, awaiting_settlement, unknown_amounts";
+type Stored = (Moment, String, String, String, String, String, String, String, String, String, i64);
+const COLUMNS: &str =
+    "day, kind, token, network, funded, partial, received, settled, fees, awaiting_settlement, unknown_amounts";
 
 fn decode(
-    (day, kind, token, network, funded, partial, settled, fees, awaiting, unknown_amounts): Stored,
+    (day, kind, token, network, funded, partial, received, settled, fees, awaiting, unknown_amounts): Stored,
 ) -> Result<((Moment, Account), Sums)> {
     let sums = Sums {
         funded: funded.parse()?,
         partial: partial.parse()?,
+        received: received.parse()?,
         settled: settled.parse()?,
         fees: fees.parse()?,
         awaiting_settlement: awaiting.parse()?,
@@ -56,7 +58,7 @@ pub(crate) async fn add(conn: &mut Conn, mut sums: Daily) -> Result<()> {
     });
     let sql = format!(
         "INSERT INTO totals ({COLUMNS}) {{rows}} ON CONFLICT (day, kind, token, network) DO UPDATE SET
-        funded = excluded.funded, partial = excluded.partial, settled = excluded.settled, fees = excluded.fees,
+        funded = excluded.funded, partial = excluded.partial, received = excluded.received, settled = excluded.settled, fees = excluded.fees,
         awaiting_settlement = excluded.awaiting_settlement, unknown_amounts = excluded.unknown_amounts"
     );
     conn.write_rows(&sql, rows.collect()).await

@@ -10,12 +10,45 @@ const LARGEST: usize = 1 << 20;
 
 on_both!(two_thousand_abusive_connections_stay_within_memory_and_are_cut_off);
 
+fn has_enough_files() -> bool {
+    has(
+        "Linux with `ulimit -Hn` of 8192",
+        cfg!(target_os = "linux") && rlimit::increase_nofile_limit(8192).is_ok_and(|limit| limit >= 8192),
+    )
+}
+
+#[test]
+fn idle_connections_leave_files_for_the_database_and_pushes() {
+    if !has_enough_files() {
+        return;
+    }
+    for (limit, is_raised) in [("-Sn", true), ("-n", false)] {
+        let app = Peer::new(|_, _| ok(""));
+        let mut service = Service::new(Db::Sqlite).pushing_to(&app);
+        service.program =
+            ["sh", "-c", &format!(r#"ulimit {limit} 512; exec "$0" "$@""#), BINARY].map(str::to_owned).into();
+        service.restart();
+        let mut sender = connect(service.port).unwrap();
+        let _idle: Vec<_> = (0..700).map(|_| connect(service.port).unwrap()).collect();
+        let open_files = || std::fs::read_dir(format!("/proc/{}/fd", service.pid())).unwrap().count();
+        eventually(true, || open_files() > if is_raised { 700 } else { 300 });
+        let body = payment("PMI-1", 1, "funded").to_string();
+        let headers =
+            [("relay-signature", &*signature(body.as_bytes(), SECRET, 0)), ("content-length", &body.len().to_string())];
+        sender.write_all((head("POST", "/relay/webhooks", &headers) + &body).as_bytes()).unwrap();
+        assert_eq!(Message::read(&sender).unwrap().status(), 204);
+        assert!(is_raised || open_files() < 450, "{}", open_files());
+        eventually(1, || app.count());
+        assert!(
+            !service.log().contains("ERROR") && service.log().contains("ulimit -Hn") != is_raised,
+            "{}",
+            service.log()
+        );
+    }
+}
+
 fn two_thousand_abusive_connections_stay_within_memory_and_are_cut_off(db: Db) {
-    let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
-    let open_files = limits
-        .lines()
-        .find_map(|line| line.strip_prefix("Max open files")?.split_whitespace().next()?.parse::<usize>().ok());
-    if !has("Linux with `ulimit -n` of 8192", open_files >= Some(8192)) {
+    if !has_enough_files() {
         return;
     }
     let service = Service::new(db).started();

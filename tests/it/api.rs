@@ -4,6 +4,7 @@ use crate::rig::*;
 
 on_both!(
     lists_filter_and_page,
+    lists_filter_by_token_hash_and_time,
     large_items_make_short_pages,
     a_dismissal_lasts_until_something_new_causes_it,
     the_clock_alone_makes_a_settlement_overdue
@@ -99,6 +100,47 @@ fn lists_filter_and_page(db: Db) {
     );
     assert_has(&service.run(&["show", "0xD"]).exits(0), "customer_wallet.fee_review_required");
     assert_eq!(service.run(&["show", "B", "--json"]).json()["history"], json!(history));
+}
+
+fn lists_filter_by_token_hash_and_time(db: Db) {
+    let service = Service::new(db).started();
+    for (id, version, day, token, hash) in [
+        ("A", 2, 21, "USDC", "0xaB"),
+        ("A", 1, 19, "USDC", "0xaB"),
+        ("B", 1, 20, "usdc", "5Kd3"),
+        ("C", 1, 21, "DAI", "cd"),
+    ] {
+        let data = json!({ "deposit": { "token": token, "hash": hash } });
+        service.deliver(&[deposit(id, version, "deposit_confirmed")
+            .with(json!({ "occurredAt": format!("2026-09-{day}T12:00:00+0000"), "data": data }))]);
+    }
+    for (query, ids) in [
+        ("token=Usdc", json!(["A", "B"])),
+        ("txHash=0XAb", json!(["A"])),
+        ("txHash=5Kd3", json!(["B"])),
+        ("txHash=5kd3", json!([])),
+        ("from=2026-09-20", json!(["B", "C"])),
+        ("to=2026-09-20T12:00:00Z", json!(["A"])),
+        ("from=2026-09-20&to=2026-09-22&token=dai", json!(["C"])),
+    ] {
+        assert_eq!(pluck(&service.all(&format!("/v1/customer-deposits?{query}")), "id"), ids, "{query}");
+    }
+}
+
+#[test]
+fn a_405_says_which_methods_are_allowed() {
+    let service = Service::new(Db::Sqlite).started();
+    let (admin, public) = (service.admin_port, service.port);
+    for (port, path, allowed) in [
+        (admin, "/v1/status", "GET"),
+        (admin, "/v1/forwards/retry", "POST"),
+        (admin, "/metrics", "GET"),
+        (admin, "/report", "GET"),
+        (public, "/relay/webhooks", "POST"),
+    ] {
+        let reply = request(port, "PATCH", path, &[], b"").unwrap();
+        assert_eq!((reply.status(), reply.headers.get("allow").map(String::as_str)), (405, Some(allowed)), "{path}");
+    }
 }
 
 fn large_items_make_short_pages(db: Db) {

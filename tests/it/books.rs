@@ -2,7 +2,45 @@
 
 use crate::rig::*;
 
-on_both!(sums_are_exact_and_never_mixed, the_views_show_exact_amounts);
+on_both!(
+    sums_are_exact_and_never_mixed,
+    the_views_show_exact_amounts,
+    the_views_compare_and_sort_amounts_exactly,
+    letter_case_splits_no_sum
+);
+
+fn the_views_compare_and_sort_amounts_exactly(db: Db) {
+    let service = Service::new(db).started();
+    let amounts = ["100.00", "9.00", "25.500000000000000001", "25", "25.50", "25.05"];
+    service
+        .deliver(&amounts.map(|amount| payment(amount, 1, "funded").with_data(json!({ "confirmedAmount": amount }))));
+    let ids = |condition| {
+        execute(
+            service.url(),
+            &format!("SELECT id FROM payments WHERE {condition} ORDER BY funding_whole, funding_fraction"),
+        )
+    };
+    assert_eq!(ids("funding_whole >= 25"), ["25", "25.05", "25.50", "25.500000000000000001", "100.00"]);
+    assert_eq!(ids("(funding_whole, funding_fraction) > (25, '5')"), ["25.500000000000000001", "100.00"]);
+}
+
+fn letter_case_splits_no_sum(db: Db) {
+    let service = Service::new(db).started();
+    let spelt = |id, token, network, stage| {
+        payment(id, 1, stage).with_data(json!({ "token": token, "network": network, "confirmedAmount": "40" }))
+    };
+    service.deliver(&[
+        spelt("A", "usdc", "Base", "funded"),
+        spelt("B", "USDC", "base", "funded"),
+        spelt("C", "Usdc", "base", "expired").with_data(json!({ "outstandingAmount": "0" })),
+    ]);
+    for query in ["", "?from=2000-01-01T00:00:01Z"] {
+        let rows = service.get(&format!("/v1/report{query}"))["items"].as_array().unwrap().clone();
+        let columns = ["token", "network", "funded", "received"].map(|column| pluck(&rows, column));
+        assert_eq!(json!(columns), json!([["USDC"], ["Base"], ["80"], ["40"]]));
+    }
+    assert_has(&service.run(&["report", "--from", "2026-09-20", "--to", "2026-09-20"]).exits(2), "to is not included");
+}
 
 fn books(db: Db) -> Service {
     let service = Service::new(db).with("RECEIVER_SETTLE_WITHIN", "3650d").started();

@@ -1,7 +1,6 @@
-//! TLS, PostgreSQL as merchants have it, copies, and databases of other releases.
+//! TLS, copies, and databases of other releases.
 
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 
 use rcgen::{CertifiedKey, KeyPair, generate_simple_self_signed};
@@ -54,47 +53,56 @@ fn a_renewed_certificate_is_taken_up_once_both_files_match() {
 }
 
 #[test]
-fn postgres_with_tls_a_plain_role_and_an_app_that_uses_apalis_and_sqlx_too() {
-    if !has_postgres() {
-        return;
-    }
-    let (cluster, pair) = (Cluster::start_new(), certificate());
-    execute(&cluster.url("postgres", "postgres"), "CREATE ROLE shop LOGIN PASSWORD 'hunter2'");
-    execute(&cluster.url("postgres", "postgres"), "CREATE DATABASE shop OWNER shop");
-    let rules = "hostssl shop shop 127.0.0.1/32 scram-sha-256".to_owned();
-    for (name, text) in [
-        ("server.crt", pair.cert.pem()),
-        ("server.key", pair.signing_key.serialize_pem()),
-        ("postgresql.auto.conf", "ssl = on".to_owned()),
-        ("pg_hba.conf", rules),
-    ] {
-        let path = cluster.folder.join(name);
-        std::fs::write(&path, text).unwrap();
-        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
-        cluster.own(&path);
-    }
-    cluster.stop("fast");
-    cluster.start();
-    let url = format!(
-        "postgres://shop:hunter2@localhost:{}/shop?sslmode=verify-full&sslrootcert={}",
-        cluster.port,
-        cluster.folder.join("server.crt").display()
+fn root_certificates_in_dot_env_are_trusted() {
+    let pair = certificate();
+    let service = Service::new(Db::Sqlite).with("RECEIVER_TLS_CERT", "cert.pem").with("RECEIVER_TLS_KEY", "key.pem");
+    service.write("cert.pem", pair.cert.pem());
+    service.write("key.pem", pair.signing_key.serialize_pem());
+    let service = service.started();
+    let (events, to) = (
+        service.write("event.json", payment("PMI-1", 1, "funded").bytes()),
+        format!("https://localhost:{}/relay/webhooks", service.port),
     );
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        apalis_postgres::PostgresStorage::setup(&sqlx::PgPool::connect(&url).await.unwrap()).await.unwrap()
-    });
-    execute(
-        &url,
-        "CREATE TABLE public.events AS SELECT 'theirs' AS id; CREATE TABLE public._sqlx_migrations AS SELECT 1 AS version;
-        INSERT INTO apalis.workers (id, worker_type, storage_name, last_seen) VALUES ('theirs', 'apply', '', '2020-01-01');
-        INSERT INTO apalis.jobs (id, job_type, job, status, lock_by) VALUES ('a', 'apply', '', 'Pending', NULL), ('b', 'apply', '', 'Done', 'theirs')",
-    );
-    let service = Service::on(&url).started();
-    storm(&[service.port], &stream("PMI", 5, 1), 0, || ());
-    service.assert_lives_complete(5);
-    eventually(["a", "b"], || execute(&url, "SELECT id FROM apalis.jobs ORDER BY id"));
-    assert_eq!(execute(&url, "SELECT id FROM public.events"), ["theirs"]);
-    assert!(!service.log().contains("hunter2"));
+    service.run(&["send", &events, "--to", &to]).exits(1);
+    service.write(".env", "SSL_CERT_FILE=cert.pem");
+    service.run(&["send", &events, "--to", &to]).exits(0);
+}
+
+#[test]
+fn a_key_on_an_unsupported_curve_is_called_that() {
+    if has_program("openssl") {
+        let service =
+            Service::new(Db::Sqlite).with("RECEIVER_TLS_CERT", "cert.pem").with("RECEIVER_TLS_KEY", "key.pem");
+        let flags = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-521 -noenc -subj /CN=localhost -keyout key.pem -out cert.pem";
+        Ran::of(service.command("openssl").args(flags.split(' '))).exits(0);
+        assert_has(&service.run(&["serve"]).exits(2), "RECEIVER_TLS_KEY: is of a kind that is not supported");
+    }
+}
+
+#[test]
+fn a_copy_to_sqlite_is_one_complete_file_or_fails() {
+    let service = Service::new(Db::Sqlite).started();
+    service.deliver(&stream("PMI", 5, 1));
+    let (mut watched, backup) = (Service::new(Db::Sqlite).started(), Service::new(Db::Sqlite));
+    watched.kill();
+    // This keeps the last checkpoint from finishing, as a slow disk would.
+    let mut reader = Sql::connect(watched.url());
+    reader.texts("BEGIN; SELECT id FROM events");
+    assert_has(&service.run(&["copy", "--to", watched.url()]).exits(1), "is not complete");
+    service.run(&["copy", "--to", backup.url()]).exits(0);
+    assert_eq!(std::fs::read_dir(&backup.folder).unwrap().count(), 1);
+    backup.started().assert_lives_complete(5);
+}
+
+#[test]
+fn a_reader_that_keeps_sqlites_log_growing_is_named() {
+    let service = Service::new(Db::Sqlite).started();
+    let mut reader = Sql::connect(service.url());
+    reader.texts("BEGIN; SELECT id FROM payments");
+    let large =
+        |number| payment(&format!("PMI-{number}"), 1, "funded").with_data(json!({ "note": "x".repeat(900_000) }));
+    service.deliver(&(0..5).map(large).collect::<Vec<_>>());
+    eventually(true, || service.log().contains("since a reader keeps a transaction open"));
 }
 
 fn a_restored_backup_goes_on_and_disowns_later_cursors(db: Db) {

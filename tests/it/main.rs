@@ -14,6 +14,7 @@ mod deliveries;
 mod deployment;
 mod handlers;
 mod outages;
+mod postgres;
 mod quarantine;
 mod rebuild;
 mod reconciliation;

@@ -2,7 +2,33 @@
 
 use crate::rig::*;
 
-on_both!(a_wrong_secret_or_clock_loses_nothing, a_flood_of_forgeries_stays_within_bounds);
+on_both!(
+    a_wrong_secret_or_clock_loses_nothing,
+    a_flood_of_forgeries_stays_within_bounds,
+    a_flood_evicts_nothing_that_could_be_relays
+);
+
+fn a_flood_evicts_nothing_that_could_be_relays(db: Db) {
+    let mut service = Service::new(db).with("RELAY_WEBHOOK_SECRET", "whsec_typo").started();
+    let padded = |id: &str, size| payment(id, 1, "funded").with_data(json!({ "note": "x".repeat(size) })).bytes();
+    let flood = |count, delivery: &(dyn Fn() -> (Vec<u8>, i64) + Sync)| {
+        let forge = |(body, skew): (Vec<u8>, i64)| {
+            assert_eq!(service.post_signed(&body, &signature(&body, "whsec_guess", skew)).status(), 400)
+        };
+        std::thread::scope(|scope| {
+            (0..10).for_each(|_| drop(scope.spawn(|| (0..count / 10).for_each(|_| forge(delivery())))))
+        });
+    };
+    // Larger than the forgeries that cannot be Relay's, and smaller than those that could.
+    (0..5).for_each(|number| assert_eq!(service.post(&padded(&format!("real-{number}"), 63_000)), 400));
+    flood(280, &|| (padded("forged", 62_000), -10_000_000));
+    flood(280, &|| (format!("{}{}", fastrand::u64(..), "x".repeat(62_000)).into_bytes(), 0));
+    flood(530, &|| (padded("forged", 65_000), 0));
+    service.set("RELAY_WEBHOOK_SECRET", SECRET);
+    service.restart();
+    eventually(5, || service.signalled().len());
+    assert_has(&service.run(&["doctor"]).out, "were evicted");
+}
 
 fn a_wrong_secret_or_clock_loses_nothing(db: Db) {
     let mut service = Service::new(db).with("RELAY_WEBHOOK_SECRET", "whsec_typo").started();
@@ -53,11 +79,15 @@ fn a_flood_of_forgeries_stays_within_bounds(db: Db) {
     (0..25).for_each(|_| forge(10));
     forge((64 << 10) + 1);
     assert_eq!(counts(), [10_000, 1, 15]);
+    execute(service.url(), "DELETE FROM quarantine WHERE size = 1");
     std::thread::scope(|scope| {
         (0..16).for_each(|_| drop(scope.spawn(|| (0..34).for_each(|_| forge(64 << 10)))));
         service.deliver(&[payment("real", 1, "funded")]);
     });
-    let fitting = (32 << 20) / ((64 << 10) + 81);
-    assert_eq!(counts(), [fitting, 1, 9990 + 25 + 16 * 34 - fitting]);
+    let [kept, mistimed, evicted] = counts();
+    assert_eq!([mistimed, kept + evicted], [1, 25 + 16 * 34]);
+    let bytes =
+        execute(service.url(), "SELECT CAST(sum(size) AS TEXT) FROM quarantine WHERE cause = 'no_secret_matches'");
+    assert!((((32 << 20) - (65 << 10))..=32 << 20).contains(&bytes[0].parse::<i64>().unwrap()), "{bytes:?}");
     assert!(service.log().matches("no secret matches").count() < 10);
 }

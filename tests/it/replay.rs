@@ -138,3 +138,13 @@ fn send_signs_for_any_receiver() {
     assert_eq!((peer.count(), ids.iter().filter(|id| id.len() == 36).count()), (8, 4));
     service.run(&["send", &scenario, "--to", &peer.url]).exits(1);
 }
+
+#[test]
+fn a_junit_report_has_no_character_that_xml_lacks() {
+    let service = Service::new(Db::Sqlite);
+    service.write("odd\u{FFFF}/events.jsonl", payment("PMI-1", 1, "funded").bytes());
+    service.write("odd\u{FFFF}/expected.json", json!({ "payment": { "PMI-1": { "status": "\u{FFFE}" } } }).bytes());
+    service.run(&["replay", ".", "--junit", "report.xml"]).exits(1);
+    let report = std::fs::read_to_string(service.path("report.xml")).unwrap();
+    assert!(report.contains("odd\u{FFFD}") && !report.contains(['\u{FFFE}', '\u{FFFF}']), "{report}");
+}

@@ -37,9 +37,62 @@ fn settings_come_from_flags_then_the_environment_then_dot_env_as_windows_saves_i
         .iter()
         .for_each(|part| assert_has(&printed, part));
     assert_has(&service.run(&["doctor", "--database-url", "sqlite://flag.db"]).exits(0), "flag.db");
-    service.write(".env", "A=1\nRELAY_WEBHOOK_SECRET=hunter2 oops\n");
-    let printed = service.run(&["serve"]).exits(2);
-    assert!(printed.contains(".env: line 2") && !printed.contains("hunter2"), "{printed}");
+}
+
+#[test]
+fn a_value_in_dot_env_is_taken_whole_or_refused_by_name() {
+    let mut service = Service::new(Db::Sqlite).without("RECEIVER_APP_TOKEN");
+    let foreign =
+        b"APP_NAME=My Shop\nGREETING='it is open\n# caf\xe9\nno assignment\nRELAY_API_RATE=5  # Relay's limit\n";
+    service.write(".env", [&foreign[..], b"RECEIVER_APP_TOKEN=k$Vq8#x,two words # the app's\n"].concat());
+    service.restart();
+    let status = |token: &str| {
+        request(service.admin_port, "GET", "/v1/status", &[("authorization", &format!("Bearer {token}"))], b"")
+            .unwrap()
+            .status()
+    };
+    assert_eq!(["k", "k$Vq8#x", "two words"].map(status), [401, 200, 200]);
+    let events = service.write("events.jsonl", payment("PMI-1", 1, "funded").bytes());
+    for line in [&b"=\"hunter2"[..], b"='hunter2'x", b" hunter2", b"", b"=${hunter2}", b"=$APP_NAME", b"=hunter2\xe9"] {
+        service.write(".env", [&foreign[..], b"RECEIVER_APP_TOKEN", line, b"\n"].concat());
+        let printed = service.run(&["doctor"]).exits(2);
+        assert!(printed.contains("RECEIVER_APP_TOKEN: its line in .env") && !printed.contains("hunter2"), "{printed}");
+        service.run(&["replay", &events]).exits(0);
+    }
+}
+
+#[test]
+fn a_proxy_in_dot_env_is_used() {
+    let proxy = Peer::new(|_, _| status(502));
+    let service =
+        Service::new(Db::Sqlite).with("RELAY_API_URL", "https://relay.invalid").with("RELAY_ACCESS_KEY", ACCESS_KEY);
+    service.write(".env", format!("HTTPS_PROXY={}\n", proxy.url));
+    service.run(&["doctor"]).exits(1);
+    assert_eq!(proxy.asked(), ["relay.invalid:443"]);
+}
+
+#[test]
+fn a_short_forward_secret_gets_a_warning() {
+    let warns = |secret| {
+        Service::new(Db::Sqlite)
+            .with("RECEIVER_FORWARD_SECRET", secret)
+            .run(&["doctor"])
+            .out
+            .contains("under the 24 bytes")
+    };
+    assert_eq!(["whsec_YQ==", FORWARD_SECRET].map(warns), [true, false]);
+}
+
+#[test]
+fn a_stored_profile_with_a_key_that_a_fork_has_renamed_still_opens() {
+    let mut service = Service::new(Db::Sqlite).started();
+    execute(
+        service.url(),
+        "UPDATE profiles SET document = replace(replace(document, 'outstanding_amount =', 'due ='), '[api]', '[http]')",
+    );
+    service.restart();
+    service.deliver(&[payment("PMI-1", 1, "partial")]);
+    assert_eq!(service.state("PMI-1", "funding"), "partial");
 }
 
 #[test]

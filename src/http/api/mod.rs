@@ -6,7 +6,6 @@ mod overview;
 mod resources;
 
 use actix_web::HttpResponse;
-use actix_web::http::StatusCode;
 use actix_web::web::{self, ServiceConfig};
 use serde::Serialize;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -21,9 +20,9 @@ use crate::store::Page;
 pub(super) use resources::{KINDS, Located};
 
 pub(super) fn routes(config: &mut ServiceConfig) {
-    let at = |path: &str| web::resource(format!("/v1{path}")).default_service(web::to(wrong_method));
+    let at = |path: &str| web::resource(format!("/v1{path}"));
     config
-        .route("/openapi.json", web::get().to(async || web::Json(document())))
+        .service(web::resource("/openapi.json").get(async || web::Json(document())))
         .service(at("/status").get(overview::status))
         .service(at("/report").get(overview::report))
         .service(at("/events").get(events::list))
@@ -39,13 +38,6 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at(&format!("{KINDS}/{{id}}/history")).get(resources::history))
         .service(at(&format!("{KINDS}/{{id}}/reconcile")).post(resources::reconcile))
         .service(at(&format!("{KINDS}/{{id}}/dismiss")).post(resources::dismiss));
-}
-
-async fn wrong_method() -> Problem {
-    Problem::new(
-        StatusCode::METHOD_NOT_ALLOWED,
-        "this route does not take that method; /openapi.json lists those it does",
-    )
 }
 
 /// One page of a list.

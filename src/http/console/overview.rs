@@ -105,7 +105,7 @@ fn banners(Status { events, fetches, forwards, quarantine, .. }: &Status) -> Vec
         (
             counted("Deliveries that match no secret", quarantine.no_secret_matches),
             true,
-            "If they are Relay's, correct RELAY_WEBHOOK_SECRET and restart, and they are let in. Only the newest 10,000 are kept.",
+            "If they are Relay's, correct RELAY_WEBHOOK_SECRET and restart, and they are let in. At most 10,000 are kept.",
             Some("/quarantine?cause=no_secret_matches"),
         ),
         (

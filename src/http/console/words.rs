@@ -36,7 +36,7 @@ pub(super) fn tone(state: impl Display) -> (&'static str, &'static str) {
         "funded" | "settled" | "applied" | "delivered" => ("good", "✓"),
         "partial" | "confirming" | "pending" => ("busy", "◐"),
         "unpaid" => ("plain", "○"),
-        "failed" | "dead" | "no_secret_matches" => ("bad", "✕"),
+        "failed" | "refunded" | "dead" | "no_secret_matches" => ("bad", "✕"),
         _ => ("warn", "!"),
     }
 }
@@ -53,7 +53,7 @@ pub(super) fn fact_meaning(name: &FactName) -> &'static str {
 pub(super) fn explain(reason: &Attention) -> &'static str {
     match reason {
         Attention::AmountsDisagree => {
-            "An amount is outstanding although it counts as paid, or more went out than came in. Check the amounts before you ship."
+            "An amount is outstanding although it counts as paid, money is there that Relay does not call funded, or more went out than came in. Check the amounts before you ship."
         }
         Attention::ClosedWithFunds => {
             "Money came in for a payment that was closed. Decide whether to ship or to refund."
@@ -66,7 +66,7 @@ pub(super) fn explain(reason: &Attention) -> &'static str {
             "An event about it could not be applied, so a fact may be missing. `relay-receiver doctor` shows what to change."
         }
         Attention::Reversed => {
-            "Relay once said funded or settled, and no longer does. If the order has shipped, look into it now."
+            "Relay once said funded or settled and no longer does, or once stated more money than it does now. If the order has shipped, look into it now."
         }
         Attention::ReviewRequired => "Relay is holding money for a review. Follow it up with Relay.",
         Attention::SettledWithoutFunding => {

@@ -1,6 +1,6 @@
 //! A throw-away PostgreSQL cluster, from this machine's own server programs.
 
-use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -58,7 +58,7 @@ impl Cluster {
         }
     }
 
-    fn command(&self, program: PathBuf) -> Command {
+    pub fn command(&self, program: PathBuf) -> Command {
         let mut command = Command::new(program);
         if self.is_root {
             command.uid(NOBODY).gid(NOBODY);
@@ -81,6 +81,18 @@ impl Cluster {
     pub fn start(&self) {
         let options = format!("-p {} -h 127.0.0.1 -k '' -c max_connections=300", self.port);
         self.run("pg_ctl", &["-l", self.folder.join("log").to_str().unwrap(), "-o", &options, "-w", "start"]);
+    }
+
+    /// Writes files into its folder, and restarts it.
+    pub fn reconfigure(&self, files: &[(&str, &str)]) {
+        self.stop("fast");
+        for (name, text) in files {
+            let path = self.folder.join(name);
+            std::fs::write(&path, text).unwrap();
+            std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
+            self.own(&path);
+        }
+        self.start();
     }
 
     /// `mode` is `fast`, or `immediate` for a crash.

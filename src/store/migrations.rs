@@ -1,0 +1,30 @@
+//! Our migrations, and whether a database needs any.
+
+use sqlx::migrate::Migrator;
+
+use super::OpenError;
+
+pub(super) fn of_sqlite() -> Migrator {
+    let mut ours = sqlx::migrate!("migrations/sqlite");
+    ours.dangerous_set_table_name("relay_migrations"); // apalis has taken the usual name.
+    ours
+}
+
+pub(super) fn of_postgres() -> Migrator {
+    let mut ours = sqlx::migrate!("migrations/postgres");
+    ours.create_schema("relay");
+    ours.dangerous_set_table_name("relay.relay_migrations");
+    ours
+}
+
+/// A migrator writes even when it has nothing to do, which a standby or a role that only reads cannot.
+pub(super) fn are_pending(migrator: &Migrator, applied: &[i64]) -> bool {
+    migrator.iter().any(|migration| !applied.contains(&migration.version))
+}
+
+pub(super) fn refuse_newer(ours: &Migrator, applied: &[i64]) -> Result<(), OpenError> {
+    applied
+        .iter()
+        .find(|version| !ours.version_exists(**version))
+        .map_or(Ok(()), |version| Err(OpenError::Newer(*version)))
+}

@@ -1,0 +1,105 @@
+//! Checks a PostgreSQL database and migrates it, saying what its owner must do where that fails.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use apalis_postgres::PostgresStorage;
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, PgConnection};
+use tokio::time::timeout;
+
+use super::database::{Access, OpenError};
+use super::migrations;
+
+/// An index over a large ledger takes a while to build.
+const MIGRATION_TIMEOUT: Duration = Duration::from_secs(3600);
+
+#[derive(sqlx::FromRow)]
+struct Findings {
+    encoding: String,
+    is_read_only: bool,
+    /// Another connection has our name, and so is probably a `serve`.
+    is_served: bool,
+    /// Who owns the schema `apalis`, if it is there and we may not use its tables.
+    apalis_owner: Option<String>,
+}
+
+const FINDINGS: &str = "SELECT current_setting('server_encoding') AS encoding,
+    current_setting('transaction_read_only') = 'on' AS is_read_only,
+    EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
+        AND application_name = current_setting('application_name')) AS is_served,
+    (SELECT nspowner::regrole::text FROM pg_namespace n WHERE nspname = 'apalis' AND (
+        NOT has_schema_privilege(n.oid, 'USAGE') OR EXISTS (
+            SELECT FROM pg_class c, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) AS needed
+            WHERE relnamespace = n.oid AND relkind = 'r' AND NOT has_table_privilege(c.oid, needed)))) AS apalis_owner";
+
+/// apalis creates its extensions in the first schema of the path. That stays the usual one, where the merchant's
+/// own apalis will find them, unless there is none that we may create in.
+const PATH_FOR_APALIS: &str = "SELECT set_config('search_path', concat_ws(',',
+    CASE WHEN NOT coalesce(has_schema_privilege(current_schema(), 'CREATE'), false) THEN 'apalis' END,
+    nullif(current_setting('search_path'), ''),
+    (SELECT string_agg(extnamespace::regnamespace::text, ',') FROM pg_extension WHERE extname IN ('hstore', 'pgcrypto'))), false)";
+
+/// On a connection of its own: a failed migration keeps its advisory lock until that closes.
+pub(super) async fn prepare(options: &PgConnectOptions, access: Access, patience: Duration) -> Result<()> {
+    let looking = async {
+        let mut conn = options.connect().await?;
+        let findings: Findings = sqlx::query_as(FINDINGS).fetch_one(&mut conn).await?;
+        let applied = applied(&mut conn, "relay", "relay_migrations").await?;
+        anyhow::Ok((conn, findings, applied))
+    };
+    let (mut conn, findings, applied) = timeout(patience, looking).await.context(super::postgres::NO_ANSWER)??;
+    let Findings { encoding, is_read_only, is_served, apalis_owner } = findings;
+    let ours = migrations::of_postgres();
+    migrations::refuse_newer(&ours, &applied)?;
+    let is_behind = migrations::are_pending(&ours, &applied);
+    ensure!(!applied.is_empty() || access != Access::Existing, OpenError::Missing);
+    ensure!(!is_behind || !is_served || applied.is_empty() || access == Access::Serve, OpenError::OlderService);
+    ensure!(
+        !is_read_only || (access == Access::Existing && !is_behind),
+        "it is read-only, as a standby is, and has to be written to; use the primary"
+    );
+    ensure!(
+        matches!(&*encoding, "UTF8" | "SQL_ASCII"),
+        "its encoding is {encoding}, which cannot hold every id; create it with ENCODING 'UTF8'"
+    );
+    let migrating = async {
+        conn.execute("SET client_min_messages = warning; SET lock_timeout = '60s'; SET statement_timeout = 0").await?;
+        if access != Access::Existing {
+            migrate_apalis(&mut conn, apalis_owner).await?;
+        }
+        if is_behind {
+            conn.execute("SET search_path = relay").await?;
+            ours.run(&mut conn).await.context("cannot set up the schema relay")?;
+        }
+        anyhow::Ok(conn.close().await?)
+    };
+    timeout(MIGRATION_TIMEOUT, migrating).await.context("migrating took over an hour")?
+}
+
+async fn migrate_apalis(conn: &mut PgConnection, foreign_owner: Option<String>) -> Result<()> {
+    if let Some(owner) = foreign_owner {
+        anyhow::bail!(
+            "the schema apalis belongs to {owner}, and this role may not use it. Use a database of its own, or have {owner} run: \
+             GRANT USAGE ON SCHEMA apalis TO <this role>; GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA apalis TO <this role>"
+        );
+    }
+    let mut theirs = PostgresStorage::migrations();
+    if migrations::are_pending(&theirs, &applied(conn, "apalis", "_sqlx_migrations").await?) {
+        conn.execute(PATH_FOR_APALIS).await?;
+        // The merchant's own apalis may be newer.
+        theirs.set_ignore_missing(true).run(conn).await.context(
+            "cannot set up apalis's tables. That takes CREATE on the database, owning the schema apalis if it is there, and \
+             the extensions pgcrypto and hstore, which an administrator can add with CREATE EXTENSION",
+        )?;
+    }
+    Ok(())
+}
+
+async fn applied(conn: &mut PgConnection, schema: &str, table: &str) -> Result<Vec<i64>> {
+    let exists = "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = $2)";
+    if !sqlx::query_scalar(exists).bind(schema).bind(table).fetch_one(&mut *conn).await? {
+        return Ok(Vec::new());
+    }
+    Ok(sqlx::query_scalar(AssertSqlSafe(format!("SELECT version FROM {schema}.{table}"))).fetch_all(conn).await?)
+}
