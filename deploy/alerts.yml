@@ -4,7 +4,11 @@ groups:
   - name: relay-receiver
     rules:
       - alert: RelayReceiverDown
-        expr: relay_receiver_database_up == 0 or absent(relay_receiver_database_up)
+        # The second part finds a dead instance beside a live one, and the third finds all of them gone.
+        expr: |
+          relay_receiver_database_up == 0
+          or (up == 0 and on (job) relay_receiver_database_up)
+          or absent(relay_receiver_database_up)
         for: 2m
         labels: { severity: page }
         annotations:
@@ -53,6 +57,38 @@ groups:
             Open the console's Quarantine page. `no_secret_matches`: if they are Relay's, correct
             RELAY_WEBHOOK_SECRET and restart, which lets them in. `timestamp_out_of_tolerance`: set the
             clock, then admit them.
+
+      - alert: RelaySignaturesMalformed
+        # Scanners cause these too, so it fires only while nothing is being stored.
+        expr: |
+          sum without (instance, outcome) (increase(relay_receiver_deliveries_total{outcome="malformed_signature"}[15m])) > 0
+          unless sum without (instance, outcome) (increase(relay_receiver_deliveries_total{outcome="stored"}[15m])) > 0
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: Deliveries come with no readable signature, and are not kept
+          runbook: |
+            See that no proxy drops or rewrites the Relay-Signature header. Then replay the failed
+            deliveries from Relay's dashboard, or reconcile your open orders.
+
+      - alert: RelayEventsHeld
+        expr: max without (instance) (relay_receiver_problem{name="held_events"}) == 1
+        labels: { severity: ticket }
+        annotations:
+          summary: Events could not be read, and have changed no fact
+          runbook: |
+            Run `relay-receiver doctor`, correct the profile, and run `relay-receiver rebuild`.
+            If they are of no use to you, press Acknowledge on the console's overview.
+
+      - alert: RelayPushesFailing
+        expr: max without (instance) (relay_receiver_problem{name=~"pushes_failing|backlog_unserved"}) == 1
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: Changes are not reaching your app
+          runbook: |
+            Nothing is lost. The console's Pushes page shows the app's answer, or that no instance runs
+            the handler. Mend the app or the setting, and the backlog drains by itself.
 
       - alert: RelayBadKey
         expr: max without (instance) (relay_receiver_bad_key) == 1

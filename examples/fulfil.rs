@@ -40,17 +40,23 @@ async fn fulfil(shop: SqlitePool, change: Change) -> Result<(), BoxError> {
             .execute(&mut *transaction)
             .await?;
     }
-    let price: Option<String> =
-        sqlx::query_scalar("SELECT price FROM orders, paid WHERE reference = $1 AND token = $2 AND payment = $3")
-            .bind(&payment.reference)
-            .bind(&payment.token)
-            .bind(&payment.id)
-            .fetch_optional(&mut *transaction)
-            .await?;
-    let funded = payment.fact(FactName::Funding).filter(|funding| funding.state == FactState::Funded);
+    let price: Option<String> = sqlx::query_scalar(
+        "SELECT price FROM orders, paid WHERE reference = $1 AND token = $2 AND payment = $3",
+    )
+    .bind(&payment.reference)
+    .bind(&payment.token)
+    .bind(&payment.id)
+    .fetch_optional(&mut *transaction)
+    .await?;
+    let funded = payment
+        .fact(FactName::Funding)
+        .filter(|funding| funding.state == FactState::Funded);
     if let Some((price, paid)) = price.zip(funded.and_then(|funding| funding.amount.as_ref()))
         && *paid >= price.parse::<Amount>()?
-        && !payment.attention.iter().any(|reason| HOLD_BACK.contains(reason))
+        && !payment
+            .attention
+            .iter()
+            .any(|reason| HOLD_BACK.contains(reason))
     {
         // A change can come twice. The primary key makes the second time do nothing.
         sqlx::query("INSERT OR IGNORE INTO shipments (reference, payment) VALUES ($1, $2)")

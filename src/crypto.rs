@@ -6,14 +6,22 @@ use rustls::crypto::CryptoProvider;
 
 /// The program's provider, which this installs unless it has chosen one already.
 pub(crate) fn provider() -> Arc<CryptoProvider> {
-    #[allow(deprecated, reason = "sqlx links ring anyway, and it builds with a C compiler alone")]
+    #[allow(
+        deprecated,
+        reason = "sqlx links ring anyway, and it builds with a C compiler alone"
+    )]
     let ring = rustls::crypto::ring::default_provider();
     let _ = ring.clone().install_default();
-    CryptoProvider::get_default().cloned().unwrap_or_else(|| Arc::new(ring))
+    CryptoProvider::get_default()
+        .cloned()
+        .unwrap_or_else(|| Arc::new(ring))
 }
 
 pub(crate) fn random_key() -> anyhow::Result<[u8; 32]> {
     let mut key = [0; 32];
-    provider().secure_random.fill(&mut key).map_err(|_| anyhow::anyhow!("the system gave no random bytes"))?;
+    provider()
+        .secure_random
+        .fill(&mut key)
+        .map_err(|_| anyhow::anyhow!("the system gave no random bytes"))?;
     Ok(key)
 }

@@ -38,7 +38,10 @@ pub(crate) type Members<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
 pub(crate) fn members(object: &str) -> serde_json::Result<Members<'_>> {
     let members: BTreeMap<LossyText, &RawValue> = serde_json::from_str(object)?;
-    Ok(members.into_iter().map(|(key, value)| (key.text, value)).collect())
+    Ok(members
+        .into_iter()
+        .map(|(key, value)| (key.text, value))
+        .collect())
 }
 
 impl<'a> Json<'a> {
@@ -86,7 +89,10 @@ impl<'a> Json<'a> {
             Some(b'{' | b'[') if prune => Self::Null,
             Some(b'{' | b'[') => return Err(JsonError::TooDeep(String::new())),
             Some(b'"') => match serde_json::from_str(text)? {
-                LossyText { text, mended: false } => Self::Text(text),
+                LossyText {
+                    text,
+                    mended: false,
+                } => Self::Text(text),
                 LossyText { text, mended: true } => Self::Mended(text),
             },
             Some(b'n') => Self::Null,
@@ -110,7 +116,13 @@ impl<'a> Json<'a> {
 
     /// The values of an object's members.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Self> {
-        if let Self::Object(members) = self { Some(members.values_mut()) } else { None }.into_iter().flatten()
+        if let Self::Object(members) = self {
+            Some(members.values_mut())
+        } else {
+            None
+        }
+        .into_iter()
+        .flatten()
     }
 
     /// A string's text or a number's digits: Relay may send either.
@@ -142,7 +154,10 @@ impl<'a> Json<'a> {
             }
             Self::Object(members) => {
                 hasher.update("{");
-                for (key, value) in members.iter().filter(|(_, value)| !matches!(value, Self::Null)) {
+                for (key, value) in members
+                    .iter()
+                    .filter(|(_, value)| !matches!(value, Self::Null))
+                {
                     hash_text(hasher, key);
                     value.hash_into(hasher);
                 }
@@ -161,7 +176,10 @@ impl fmt::Display for Json<'_> {
 const SEPARATORS: [char; 6] = [',', ':', ' ', '\t', '\r', '\n'];
 
 fn take_mark(rest: &mut &str, mark: char) -> bool {
-    rest.trim_start_matches(SEPARATORS).strip_prefix(mark).map(|after| *rest = after).is_some()
+    rest.trim_start_matches(SEPARATORS)
+        .strip_prefix(mark)
+        .map(|after| *rest = after)
+        .is_some()
 }
 
 fn take_raw<'a>(rest: &mut &'a str) -> serde_json::Result<&'a RawValue> {
@@ -178,7 +196,9 @@ fn hash_text(hasher: &mut Sha256, text: &str) {
 }
 
 fn is_absurd(number: &str) -> bool {
-    let exponent = number.split_once(['e', 'E']).map_or("", |(_, exponent)| exponent);
+    let exponent = number
+        .split_once(['e', 'E'])
+        .map_or("", |(_, exponent)| exponent);
     number.len() > 200 || exponent.trim_start_matches(['+', '-']).len() > 2
 }
 
@@ -193,7 +213,13 @@ pub(crate) fn excerpt(text: &str) -> String {
 
 /// Text with nothing left in it that a terminal would act on.
 pub(crate) fn printable(text: &str) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    let escape = |c: char| {
+        if c.is_control() {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    };
     text.chars().map(escape).collect()
 }
 
@@ -218,12 +244,18 @@ impl<'de> Deserialize<'de> for LossyText<'de> {
 
             fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
                 let text = String::from_utf8_lossy(bytes);
-                Ok(LossyText { mended: matches!(text, Cow::Owned(_)), text })
+                Ok(LossyText {
+                    mended: matches!(text, Cow::Owned(_)),
+                    text,
+                })
             }
 
             fn visit_bytes<E: serde::de::Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
                 let LossyText { text, mended } = Visitor.visit_borrowed_bytes::<E>(bytes)?;
-                Ok(LossyText { text: text.into_owned().into(), mended })
+                Ok(LossyText {
+                    text: text.into_owned().into(),
+                    mended,
+                })
             }
         }
 
@@ -242,27 +274,42 @@ mod tests {
     #[test]
     fn numbers_keep_their_digits_and_absurd_ones_become_text() {
         let json = parsed(r#"{ "b": 10.000000000000000001, "a": [1E5, 1e999, "x\ud83d"] }"#);
-        assert_eq!(json.to_string(), r#"{"a":[1E5,"1e999","x���"],"b":10.000000000000000001}"#);
+        assert_eq!(
+            json.to_string(),
+            r#"{"a":[1E5,"1e999","x���"],"b":10.000000000000000001}"#
+        );
     }
 
     #[test]
     fn marks_inside_strings_and_any_spacing_read_as_serde_reads_them() {
         let text = " {\r\n\t\"]}\" : [ [ ] , { } , \", :\\\"[\" ,-1,true , null] ,\"\":{\"a\":1,\"a\":[false]} } ";
-        assert_eq!(parsed(text).to_string(), serde_json::from_str::<serde_json::Value>(text).unwrap().to_string());
+        assert_eq!(
+            parsed(text).to_string(),
+            serde_json::from_str::<serde_json::Value>(text)
+                .unwrap()
+                .to_string()
+        );
         assert!(Json::parse(b"[1 2,]").is_err());
     }
 
     #[test]
     fn a_fingerprint_ignores_form_and_not_content() {
         let print = |text| parsed(text).fingerprint();
-        assert_eq!(print(r#"{"a":1,"b":"é","c":null}"#), print(r#"{ "b": "\u00e9", "a": "1" }"#));
+        assert_eq!(
+            print(r#"{"a":1,"b":"é","c":null}"#),
+            print(r#"{ "b": "\u00e9", "a": "1" }"#)
+        );
         assert_ne!(print(r#"{"a":"1","b":"2"}"#), print(r#"{"a":"1b2"}"#));
         assert_ne!(print(r#"{"a":[null]}"#), print(r#"{"a":[]}"#));
     }
 
     #[test]
     fn deep_nesting_is_refused_by_its_outermost_field() {
-        let deep = format!(r#"{{"note":{{"x":{}{}}}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+        let deep = format!(
+            r#"{{"note":{{"x":{}{}}}}}"#,
+            "[".repeat(100_000),
+            "]".repeat(100_000)
+        );
         let error = Json::parse(deep.as_bytes()).unwrap_err();
         assert_eq!(error.to_string(), "note is nested more than 64 levels deep");
     }

@@ -10,7 +10,8 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 use strum::VariantArray;
 
-use crate::ledger::{FetchOutcome, Status};
+use crate::ledger::fetches::FetchOutcome;
+use crate::ledger::status::{ProblemName, Status};
 use crate::time::{Moment, Timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, VariantArray)]
@@ -27,7 +28,7 @@ pub(crate) enum DeliveryOutcome {
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub(crate) enum PushOutcome {
+pub(crate) enum ForwardOutcome {
     Delivered,
     Failed,
 }
@@ -40,13 +41,15 @@ pub(crate) struct Metrics {
     acknowledgement: Histogram,
     fetches: Labelled<Counter>,
     facts_revealed: Counter,
-    pushes: Labelled<Counter>,
+    forwards: Labelled<Counter>,
 }
 
 /// Each series exists from the start, so that a rate sees its first increase.
 fn by_outcome<T: VariantArray + Copy + Into<&'static str>>() -> Labelled<Counter> {
     let family = Labelled::<Counter>::default();
-    T::VARIANTS.iter().for_each(|&outcome| drop(family.get_or_create(&[("outcome", outcome.into())])));
+    T::VARIANTS
+        .iter()
+        .for_each(|&outcome| drop(family.get_or_create(&[("outcome", outcome.into())])));
     family
 }
 
@@ -54,35 +57,47 @@ impl Default for Metrics {
     fn default() -> Self {
         Self {
             deliveries: by_outcome::<DeliveryOutcome>(),
-            acknowledgement: Histogram::new([0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0]),
+            acknowledgement: Histogram::new([
+                0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0,
+            ]),
             fetches: by_outcome::<FetchOutcome>(),
             facts_revealed: Counter::default(),
-            pushes: by_outcome::<PushOutcome>(),
+            forwards: by_outcome::<ForwardOutcome>(),
         }
     }
 }
 
 impl Metrics {
     pub fn delivery(&self, outcome: DeliveryOutcome, took: Duration) {
-        self.deliveries.get_or_create(&[("outcome", outcome.into())]).inc();
+        self.deliveries
+            .get_or_create(&[("outcome", outcome.into())])
+            .inc();
         if matches!(outcome, DeliveryOutcome::Stored | DeliveryOutcome::Repeated) {
             self.acknowledgement.observe(took.as_secs_f64());
         }
     }
 
     pub fn fetch(&self, outcome: FetchOutcome, facts_revealed: usize) {
-        self.fetches.get_or_create(&[("outcome", outcome.into())]).inc();
+        self.fetches
+            .get_or_create(&[("outcome", outcome.into())])
+            .inc();
         self.facts_revealed.inc_by(facts_revealed as u64);
     }
 
-    pub fn push(&self, outcome: PushOutcome) {
-        self.pushes.get_or_create(&[("outcome", outcome.into())]).inc();
+    pub fn forward(&self, outcome: ForwardOutcome) {
+        self.forwards
+            .get_or_create(&[("outcome", outcome.into())])
+            .inc();
     }
 
     /// `status` is absent while the database is.
     pub fn render(&self, status: Option<&Status>, is_writable: bool) -> String {
         let mut registry = Registry::with_prefix("relay_receiver");
-        registry.register("deliveries", "Deliveries by outcome", self.deliveries.clone());
+        registry.register(
+            "deliveries",
+            "Deliveries by outcome",
+            self.deliveries.clone(),
+        );
         registry.register(
             "acknowledgement_seconds",
             "Time from a delivery's headers to its 204",
@@ -97,7 +112,7 @@ impl Metrics {
         registry.register(
             "pushes",
             "Attempts to hand a change to the app or a handler, by outcome",
-            self.pushes.clone(),
+            self.forwards.clone(),
         );
         registry.register(
             "database_up",
@@ -108,40 +123,109 @@ impl Metrics {
             register_status(&mut registry, status);
         }
         let mut text = String::new();
-        encode(&mut text, &registry).map(|()| text).unwrap_or_default()
+        encode(&mut text, &registry)
+            .map(|()| text)
+            .unwrap_or_default()
     }
 }
 
 /// These come from the database, so every instance gives the same.
-fn register_status(registry: &mut Registry, Status { events, attention, fetches, forwards, quarantine, .. }: &Status) {
+fn register_status(registry: &mut Registry, status: &Status) {
+    let Status {
+        events,
+        attention,
+        fetches,
+        forwards,
+        quarantine,
+        outdated,
+        problems,
+        ..
+    } = status;
     let seconds = |time: Option<Timestamp>| time.map_or(0, |time| time.0.unix_seconds());
-    let backlog_age =
-        events.oldest_pending_at.map_or(0, |oldest| Moment::now().unix_seconds() - oldest.0.unix_seconds());
+    let backlog_age = events.oldest_pending_at.map_or(0, |oldest| {
+        Moment::now().unix_seconds() - oldest.0.unix_seconds()
+    });
     for (name, help, value) in [
-        ("backlog_events", "Events that are stored and not yet applied", events.pending),
-        ("backlog_age_seconds", "Age of the oldest such event", backlog_age.max(0)),
-        ("held_events", "Events that could not be applied", events.held),
-        ("last_delivery_timestamp_seconds", "When the newest event arrived, or 0", seconds(events.last_received_at)),
+        (
+            "backlog_events",
+            "Events that are stored and not yet applied",
+            events.pending,
+        ),
+        (
+            "backlog_age_seconds",
+            "Age of the oldest such event",
+            backlog_age.max(0),
+        ),
+        (
+            "held_events",
+            "Events that could not be applied",
+            events.held,
+        ),
+        (
+            "last_delivery_timestamp_seconds",
+            "When the newest event arrived, or 0",
+            seconds(events.last_received_at),
+        ),
+        (
+            "outdated_resources",
+            "Resources that an upgrade has yet to read again",
+            *outdated,
+        ),
         ("fetches_due", "Resources whose GET is due", fetches.due),
-        ("bad_key", "Whether Relay refuses the access key", fetches.bad_key.into()),
+        (
+            "bad_key",
+            "Whether Relay refuses the access key",
+            fetches.bad_key.into(),
+        ),
     ] {
         registry.register(name, help, gauge(value));
     }
-    let reasons = attention.iter().map(|(reason, count)| (reason.as_str(), *count));
-    registry.register("attention_resources", "Resources that need attention, by reason", gauges("reason", reasons));
+    let showing = ProblemName::VARIANTS.iter().map(|&name| {
+        (
+            name.into(),
+            problems.iter().any(|problem| problem.name == name).into(),
+        )
+    });
+    registry.register(
+        "problem",
+        "Whether the status lists this problem",
+        gauges("name", showing),
+    );
+    let reasons = attention
+        .iter()
+        .map(|(reason, count)| (reason.as_str(), *count));
+    registry.register(
+        "attention_resources",
+        "Resources that need attention, by reason",
+        gauges("reason", reasons),
+    );
     registry.register(
         "undelivered_pushes",
         "Changes that a handler has yet to take",
-        gauges("status", [("pending", forwards.pending), ("dead", forwards.dead)]),
+        gauges(
+            "status",
+            [("pending", forwards.pending), ("dead", forwards.dead)],
+        ),
     );
     let causes = [
         ("no_secret_matches", quarantine.no_secret_matches),
-        ("timestamp_out_of_tolerance", quarantine.timestamp_out_of_tolerance),
+        (
+            "timestamp_out_of_tolerance",
+            quarantine.timestamp_out_of_tolerance,
+        ),
     ];
-    registry.register("quarantined_deliveries", "Rejected deliveries that are kept, by cause", gauges("cause", causes));
+    registry.register(
+        "quarantined_deliveries",
+        "Rejected deliveries that are kept, by cause",
+        gauges("cause", causes),
+    );
     let evictions: Counter = Counter::default();
     evictions.inc_by(quarantine.evicted.unsigned_abs());
-    registry.register("quarantine_evictions", "Rejected deliveries that were dropped to stay within bounds", evictions);
+    registry.register(
+        "quarantine_evictions",
+        "Rejected deliveries that were dropped to stay within bounds",
+        evictions,
+    );
 }
 
 fn gauge(value: i64) -> Gauge {
@@ -150,7 +234,10 @@ fn gauge(value: i64) -> Gauge {
     gauge
 }
 
-fn gauges(label: &'static str, values: impl IntoIterator<Item = (&'static str, i64)>) -> impl Metric {
+fn gauges(
+    label: &'static str,
+    values: impl IntoIterator<Item = (&'static str, i64)>,
+) -> impl Metric {
     let family = Labelled::<Gauge>::default();
     for (name, value) in values {
         family.get_or_create(&[(label, name)]).set(value);

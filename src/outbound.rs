@@ -31,7 +31,11 @@ impl Network {
         if is_loopback(target) {
             builder = builder.no_proxy();
         } else {
-            builder = self.proxies.iter().cloned().fold(builder, ClientBuilder::proxy);
+            builder = self
+                .proxies
+                .iter()
+                .cloned()
+                .fold(builder, ClientBuilder::proxy);
         }
         if target.scheme() == "http" {
             // Plain HTTP needs no root certificates, and a slim CI image may have none to load.
@@ -43,11 +47,20 @@ impl Network {
     }
 
     fn roots(&self) -> anyhow::Result<Vec<Certificate>> {
-        let in_folders = self.root_folders.iter().map(|folder| load_certs_from_paths(None, Some(folder)));
-        let found =
-            in_folders.chain([load_certs_from_paths(self.root_file.as_deref(), None)]).flat_map(|found| found.certs);
-        let roots = found.map(|root| Certificate::from_der(&root)).collect::<Result<Vec<_>, _>>()?;
-        anyhow::ensure!(!roots.is_empty(), "SSL_CERT_FILE and SSL_CERT_DIR name no readable PEM certificate");
+        let in_folders = self
+            .root_folders
+            .iter()
+            .map(|folder| load_certs_from_paths(None, Some(folder)));
+        let found = in_folders
+            .chain([load_certs_from_paths(self.root_file.as_deref(), None)])
+            .flat_map(|found| found.certs);
+        let roots = found
+            .map(|root| Certificate::from_der(&root))
+            .collect::<Result<Vec<_>, _>>()?;
+        anyhow::ensure!(
+            !roots.is_empty(),
+            "SSL_CERT_FILE and SSL_CERT_DIR name no readable PEM certificate"
+        );
         Ok(roots)
     }
 }
@@ -67,7 +80,10 @@ pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
     let wait = if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
         Duration::from_secs(text.parse().unwrap_or(u64::MAX))
     } else {
-        httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default()
+        httpdate::parse_http_date(text)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .unwrap_or_default()
     };
     Some(wait.clamp(Duration::from_secs(1), HOUR))
 }
@@ -81,5 +97,9 @@ pub(crate) fn describe(error: reqwest::Error) -> String {
 }
 
 pub(crate) fn describe_status(status: StatusCode) -> String {
-    if status.is_redirection() { format!("{status}, and redirects are not followed") } else { status.to_string() }
+    if status.is_redirection() {
+        format!("{status}, and redirects are not followed")
+    } else {
+        status.to_string()
+    }
 }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use tokio::time::Instant;
 
 use crate::inbox::Inbox;
-use crate::jobs::forward::NamedHandler;
-use crate::jobs::{Jobs, push};
-use crate::ledger::{Ledger, ProfileStanding};
+use crate::jobs::Jobs;
+use crate::jobs::forward::{NamedHandler, push};
+use crate::ledger::Ledger;
+use crate::ledger::profiles::ProfileStanding;
 use crate::metrics::Metrics;
 use crate::settings::Settings;
 use crate::store::Store;
@@ -19,41 +20,60 @@ pub(crate) struct Pipeline {
     pub inbox: Arc<Inbox>,
     pub metrics: Arc<Metrics>,
     jobs: Jobs,
+    store: Store,
 }
 
 impl Pipeline {
+    /// A replay gives its own clock, and its ledger's identity.
     pub async fn start(
         store: Store,
         settings: &Settings,
         mut handlers: Vec<NamedHandler>,
-        replay_clock: Option<Clock>,
+        replay: Option<(Clock, &str)>,
     ) -> Result<Self> {
         if let Some(url) = &settings.forward_url {
-            handlers.push(push::handler(url, &settings.forward_keys, &settings.network)?);
+            handlers.push(push::handler(
+                url,
+                &settings.forward_keys,
+                settings.forward_only.clone(),
+                &settings.network,
+            )?);
         }
-        let ledger = Ledger::new(store, settings.timing, handlers.iter().map(|handler| handler.name.clone()).collect());
-        let ledger = Arc::new(match replay_clock {
-            Some(clock) => ledger.for_replay(clock),
+        let ledger = Ledger::new(store.clone(), settings.timing);
+        let ledger = Arc::new(match replay {
+            Some((clock, identity)) => ledger.for_replay(clock, identity).await?,
             None => ledger,
         });
-        let standing = ledger.offer_profile(&settings.profile).await?;
+        let standing = ledger.profiles().offer(&settings.profile).await?;
         if standing != ProfileStanding::InForce {
             tracing::warn!("{standing}");
         }
-        ledger.register_handlers().await?;
-        let inbox = Arc::new(Inbox::start(ledger.clone(), settings.webhook_secrets.clone()));
+        let inbox = Arc::new(Inbox::start(
+            store.clone(),
+            ledger.clone(),
+            settings.webhook_secrets.clone(),
+        ));
         inbox.rejudge_quarantine().await?;
         let metrics = Arc::default();
-        let jobs = Jobs::start(&ledger, &inbox, &metrics, settings.api.as_ref(), &handlers)?;
-        Ok(Self { ledger, inbox, metrics, jobs })
+        let jobs = Jobs::start(&store, &ledger, &inbox, &metrics, settings, handlers).await?;
+        Ok(Self {
+            ledger,
+            inbox,
+            metrics,
+            jobs,
+            store,
+        })
     }
 
     /// Stops the jobs while `closing` stops whatever feeds the inbox, then closes the database.
     pub async fn stop(self, deadline: Instant, closing: impl Future<Output = ()>) {
         tokio::join!(self.jobs.stop(deadline), closing);
-        if !matches!(tokio::time::timeout_at(deadline, self.inbox.save_tally()).await, Ok(Ok(()))) {
+        if !matches!(
+            tokio::time::timeout_at(deadline, self.inbox.save_counts()).await,
+            Ok(Ok(()))
+        ) {
             tracing::warn!("cannot save when each secret last matched");
         }
-        self.ledger.store.close().await;
+        self.store.close().await;
     }
 }

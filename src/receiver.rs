@@ -7,14 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::ensure;
-use futures_util::{FutureExt, TryFutureExt};
+use bytes::Bytes;
+use futures_util::FutureExt;
 use tokio::time::Instant;
 
 use crate::http::{Servers, Service, Sockets};
-use crate::jobs::forward::NamedHandler;
-use crate::jobs::push;
+use crate::jobs::forward::{NamedHandler, push};
 use crate::pipeline::Pipeline;
-use crate::projection::Change;
+use crate::projection::{Change, Only};
 use crate::settings::Settings;
 use crate::store::{Access, Store};
 
@@ -44,15 +44,23 @@ impl ReceiverBuilder {
     /// fails, panics or takes over 10 s, it is called again with backoff; after three days the
     /// change is dead until an operator retries it.
     ///
-    /// Undelivered changes are stored under `name`, so keep it. It has 1 to 64 ASCII letters,
+    /// From its first start until an operator forgets it, a handler is owed every change under its `name`,
+    /// so keep that. It has 1 to 64 ASCII letters,
     /// digits, `-` and `_`, and is not `push`.
     pub fn handler<F, Done>(mut self, name: &str, handler: F) -> Self
     where
         F: Fn(Change) -> Done + Send + Sync + 'static,
         Done: Future<Output = Result<(), BoxError>> + Send + 'static,
     {
-        let call = Arc::new(move |change| handler(change).map_err(anyhow::Error::from_boxed).boxed());
-        self.handlers.push(NamedHandler { name: name.to_owned(), call });
+        let call = Arc::new(move |stored: Bytes| {
+            let called = serde_json::from_slice(&stored).map(&handler);
+            async move { called?.await.map_err(anyhow::Error::from_boxed) }.boxed()
+        });
+        self.handlers.push(NamedHandler {
+            name: name.to_owned(),
+            only: Only::default(),
+            call,
+        });
         self
     }
 
@@ -69,13 +77,37 @@ impl ReceiverBuilder {
         let Self { settings, handlers } = self;
         settings.require_webhook_secrets()?;
         check_names(&handlers)?;
-        let tls = settings.tls.as_ref().map(crate::http::Certificate::load).transpose()?;
-        let store = Store::open(&settings.database, Access::Serve, settings.database_connections).await?;
+        let tls = settings
+            .tls
+            .as_ref()
+            .map(crate::http::Certificate::load)
+            .transpose()?;
+        let store = Store::open(
+            &settings.database,
+            Access::Serve,
+            settings.database_connections,
+        )
+        .await?;
         let sockets = Sockets::bind(&settings)?;
+        let forwards = settings.forward_concurrency
+            * (handlers.len() + usize::from(settings.forward_url.is_some()));
         let pipeline = Pipeline::start(store, &settings, handlers, None).await?;
-        let Pipeline { ledger, inbox, metrics, .. } = &pipeline;
-        let service = Service::new(ledger.clone(), inbox.clone(), metrics.clone(), settings.clone());
-        let receiver = Receiver { servers: Servers::start(sockets, tls, service)?, pipeline };
+        let Pipeline {
+            ledger,
+            inbox,
+            metrics,
+            ..
+        } = &pipeline;
+        let service = Service::new(
+            ledger.clone(),
+            inbox.clone(),
+            metrics.clone(),
+            settings.clone(),
+        );
+        let receiver = Receiver {
+            servers: Servers::start(sockets, tls, service, forwards)?,
+            pipeline,
+        };
         receiver.announce(&settings);
         Ok(receiver)
     }
@@ -84,7 +116,10 @@ impl ReceiverBuilder {
 impl Receiver {
     /// A builder with no handlers.
     pub fn builder(settings: Settings) -> ReceiverBuilder {
-        ReceiverBuilder { settings, handlers: Vec::new() }
+        ReceiverBuilder {
+            settings,
+            handlers: Vec::new(),
+        }
     }
 
     /// Where deliveries arrive.
@@ -99,12 +134,22 @@ impl Receiver {
 
     /// Answers new deliveries with 503, and finishes what is in flight, within 15 s.
     pub async fn stop(self) {
-        self.pipeline.stop(Instant::now() + STOP_WITHIN, self.servers.stop()).await;
+        self.pipeline
+            .stop(Instant::now() + STOP_WITHIN, self.servers.stop())
+            .await;
     }
 
     fn announce(&self, settings: &Settings) {
-        let scheme = if settings.tls.is_some() { "https" } else { "http" };
-        tracing::info!("relay-receiver {} keeps its ledger in {}", env!("CARGO_PKG_VERSION"), settings.database);
+        let scheme = if settings.tls.is_some() {
+            "https"
+        } else {
+            "http"
+        };
+        tracing::info!(
+            "relay-receiver {} keeps its ledger in {}",
+            env!("CARGO_PKG_VERSION"),
+            settings.database
+        );
         tracing::info!("deliveries: {scheme}://{}/relay/webhooks", self.address());
         tracing::info!("API and console: http://{}/", self.admin_address());
         let no_tokens = settings.app_tokens.is_empty() && settings.admin_tokens.is_empty();
@@ -113,12 +158,27 @@ impl Receiver {
                 settings.api.is_none(),
                 "fetching is off, so doubts stay listed and lost events unnoticed: RELAY_API_URL and RELAY_ACCESS_KEY are not set",
             ),
-            (settings.forward_url.is_none(), "pushing is off: RECEIVER_FORWARD_URL is not set"),
-            (no_tokens, "the API lets nobody in: RECEIVER_APP_TOKEN and RECEIVER_ADMIN_TOKEN are not set"),
-            (settings.admin_tokens.is_empty(), "the console lets nobody in: RECEIVER_ADMIN_TOKEN is not set"),
+            (
+                settings.forward_url.is_none(),
+                "pushing is off: RECEIVER_FORWARD_URL is not set",
+            ),
+            (
+                no_tokens,
+                "the API lets nobody in: RECEIVER_APP_TOKEN and RECEIVER_ADMIN_TOKEN are not set",
+            ),
+            (
+                settings.admin_tokens.is_empty(),
+                "the console lets nobody in: RECEIVER_ADMIN_TOKEN is not set",
+            ),
         ];
-        switched_off.iter().filter(|(is_off, _)| *is_off).for_each(|(_, why)| tracing::info!("{why}"));
-        settings.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        switched_off
+            .iter()
+            .filter(|(is_off, _)| *is_off)
+            .for_each(|(_, why)| tracing::info!("{why}"));
+        settings
+            .warnings()
+            .iter()
+            .for_each(|warning| tracing::warn!("{warning}"));
     }
 }
 
@@ -126,8 +186,13 @@ fn check_names(handlers: &[NamedHandler]) -> anyhow::Result<()> {
     let mut taken = HashSet::from([push::NAME]);
     for NamedHandler { name, .. } in handlers {
         let is_plain = (1..=64).contains(&name.len())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        ensure!(is_plain, "the handler name {name:?} must have 1 to 64 ASCII letters, digits, - and _");
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        ensure!(
+            is_plain,
+            "the handler name {name:?} must have 1 to 64 ASCII letters, digits, - and _"
+        );
         ensure!(taken.insert(name), "the handler name {name:?} is taken");
     }
     Ok(())
@@ -135,12 +200,16 @@ fn check_names(handlers: &[NamedHandler]) -> anyhow::Result<()> {
 
 impl fmt::Debug for ReceiverBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ReceiverBuilder").field("settings", &self.settings).finish_non_exhaustive()
+        f.debug_struct("ReceiverBuilder")
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Receiver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Receiver").field("address", &self.address()).finish_non_exhaustive()
+        f.debug_struct("Receiver")
+            .field("address", &self.address())
+            .finish_non_exhaustive()
     }
 }

@@ -11,7 +11,9 @@ use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, Utc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Microseconds since 1970, as the tables and the stored state hold them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type,
+)]
 #[sqlx(transparent)]
 pub(crate) struct Moment(pub i64);
 
@@ -22,12 +24,26 @@ impl Moment {
 
     /// RFC 3339, or ISO 8601 as databases and other languages print it. It must have an offset.
     pub fn parse(text: &str) -> Option<Self> {
-        const LAYOUTS: [&str; 4] =
-            ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M%#z", "%Y%m%dT%H%M%S%.f%#z"];
+        const LAYOUTS: [&str; 4] = [
+            "%Y-%m-%dT%H:%M:%S%.f%#z",
+            "%Y-%m-%d %H:%M:%S%.f%#z",
+            "%Y-%m-%dT%H:%M%#z",
+            "%Y%m%dT%H%M%S%.f%#z",
+        ];
         // Four digits, or 26-09-20 would be a day of the year 26.
-        text.get(..4).filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))?;
-        let other = || LAYOUTS.iter().find_map(|layout| DateTime::parse_from_str(text, layout).ok());
-        let moment = Self(DateTime::parse_from_rfc3339(text).ok().or_else(other)?.timestamp_micros());
+        text.get(..4)
+            .filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))?;
+        let other = || {
+            LAYOUTS
+                .iter()
+                .find_map(|layout| DateTime::parse_from_str(text, layout).ok())
+        };
+        let moment = Self(
+            DateTime::parse_from_rfc3339(text)
+                .ok()
+                .or_else(other)?
+                .timestamp_micros(),
+        );
         (1..=9999).contains(&moment.utc().year()).then_some(moment)
     }
 
@@ -50,6 +66,8 @@ impl Moment {
     }
 }
 
+/// Instances' clocks may differ by this much. A time that is further ahead was taken before the clock was put back.
+pub(crate) const CLOCK_TOLERANCE: Duration = Duration::from_secs(5);
 pub(crate) const HOUR: Duration = Duration::from_secs(3600);
 pub(crate) const DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -115,7 +133,42 @@ impl Serialize for Timestamp {
 
 impl<'de> Deserialize<'de> for Timestamp {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
+    }
+}
+
+/// `[from, to)`, open where a bound is absent.
+#[derive(Clone, Copy, Debug, Default, Serialize, utoipa::ToSchema)]
+pub(crate) struct Period {
+    pub from: Option<Timestamp>,
+    pub to: Option<Timestamp>,
+}
+
+impl Period {
+    pub fn new(from: Option<Timestamp>, to: Option<Timestamp>) -> Result<Self, String> {
+        match from.zip(to) {
+            Some((from, to)) if from > to => Err(format!("from ({from}) is after to ({to})")),
+            Some((from, to)) if from == to => Err(format!(
+                "from and to are both {to}, and to is not included; for one day, give the next as to"
+            )),
+            _ => Ok(Self { from, to }),
+        }
+    }
+
+    /// An open end is a midnight beyond every time that can be written.
+    pub fn bounds(self) -> (Moment, Moment) {
+        let far = Moment(i64::MAX / 2).floor(DAY);
+        (
+            self.from.map_or(Moment(-far.0), |from| from.0),
+            self.to.map_or(far, |to| to.0),
+        )
+    }
+
+    pub fn contains(self, moment: Moment) -> bool {
+        let (from, to) = self.bounds();
+        (from..to).contains(&moment)
     }
 }
 
@@ -129,7 +182,9 @@ impl Clock {
     }
 
     pub fn now(&self) -> Moment {
-        self.0.as_ref().map_or_else(Moment::now, |standing| Moment(standing.load(Ordering::SeqCst)))
+        self.0.as_ref().map_or_else(Moment::now, |standing| {
+            Moment(standing.load(Ordering::SeqCst))
+        })
     }
 
     /// Moves a standing clock.
@@ -143,7 +198,9 @@ impl Clock {
 /// The wait after `failures` failures in a row: doubling from `base` up to an hour, less up to a
 /// quarter by `jitter`, so that what failed together does not come back together.
 pub(crate) fn backoff(base: Duration, failures: u32, jitter: u8) -> Duration {
-    let full = base.saturating_mul(1 << failures.saturating_sub(1).min(31)).min(HOUR);
+    let full = base
+        .saturating_mul(1 << failures.saturating_sub(1).min(31))
+        .min(HOUR);
     full - full * u32::from(jitter) / 1024
 }
 
@@ -153,9 +210,13 @@ mod tests {
 
     #[test]
     fn backoff_doubles_up_to_an_hour() {
-        let waits = [1, 2, 3, 11, u32::MAX].map(|n| backoff(Duration::from_secs(5), n, 0).as_secs());
+        let waits =
+            [1, 2, 3, 11, u32::MAX].map(|n| backoff(Duration::from_secs(5), n, 0).as_secs());
         assert_eq!(waits, [5, 10, 20, 3600, 3600]);
-        assert_eq!(backoff(Duration::from_secs(8), 1, 128), Duration::from_secs(7));
+        assert_eq!(
+            backoff(Duration::from_secs(8), 1, 128),
+            Duration::from_secs(7)
+        );
     }
 
     #[test]
@@ -171,17 +232,27 @@ mod tests {
         ] {
             assert_eq!(Moment::parse(text), noon, "{text}");
         }
-        assert_eq!(["26-09-20T12:00:00+00", "2026-09-20T12:00:00+2"].map(Moment::parse), [None; 2]);
+        assert_eq!(
+            ["26-09-20T12:00:00+00", "2026-09-20T12:00:00+2"].map(Moment::parse),
+            [None; 2]
+        );
     }
 
     #[test]
     fn a_date_alone_is_midnight_utc() {
         let read = |text: &str| text.parse::<Timestamp>().map(|time| time.to_string()).ok();
         assert_eq!(read("2026-09-20").unwrap(), "2026-09-20T00:00:00.000Z");
-        assert_eq!(read("2026-09-20T02:00:00+02:00").unwrap(), "2026-09-20T00:00:00.000Z");
-        for ambiguous in
-            ["26-09-20", "01/02/2026", "2026-09-20T12:00:00", "9999-12-31T23:00:00-05:00", "9999-12-31T23:59:60Z"]
-        {
+        assert_eq!(
+            read("2026-09-20T02:00:00+02:00").unwrap(),
+            "2026-09-20T00:00:00.000Z"
+        );
+        for ambiguous in [
+            "26-09-20",
+            "01/02/2026",
+            "2026-09-20T12:00:00",
+            "9999-12-31T23:00:00-05:00",
+            "9999-12-31T23:59:60Z",
+        ] {
             assert_eq!(read(ambiguous), None, "{ambiguous}");
         }
     }

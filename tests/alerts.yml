@@ -49,3 +49,34 @@ tests:
         eval_time: 7h
         exp_samples:
           - { labels: '{alertname="RelayReceiverDown"}', value: 1 }
+
+  - name: a live instance does not hide a dead one, and another job's dead target is not ours
+    interval: 1m
+    input_series:
+      - { series: 'relay_receiver_database_up{job="relay",instance="a"}', values: 1x20 }
+      - { series: 'up{job="relay",instance="a"}', values: 1x20 }
+      - { series: 'up{job="relay",instance="b"}', values: 1x10 0x10 }
+      - { series: 'up{job="shop",instance="c"}', values: 0x20 }
+    promql_expr_test:
+      - { expr: ALERTS, eval_time: 9m, exp_samples: [] }
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="RelayReceiverDown",instance="b"}', value: 1 }
+
+  - name: scanners are ignored; then a proxy drops the signature, events are held and pushes fail
+    interval: 1m
+    input_series:
+      - { series: relay_receiver_database_up, values: 1x60 }
+      - { series: 'relay_receiver_deliveries_total{outcome="malformed_signature"}', values: 0+1x60 }
+      - { series: 'relay_receiver_deliveries_total{outcome="stored"}', values: 0+5x30 150x30 }
+      - { series: 'relay_receiver_problem{name="held_events"}', values: 0x30 1x30 }
+      - { series: 'relay_receiver_problem{name="pushes_failing"}', values: 0x30 1x30 }
+    promql_expr_test:
+      - { expr: ALERTS, eval_time: 29m, exp_samples: [] }
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 1h
+        exp_samples:
+          - { labels: '{alertname="RelaySignaturesMalformed"}', value: 1 }
+          - { labels: '{alertname="RelayEventsHeld"}', value: 1 }
+          - { labels: '{alertname="RelayPushesFailing"}', value: 1 }

@@ -14,14 +14,30 @@ pub const ARGUMENT: &str = "--as-ceiling";
 
 pub fn serve() {
     let secret = Data::new(SecretString::from(crate::rig::SECRET));
-    let app = move || App::new().app_data(secret.clone()).route("/relay/webhooks", web::post().to(verify));
-    let server = HttpServer::new(app).workers(1).tcp_nodelay(true).bind(std::env::var("RECEIVER_LISTEN").unwrap());
-    actix_web::rt::System::new().block_on(async { server.unwrap().run().await }).unwrap();
+    let app = move || {
+        App::new()
+            .app_data(secret.clone())
+            .route("/relay/webhooks", web::post().to(verify))
+    };
+    let server = HttpServer::new(app)
+        .workers(1)
+        .tcp_nodelay(true)
+        .bind(std::env::var("RECEIVER_LISTEN").unwrap());
+    actix_web::rt::System::new()
+        .block_on(async { server.unwrap().run().await })
+        .unwrap();
 }
 
 async fn verify(secret: Data<SecretString>, request: HttpRequest, body: Bytes) -> HttpResponse {
-    let header = request.headers().get(signature::HEADER).and_then(|line| line.to_str().ok()).unwrap_or_default();
-    let (secrets, now) = (std::slice::from_ref(secret.get_ref()), chrono::Utc::now().timestamp());
+    let header = request
+        .headers()
+        .get(signature::HEADER)
+        .and_then(|line| line.to_str().ok())
+        .unwrap_or_default();
+    let (secrets, now) = (
+        std::slice::from_ref(secret.get_ref()),
+        chrono::Utc::now().timestamp(),
+    );
     match Signature::parse(header).and_then(|parsed| parsed.verify(&body, secrets, now)) {
         Ok(_) => HttpResponse::NoContent().finish(),
         Err(_) => HttpResponse::BadRequest().finish(),

@@ -6,7 +6,11 @@ pub fn draw(rates: &[(Contestant, f64)]) -> String {
     let highest = rates.iter().map(|(_, rate)| *rate).fold(1.0, f64::max);
     let bars = rates.iter().enumerate().map(|(index, (contestant, rate))| {
         let (top, width) = (48 + 36 * index, (rate / highest * 400.0).round());
-        let colour = if matches!(contestant, Contestant::Receiver(_)) { "#2557d6" } else { "#98a2b3" };
+        let colour = if matches!(contestant, Contestant::Receiver(_)) {
+            "#2557d6"
+        } else {
+            "#98a2b3"
+        };
         let (name, baseline, end) = (contestant.name(), top + 17, width + 228.0);
         format!(
             r#"<text x="210" y="{baseline}" text-anchor="end">{name}</text>

@@ -18,7 +18,12 @@ pub enum Contestant {
 }
 
 pub fn install_peers() {
-    Ran::of(Command::new("npm").args(["ci", "--ignore-scripts"]).current_dir(PEERS)).exits(0);
+    Ran::of(
+        Command::new("npm")
+            .args(["ci", "--ignore-scripts"])
+            .current_dir(PEERS),
+    )
+    .exits(0);
 }
 
 impl Contestant {
@@ -33,21 +38,37 @@ impl Contestant {
     }
 
     pub fn start(self) -> Running {
+        self.start_with(&[])
+    }
+
+    pub fn start_with(self, settings: &[(&str, &str)]) -> Running {
         let node = |script| vec!["node".to_owned(), format!("{PEERS}/{script}")];
         let (db, program) = match self {
             Self::Receiver(db) => (db, vec![BINARY.to_owned()]),
             Self::InsertOnly => (Db::Postgres, node("insert_only.js")),
             Self::SyncEngine => (Db::Postgres, node("sync_engine.js")),
-            Self::Ceiling => {
-                (Db::Sqlite, vec![std::env::current_exe().unwrap().display().to_string(), ceiling::ARGUMENT.to_owned()])
-            }
+            Self::Ceiling => (
+                Db::Sqlite,
+                vec![
+                    std::env::current_exe().unwrap().display().to_string(),
+                    ceiling::ARGUMENT.to_owned(),
+                ],
+            ),
         };
-        let mut service =
-            Service::with_defaults(db).with("PEER_POOL", repetitions("PEER_POOL", 20)).with("NODE_ENV", "production");
+        let mut service = Service::with_defaults(db)
+            .with("PEER_POOL", repetitions("PEER_POOL", 20))
+            .with("NODE_ENV", "production");
         service.program = program;
+        settings
+            .iter()
+            .for_each(|(name, value)| service.set(name, value));
         service.spawn();
         eventually(true, || connect(service.port).is_ok());
-        Running { contestant: self, service, sent: 0 }
+        Running {
+            contestant: self,
+            service,
+            sent: 0,
+        }
     }
 }
 
@@ -67,7 +88,11 @@ pub struct Lap {
 impl Running {
     /// Sends whole lives of payments.
     pub fn live(&mut self, events: usize) -> Lap {
-        let dialect = if self.contestant == Contestant::SyncEngine { Dialect::Stripe } else { Dialect::Relay };
+        let dialect = if self.contestant == Contestant::SyncEngine {
+            Dialect::Stripe
+        } else {
+            Dialect::Relay
+        };
         self.sent += events;
         self.lap(&traffic::lives(dialect, events))
     }
@@ -80,13 +105,22 @@ impl Running {
             self.service.drain();
         }
         let took = began.elapsed();
-        Lap { took, per_second: requests.len() as f64 / took.as_secs_f64(), p99: load::percentile(99, waits) }
+        Lap {
+            took,
+            per_second: requests.len() as f64 / took.as_secs_f64(),
+            p99: load::percentile(99, waits),
+        }
     }
 
     /// Panics unless everything that `live` sent is in the database, and right.
     pub fn check(&self) {
         let count = |rows: &str| -> usize {
-            execute(self.service.url(), &format!("SELECT CAST(count(*) AS TEXT) FROM {rows}"))[0].parse().unwrap()
+            execute(
+                self.service.url(),
+                &format!("SELECT CAST(count(*) AS TEXT) FROM {rows}"),
+            )[0]
+            .parse()
+            .unwrap()
         };
         let payments = self.sent / STAGES.len();
         match self.contestant {
@@ -95,13 +129,28 @@ impl Running {
                 let finished = "payments WHERE version = 4 AND attention IS NULL AND funding_state = 'funded'
                     AND funding_amount = '100.00' AND settlement_state = 'settled' AND settlement_amount = '99.00'";
                 assert_eq!(count(finished), payments);
-                let text = if db == Db::Sqlite { "CAST(body AS TEXT)" } else { "convert_from(body, 'UTF8')" };
-                assert_eq!(count(&format!("changes WHERE {text} LIKE '%funding.funded%'")), payments);
+                let text = if db == Db::Sqlite {
+                    "CAST(body AS TEXT)"
+                } else {
+                    "convert_from(body, 'UTF8')"
+                };
+                assert_eq!(
+                    count(&format!("changes WHERE {text} LIKE '%funding.funded%'")),
+                    payments
+                );
             }
             Contestant::InsertOnly => assert_eq!(count("public.events"), self.sent),
-            Contestant::SyncEngine => assert_eq!(count("stripe.payment_intents WHERE status = 'succeeded'"), payments),
+            Contestant::SyncEngine => assert_eq!(
+                count("stripe.payment_intents WHERE status = 'succeeded'"),
+                payments
+            ),
             Contestant::Ceiling => {
-                assert_eq!(self.service.post_signed(b"{}", &signature(b"{}", "wrong", 0)).status(), 400)
+                assert_eq!(
+                    self.service
+                        .post_signed(b"{}", &signature(b"{}", "wrong", 0))
+                        .status(),
+                    400
+                )
             }
         }
     }
@@ -109,8 +158,14 @@ impl Running {
     /// User and system time so far.
     pub fn cpu_time(&self) -> Duration {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.service.pid())).unwrap();
-        let ticks =
-            stat.rsplit(") ").next().unwrap().split(' ').skip(11).take(2).map(|ticks| ticks.parse::<u32>().unwrap());
+        let ticks = stat
+            .rsplit(") ")
+            .next()
+            .unwrap()
+            .split(' ')
+            .skip(11)
+            .take(2)
+            .map(|ticks| ticks.parse::<u32>().unwrap());
         Duration::from_millis(10) * ticks.sum::<u32>()
     }
 }
@@ -119,8 +174,16 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.service.kill();
-        if let Some((_, name)) = self.service.url().strip_prefix("postgres://").and_then(|url| url.rsplit_once('/')) {
-            execute(&SHARED_CLUSTER.url("postgres", "postgres"), &format!("DROP DATABASE {name} WITH (FORCE)"));
+        if let Some((_, name)) = self
+            .service
+            .url()
+            .strip_prefix("postgres://")
+            .and_then(|url| url.rsplit_once('/'))
+        {
+            execute(
+                &SHARED_CLUSTER.url("postgres", "postgres"),
+                &format!("DROP DATABASE {name} WITH (FORCE)"),
+            );
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Measures relay-receiver beside what a merchant would use instead. docs/performance.md has the method.
 //!
 //!     cargo bench                  # every part
-//!     cargo bench -- race scale    # some of: race, lag, idle, hot, scale
+//!     cargo bench -- race scale    # some of: race, lag, idle, hot, scale, push, push-lag, outage, snapshot
 //!
 //! It needs Linux, PostgreSQL's server programs, Node.js and npm.
 
@@ -10,17 +10,22 @@
 #[path = "../../tests/it/rig/mod.rs"]
 mod rig;
 
+mod app;
 mod ceiling;
 mod chart;
 mod contestant;
 mod load;
 mod probes;
+mod push;
 mod race;
 mod traffic;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    if arguments.first().is_some_and(|first| first == ceiling::ARGUMENT) {
+    if arguments
+        .first()
+        .is_some_and(|first| first == ceiling::ARGUMENT)
+    {
         return ceiling::serve();
     }
     // `cargo test --all-targets` runs this too, without the flag.
@@ -28,16 +33,27 @@ fn main() {
         return;
     }
     assert!(rig::has_postgres());
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 9] = [
         ("race", race::run),
         ("lag", probes::lag),
         ("idle", probes::idle),
         ("hot", probes::hot),
         ("scale", probes::scale),
+        ("push", push::rates),
+        ("push-lag", push::lag),
+        ("outage", push::outage),
+        ("snapshot", push::snapshot),
     ];
-    let asked: Vec<_> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
+    let asked: Vec<_> = arguments
+        .iter()
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     for name in &asked {
-        assert!(parts.iter().any(|(part, _)| part == name), "{name} is none of {:?}", parts.map(|(part, _)| part));
+        assert!(
+            parts.iter().any(|(part, _)| part == name),
+            "{name} is none of {:?}",
+            parts.map(|(part, _)| part)
+        );
     }
     for (name, run) in parts {
         if asked.is_empty() || asked.iter().any(|asked| *asked == name) {

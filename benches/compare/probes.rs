@@ -1,12 +1,10 @@
 //! The receiver alone, on each database: its lag, its idling, one busy resource, and a large ledger.
 
-use std::collections::HashMap;
-use std::io::Write;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::contestant::{Contestant, Running};
-use crate::load::{median, millis, percentile};
+use crate::load::{self, median, millis, percentile};
 use crate::rig::*;
 use crate::traffic::{relay_event, signed, uuid};
 
@@ -20,27 +18,20 @@ fn on_each_database(measure: impl Fn(Running, Db) -> String) {
 pub fn lag() {
     on_each_database(|Running { ref service, .. }, _| {
         let ids: Vec<_> = (0..3000).map(|_| uuid()).collect();
-        let began = Instant::now() + Duration::from_millis(100);
-        let due: HashMap<_, _> =
-            ids.iter().zip(0..).map(|(id, n)| (&**id, began + Duration::from_millis(10) * n)).collect();
+        let due = load::schedule(&ids);
         let mut lags = Vec::new();
         std::thread::scope(|scope| {
-            scope.spawn(|| {
-                let mut stream = connect(service.port).unwrap();
-                for id in &ids {
-                    let request = signed(&relay_event(id, 1, "funded"));
-                    sleep(due[&**id].saturating_duration_since(Instant::now()));
-                    stream.write_all(&request).unwrap();
-                    assert_eq!(Message::read(&stream).unwrap().status(), 204);
-                }
-            });
+            scope.spawn(|| load::send_steadily(service.port, &ids, &due));
             let mut after = String::new();
             while lags.len() < ids.len() {
                 let page = service.get(&format!("/v1/changes?wait=10s{after}"));
                 let changes = page["items"].as_array().unwrap();
                 assert!(!changes.is_empty(), "changes are missing");
-                // From when it was due, so that a slow 204 counts against the deliveries behind it.
-                lags.extend(changes.iter().map(|change| due[change["resource"]["id"].as_str().unwrap()].elapsed()));
+                lags.extend(
+                    changes
+                        .iter()
+                        .map(|change| due[change["resource"]["id"].as_str().unwrap()].elapsed()),
+                );
                 after = format!("&after={}", page["next"].as_str().unwrap());
             }
         });
@@ -55,7 +46,10 @@ pub fn idle() {
         sleep(Duration::from_secs(2));
         let (before, period) = (running.cpu_time(), Duration::from_secs(30));
         sleep(period);
-        format!("{:.2}% of a core", 100.0 * (running.cpu_time() - before).div_duration_f64(period))
+        format!(
+            "{:.2}% of a core",
+            100.0 * (running.cpu_time() - before).div_duration_f64(period)
+        )
     });
 }
 
@@ -64,11 +58,18 @@ pub fn hot() {
         running.live(20_000);
         let rounds = [(); 5].map(|()| {
             let id = uuid();
-            let one: Vec<_> = (1..=5000).map(|version| signed(&relay_event(&id, version, "partial"))).collect();
-            let many: Vec<_> = (0..5000).map(|_| signed(&relay_event(&uuid(), 1, "partial"))).collect();
+            let one: Vec<_> = (1..=5000)
+                .map(|version| signed(&relay_event(&id, version, "partial")))
+                .collect();
+            let many: Vec<_> = (0..5000)
+                .map(|_| signed(&relay_event(&uuid(), 1, "partial")))
+                .collect();
             let times = [running.lap(&one).took, running.lap(&many).took];
             let found = running.service.payment(&id);
-            assert_eq!((&found["version"], &found["attention"]), (&json!(5000), &json!([])));
+            assert_eq!(
+                (&found["version"], &found["attention"]),
+                (&json!(5000), &json!([]))
+            );
             times
         });
         let [one, many] = [0, 1].map(|index| millis(median(rounds.map(|times| times[index]))));
@@ -90,10 +91,15 @@ pub fn scale() {
         let memory = running.service.peak_memory_mib();
         running.check();
         let size = match db {
-            Db::Sqlite => "SELECT CAST(page_count * page_size AS TEXT) FROM pragma_page_count, pragma_page_size",
+            Db::Sqlite => {
+                "SELECT CAST(page_count * page_size AS TEXT) FROM pragma_page_count, pragma_page_size"
+            }
             Db::Postgres => "SELECT CAST(pg_database_size(current_database()) AS TEXT)",
         };
-        let bytes = execute(running.service.url(), size)[0].parse::<usize>().unwrap() / running.sent;
+        let bytes = execute(running.service.url(), size)[0]
+            .parse::<usize>()
+            .unwrap()
+            / running.sent;
         format!(
             "{small:.0} a second at 100,000 events, {large:.0} at 1,000,000 ({:.0}%); {bytes} bytes an event; peak memory {memory} MiB\n{reads}",
             100.0 * large / small
@@ -104,7 +110,10 @@ pub fn scale() {
 /// The median and the worst of nine requests, the first included.
 fn read_times(service: &Service) -> String {
     let payment = &service.get("/v1/payments?limit=1")["items"][0];
-    let (id, reference) = (payment["id"].as_str().unwrap(), payment["reference"].as_str().unwrap());
+    let (id, reference) = (
+        payment["id"].as_str().unwrap(),
+        payment["reference"].as_str().unwrap(),
+    );
     let paths = [
         "/v1/payments/{id}",
         "/v1/payments?funding=funded&settlement=settled",
@@ -126,11 +135,19 @@ fn read_times(service: &Service) -> String {
     let line = |path: &str| {
         let times = [(); 9].map(|()| {
             let began = Instant::now();
-            let reply = service.call("GET", &path.replace("{id}", id).replace("{reference}", reference), "");
+            let reply = service.call(
+                "GET",
+                &path.replace("{id}", id).replace("{reference}", reference),
+                "",
+            );
             assert!(reply.status() < 400, "{path}: {}", reply.text());
             millis(began.elapsed())
         });
-        format!("  {path}: {:.1} ms, at worst {:.1}\n", median(times), percentile(100, times))
+        format!(
+            "  {path}: {:.1} ms, at worst {:.1}\n",
+            median(times),
+            percentile(100, times)
+        )
     };
     paths.map(line).concat()
 }

@@ -17,15 +17,26 @@ const CONTESTANTS: [Contestant; 5] = [
 
 pub fn run() {
     contestant::install_peers();
-    let rounds: Vec<_> = (0..repetitions("ROUNDS", 3)).map(|_| CONTESTANTS.map(race)).collect();
-    println!("| Contestant | Events a second | Slowest and fastest round | p99 of the 204 | Peak memory |");
+    let rounds: Vec<_> = (0..repetitions("ROUNDS", 3))
+        .map(|_| CONTESTANTS.map(race))
+        .collect();
+    println!(
+        "| Contestant | Events a second | Slowest and fastest round | p99 of the 204 | Peak memory |"
+    );
     println!("|---|--:|--:|--:|--:|");
     let mut bars = Vec::new();
     for (index, contestant) in CONTESTANTS.into_iter().enumerate() {
         let own = || rounds.iter().map(|round| &round[index]);
-        let [slowest, rate, fastest] = [0, 50, 100].map(|at| percentile(at, own().map(|(lap, _)| lap.per_second)));
-        let (p99, memory) = (millis(median(own().map(|(lap, _)| lap.p99))), median(own().map(|(_, memory)| *memory)));
-        println!("| {} | {rate:.0} | {slowest:.0} to {fastest:.0} | {p99:.1} ms | {memory} MiB |", contestant.name());
+        let [slowest, rate, fastest] =
+            [0, 50, 100].map(|at| percentile(at, own().map(|(lap, _)| lap.per_second)));
+        let (p99, memory) = (
+            millis(median(own().map(|(lap, _)| lap.p99))),
+            median(own().map(|(_, memory)| *memory)),
+        );
+        println!(
+            "| {} | {rate:.0} | {slowest:.0} to {fastest:.0} | {p99:.1} ms | {memory} MiB |",
+            contestant.name()
+        );
         bars.extend((contestant != Contestant::Ceiling).then_some((contestant, rate)));
     }
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/throughput.svg");

@@ -32,7 +32,8 @@ pub fn lives(dialect: Dialect, events: usize) -> Vec<Vec<u8>> {
 }
 
 pub fn relay_event(id: &str, version: i64, stage: &str) -> Value {
-    let labels = json!({ "token": "USDC", "network": "base", "reference": format!("order-{}", &id[..13]) });
+    let labels =
+        json!({ "token": "USDC", "network": "base", "reference": format!("order-{}", &id[..13]) });
     payment(id, version, stage).with(json!({ "id": uuid(), "data": labels }))
 }
 
@@ -63,5 +64,12 @@ pub fn signed(event: &Value) -> Vec<u8> {
 
 pub fn uuid() -> String {
     let hex = format!("{:032x}", fastrand::u128(..));
-    format!("{}-{}-4{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+    format!(
+        "{}-{}-4{}-a{}-{}",
+        &hex[..8],
+        &hex[8..12],
+        &hex[13..16],
+        &hex[17..20],
+        &hex[20..]
+    )
 }

@@ -1,14 +1,104 @@
--- A publication lets no table be updated that has no key.
-CREATE UNIQUE INDEX ledger_by_identity ON ledger (identity);
+-- An instance of format 1 reads `edits` whenever it takes the ledger's lock, and `leases` before each fetch or push.
+-- Without them it goes on storing deliveries, and changes nothing by its old rules.
+ALTER TABLE ledger RENAME COLUMN edits TO commits;
+DROP TABLE leases;
 
--- `observed_at` is the time of the earliest observation. Tokens and hashes are found in any letter case.
-ALTER TABLE resources ADD COLUMN observed_at INTEGER;
+-- Resources are read again by this format's rules, from the one numbered `outdated` down.
+ALTER TABLE ledger ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
+UPDATE ledger SET outdated = resources;
+
+-- All work that is due at some time. `chosen_at` is when that time was worked out from our clock, if it was.
+CREATE TABLE work (
+    queue TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    priority INTEGER NOT NULL,
+    due_at INTEGER NOT NULL,
+    chosen_at INTEGER,
+    PRIMARY KEY (subject, queue, priority)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX work_by_time ON work (queue, priority, due_at, subject);
+
+-- Work that nobody else may take before `expires_at`: a job has it, or has failed at it.
+CREATE TABLE work_leases (
+    queue TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    holder INTEGER NOT NULL,
+    chosen_at INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    failures INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (queue, subject)
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO work (queue, subject, priority, due_at)
+SELECT 'upgrade', 0, 0, 0 FROM ledger WHERE outdated > 0
+UNION ALL SELECT 'fetch', seq, 0, fetch_at FROM resources WHERE fetch_at IS NOT NULL
+UNION ALL SELECT 'fetch', seq, 2, sweep_at FROM resources WHERE sweep_at IS NOT NULL
+UNION ALL SELECT 'overdue', seq, 0, overdue_from FROM resources WHERE overdue_from IS NOT NULL
+UNION ALL SELECT 'event', event, 0, 0 FROM pending WHERE error IS NOT NULL
+UNION ALL SELECT 'forward:' || handler, change, CASE attempts WHEN 0 THEN 1 ELSE 2 END, due_at FROM forwards WHERE due_at IS NOT NULL;
+
+-- An event with an `error` has been set aside, and is tried alone.
+ALTER TABLE pending DROP COLUMN failures;
+ALTER TABLE pending DROP COLUMN retry_at;
+
+DROP INDEX resources_to_fetch;
+DROP INDEX resources_to_sweep;
+DROP INDEX resources_to_watch;
 DROP INDEX resources_by_kind;
-CREATE INDEX resources_by_kind ON resources (kind, seq, observed_at, lower(token)) WHERE listed = 1;
 DROP INDEX resources_by_hash;
+ALTER TABLE resources DROP COLUMN fetch_at;
+ALTER TABLE resources DROP COLUMN sweep_at;
+ALTER TABLE resources DROP COLUMN overdue_from;
+-- Whose rules made it, and the time of its earliest observation. Tokens and hashes are found in any letter case.
+ALTER TABLE resources ADD COLUMN format INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE resources ADD COLUMN observed_at INTEGER;
+CREATE INDEX resources_by_kind ON resources (kind, seq, observed_at, lower(token)) WHERE listed = 1;
 CREATE INDEX resources_by_hash ON resources (lower(tx_hash), kind, seq) WHERE tx_hash IS NOT NULL;
 
-ALTER TABLE totals ADD COLUMN received TEXT NOT NULL DEFAULT '0';
+-- The report's sums for each day, and for each quarter of an hour, which is what every time zone's days are made of.
+CREATE TABLE sums (
+    minutes INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    token TEXT NOT NULL,
+    network TEXT NOT NULL,
+    funded TEXT NOT NULL,
+    partial TEXT NOT NULL,
+    received TEXT NOT NULL,
+    settled TEXT NOT NULL,
+    fees TEXT NOT NULL,
+    awaiting_settlement TEXT NOT NULL,
+    unknown_amounts INTEGER NOT NULL,
+    PRIMARY KEY (minutes, start, kind, token, network)
+) STRICT, WITHOUT ROWID;
+INSERT INTO sums
+SELECT 1440, day, kind, token, network, funded, partial, '0', settled, fees, awaiting_settlement, unknown_amounts FROM totals;
+DROP TABLE totals;
+
+-- What it is about, and the last event that made it. Both are null in the changes of format 1.
+ALTER TABLE changes ADD COLUMN resource INTEGER;
+ALTER TABLE changes ADD COLUMN event INTEGER;
+-- A resource's changes are a chain, which costs less than an index.
+ALTER TABLE changes ADD COLUMN previous INTEGER;
+ALTER TABLE resources ADD COLUMN last_change INTEGER;
+
+-- A handler is owed the changes after `reached`, those in the list `open`, and those with a row in `forwards` that
+-- says so. A change gets a row only if it failed, waited behind one that did, or was skipped.
+INSERT INTO handlers (name) SELECT DISTINCT handler FROM forwards WHERE status IN ('pending', 'dead') ON CONFLICT DO NOTHING;
+ALTER TABLE handlers ADD COLUMN began_after INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE handlers ADD COLUMN reached INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE handlers ADD COLUMN open TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE handlers ADD COLUMN transitions TEXT;
+ALTER TABLE handlers ADD COLUMN down_since INTEGER;
+UPDATE handlers SET began_after = (SELECT changes FROM ledger), reached = (SELECT changes FROM ledger);
+DROP INDEX forwards_first_tries;
+DROP INDEX forwards_retries;
+DROP INDEX forwards_open;
+DROP INDEX forwards_by_status;
+ALTER TABLE forwards DROP COLUMN due_at;
+CREATE UNIQUE INDEX forwards_by_change ON forwards (handler, change);
+CREATE INDEX forwards_by_status ON forwards (handler, status, change);
+CREATE INDEX forwards_owed ON forwards (handler, resource, change) WHERE status IN ('pending', 'dead');
 
 -- What cannot be Relay's is evicted first, and then the largest.
 ALTER TABLE quarantine ADD COLUMN junk INTEGER NOT NULL DEFAULT 0;

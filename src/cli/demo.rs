@@ -38,13 +38,28 @@ pub(super) struct Args {
     once: bool,
 }
 
-pub(super) async fn run(args: Args, context: &Context, stop: impl Future<Output = ()>) -> Result<Verdict> {
+pub(super) async fn run(
+    args: Args,
+    context: &Context,
+    stop: impl Future<Output = ()>,
+) -> Result<Verdict> {
     start_log(LevelFilter::ERROR, false);
     let folder = tempfile::Builder::new().prefix("relay-demo-").tempdir()?;
-    let (secret, key, token) = (format!("whsec_{}", random_hex()?), random_hex()?, random_hex()?);
-    let api = Api::start(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), Profile::with("")?, key.clone().into(), 1)?;
-    let (database, api_url) =
-        (format!("sqlite://{}", folder.path().join("demo.db").display()), format!("http://{}", api.address));
+    let (secret, key, token) = (
+        format!("whsec_{}", random_hex()?),
+        random_hex()?,
+        random_hex()?,
+    );
+    let api = Api::start(
+        SocketAddr::from((Ipv4Addr::LOCALHOST, 0)),
+        Profile::with("")?,
+        key.clone().into(),
+        1,
+    )?;
+    let (database, api_url) = (
+        format!("sqlite://{}", folder.path().join("demo.db").display()),
+        format!("http://{}", api.address),
+    );
     let variables = [
         ("RELAY_WEBHOOK_SECRET", &*secret),
         ("RELAY_API_URL", &api_url),
@@ -63,16 +78,23 @@ pub(super) async fn run(args: Args, context: &Context, stop: impl Future<Output 
         .iter()
         .filter(|(name, _)| name.ends_with("_LISTEN"))
         .map(|(name, value)| (name.as_str(), value.as_str()));
-    let receiver =
-        Receiver::builder(Settings::from_variables(variables.into_iter().chain(listeners))?).launch().await?;
+    let receiver = Receiver::builder(Settings::from_variables(
+        variables.into_iter().chain(listeners),
+    )?)
+    .launch()
+    .await?;
     let admin = format!("http://{}", receiver.admin_address());
-    output::line("A simulated Relay is sending payments to a real receiver, with repeats, delays and losses.\n")?;
+    output::line(
+        "A simulated Relay is sending payments to a real receiver, with repeats, delays and losses.\n",
+    )?;
     if !args.once {
         output::line(format!(
             "Console  {}",
             console::sign_in_link(receiver.admin_address(), &SecretString::from(&*token))
         ))?;
-        output::line(format!("API      curl -H 'Authorization: Bearer {token}' {admin}/v1/report\n"))?;
+        output::line(format!(
+            "API      curl -H 'Authorization: Bearer {token}' {admin}/v1/report\n"
+        ))?;
     }
     let mut courier = Courier::new(
         format!("http://{}/relay/webhooks", receiver.address()).parse()?,
@@ -97,29 +119,59 @@ fn random_hex() -> Result<String> {
 
 async fn play(api: &Api, courier: &Courier, ledger: &ReceiverApi, once: bool) -> Result<Verdict> {
     let profile = Profile::with("")?;
-    let conditions = Conditions { payments: 60, pace: 40, repeat: 15, reorder: 20, loss: 8 };
+    let conditions = Conditions {
+        payments: 60,
+        pace: 40,
+        repeat: 15,
+        reorder: 20,
+        loss: 8,
+    };
     let cursor = ledger.feed_head().await?;
     let world = Arc::new(World::new(0, &conditions, &profile, &SCRIPT));
     api.add_world(&world);
-    api.set_faults(ApiFaults { api_lag: 10, api_errors: 10, api_limits: 0 });
-    let tally = simulator::run(&world, courier).await;
+    api.set_faults(ApiFaults {
+        api_lag: 10,
+        api_errors: 10,
+        api_limits: 0,
+    });
+    let counts = simulator::run(&world, courier).await;
     api.set_faults(ApiFaults::default());
     let differences = ledger.differences(&world, cursor, PATIENCE).await?;
     for (mishap, subject) in SCRIPT.iter().zip(&world.subjects) {
         let history = ledger.about(subject, Method::GET, "/history").await?;
-        if let Some(story) = history["items"].as_array().into_iter().flatten().find_map(|entry| story(*mishap, entry)) {
+        if let Some(story) = history["items"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find_map(|entry| story(*mishap, entry))
+        {
             output::line(format!("{}  {story}", subject.id))?;
         }
     }
-    output::line(format!("\n{} resources: {tally}; {} GETs answered.", world.subjects.len(), api.requests()))?;
+    output::line(format!(
+        "\n{} resources: {counts}; {} GETs answered.",
+        world.subjects.len(),
+        api.requests()
+    ))?;
     print_verdict(&differences)?;
     if once {
         return Ok(Verdict::done_if(differences.is_empty()));
     }
-    output::line("\nMore payments follow every ten seconds. Ctrl-C stops the demo and deletes its database.")?;
+    output::line(
+        "\nMore payments follow every ten seconds. Ctrl-C stops the demo and deletes its database.",
+    )?;
     for seed in 1..=LATER_ROUNDS {
         tokio::time::sleep(Duration::from_secs(10)).await;
-        let world = Arc::new(World::new(seed, &Conditions { payments: 4, pace: 2, ..conditions }, &profile, &[]));
+        let world = Arc::new(World::new(
+            seed,
+            &Conditions {
+                payments: 4,
+                pace: 2,
+                ..conditions
+            },
+            &profile,
+            &[],
+        ));
         api.add_world(&world);
         simulator::run(&world, courier).await;
     }
@@ -129,12 +181,16 @@ async fn play(api: &Api, courier: &Courier, ledger: &ReceiverApi, once: bool) ->
 /// Told from the receiver's own history, so that only what really happened is told.
 fn story(mishap: Mishap, entry: &Value) -> Option<String> {
     let (version, deliveries) = (&entry["version"], entry["deliveries"].as_u64().unwrap_or(0));
-    let settled = entry["changed"].as_array().is_some_and(|changed| changed.contains(&"settlement.settled".into()));
+    let settled = entry["changed"]
+        .as_array()
+        .is_some_and(|changed| changed.contains(&"settlement.settled".into()));
     match mishap {
-        Mishap::Repeat => (deliveries > 1)
-            .then(|| format!("A repeat: version {version} came {deliveries} times, and was applied once.")),
-        Mishap::LateEvent => (entry["late"] == true)
-            .then(|| format!("A late event: version {version} came after newer ones, and undid nothing.")),
+        Mishap::Repeat => (deliveries > 1).then(|| {
+            format!("A repeat: version {version} came {deliveries} times, and was applied once.")
+        }),
+        Mishap::LateEvent => (entry["late"] == true).then(|| {
+            format!("A late event: version {version} came after newer ones, and undid nothing.")
+        }),
         Mishap::LostLastEvent => (entry["type"] == "fetch" && settled)
             .then(|| "A lost event: the settlement was never sent, and a GET found it.".to_owned()),
     }

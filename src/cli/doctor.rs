@@ -10,13 +10,13 @@ use super::output::{self, Format};
 use super::setup::open_ledger;
 use super::{Context, Verdict};
 use crate::http::Certificate;
-use crate::ledger::diagnosis::{Finding, Level};
-use crate::ledger::{Ledger, ProfileStanding};
+use crate::ledger::profiles::{Finding, Level, ProfileStanding};
+use crate::ledger::resources::Filter;
+use crate::ledger::{Ledger, OpenError, PageRequest, Server};
 use crate::projection::{Key, Kind};
 use crate::relay::client::{FetchError, RelayClient};
 use crate::relay::profile::Profile;
 use crate::settings::Settings;
-use crate::store::{Access, OpenError, PageRequest, notes, resources};
 use crate::time::Moment;
 
 const MAX_SKEW: Duration = Duration::from_secs(3);
@@ -36,22 +36,35 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let profile = Profile::with(&settings.profile)?;
     let mut findings = check_settings(&settings);
     let mut known = None;
-    match open_ledger(&settings, Access::Existing).await {
+    match open_ledger(&settings).await {
         Ok(ledger) => {
             findings.extend(check_ledger(&ledger, &settings).await?);
-            findings.extend(ledger.survey(&profile).await?.diagnose(&profile));
-            let newest = PageRequest { newest_first: true, ..PageRequest::first(100) };
-            let keys = resources::keys(&mut ledger.store.read().await?, newest).await?.items;
-            known = keys.into_iter().find(|key| !profile.of(key.kind).get.is_empty());
+            findings.extend(ledger.profiles().survey(&profile).await?.diagnose(&profile));
+            let newest = ledger
+                .resources()
+                .list(&Filter::default(), PageRequest::newest(100))
+                .await?
+                .items;
+            known = newest
+                .into_iter()
+                .map(|record| record.key)
+                .find(|key| !profile.of(key.kind).get.is_empty());
         }
         Err(error) if matches!(error.downcast_ref(), Some(OpenError::Missing)) => {
             findings.push(Finding::new(
                 Level::Note,
                 "database",
-                format!("{} has no ledger yet; `serve` creates it", settings.database),
+                format!(
+                    "{} has no ledger yet; `serve` creates it",
+                    settings.database
+                ),
             ));
         }
-        Err(error) => findings.push(Finding::new(Level::Problem, "database", output::describe(&error))),
+        Err(error) => findings.push(Finding::new(
+            Level::Problem,
+            "database",
+            output::describe(&error),
+        )),
     }
     findings.push(check_key(&settings, &profile, known).await?);
     if args.format.json {
@@ -59,10 +72,20 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     } else {
         output::table(
             &[],
-            findings.iter().map(|finding| [finding.level.to_string(), finding.topic.clone(), finding.message.clone()]),
+            findings.iter().map(|finding| {
+                [
+                    finding.level.to_string(),
+                    finding.topic.clone(),
+                    finding.message.clone(),
+                ]
+            }),
         )?;
     }
-    Ok(Verdict::done_if(findings.iter().all(|finding| finding.level != Level::Problem)))
+    Ok(Verdict::done_if(
+        findings
+            .iter()
+            .all(|finding| finding.level != Level::Problem),
+    ))
 }
 
 fn check_settings(settings: &Settings) -> Vec<Finding> {
@@ -72,18 +95,34 @@ fn check_settings(settings: &Settings) -> Vec<Finding> {
         Ok(secrets) => add(Level::Ok, format!("signing secrets: {}", secrets.len())),
         Err(error) => add(Level::Problem, error.to_string()),
     }
-    for (_, position) in
-        settings.webhook_secrets.iter().zip(1..).filter(|(secret, _)| !secret.expose_secret().starts_with("whsec_"))
+    for (_, position) in settings
+        .webhook_secrets
+        .iter()
+        .zip(1..)
+        .filter(|(secret, _)| !secret.expose_secret().starts_with("whsec_"))
     {
         add(
             Level::Note,
-            format!("secret {position} does not start with whsec_; Relay's do, and the prefix is part of the key"),
+            format!(
+                "secret {position} does not start with whsec_; Relay's do, and the prefix is part of the key"
+            ),
         );
     }
-    if settings.app_tokens.iter().chain(&settings.admin_tokens).any(|token| token.expose_secret().len() < 24) {
-        add(Level::Note, "a token is short enough to guess; make one with: openssl rand -hex 32".to_owned());
+    if settings
+        .app_tokens
+        .iter()
+        .chain(&settings.admin_tokens)
+        .any(|token| token.expose_secret().len() < 24)
+    {
+        add(
+            Level::Note,
+            "a token is short enough to guess; make one with: openssl rand -hex 32".to_owned(),
+        );
     }
-    settings.warnings().into_iter().for_each(|warning| add(Level::Note, warning));
+    settings
+        .warnings()
+        .into_iter()
+        .for_each(|warning| add(Level::Note, warning));
     if let Some(Err(error)) = settings.tls.as_ref().map(Certificate::load) {
         add(Level::Problem, error.to_string());
     }
@@ -91,21 +130,30 @@ fn check_settings(settings: &Settings) -> Vec<Finding> {
 }
 
 async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result<Vec<Finding>> {
-    let status = ledger.status(&[], settings.api.is_some()).await?;
-    let standing = ledger.profile_standing(&settings.profile).await?;
-    let mut conn = ledger.store.write().await?;
-    let (synced, theirs, ours) =
-        (notes::commits_are_synced(&mut conn).await?, notes::server_time(&mut conn).await?, Moment::now());
-    conn.rollback().await?;
+    let status = ledger.status(&[], settings.api.is_some(), 0).await?;
+    let standing = ledger.profiles().standing(&settings.profile).await?;
+    let (
+        Server {
+            time: theirs,
+            syncs: synced,
+            is_read_only,
+        },
+        ours,
+    ) = (ledger.server().await?, Moment::now());
     let skew = theirs.since(ours).max(ours.since(theirs));
-    let (wrong_secret, wrong_time) =
-        (status.quarantine.no_secret_matches, status.quarantine.timestamp_out_of_tolerance);
+    let (wrong_secret, wrong_time) = (
+        status.quarantine.no_secret_matches,
+        status.quarantine.timestamp_out_of_tolerance,
+    );
     let checks = [
         (
             Level::Ok,
             synced,
             "database",
-            format!("{} holds {} events, and syncs each commit", settings.database, status.events.total),
+            format!(
+                "{} holds {} events, and syncs each commit",
+                settings.database, status.events.total
+            ),
         ),
         (
             Level::Problem,
@@ -117,7 +165,10 @@ async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result<Vec<Findin
             Level::Problem,
             status.events.failing > 0,
             "database",
-            format!("{} events cannot be applied; the service's log says why", status.events.failing),
+            format!(
+                "{} events cannot be applied; the service's log says why",
+                status.events.failing
+            ),
         ),
         (
             Level::Ok,
@@ -125,7 +176,18 @@ async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result<Vec<Findin
             "clock",
             "no rightly signed delivery is in the quarantine for its time".to_owned(),
         ),
-        (Level::Problem, skew > MAX_SKEW, "clock", format!("it is {} s from the database server's", skew.as_secs())),
+        (
+            Level::Problem,
+            is_read_only,
+            "database",
+            "it is read-only, so no delivery can be stored".to_owned(),
+        ),
+        (
+            Level::Problem,
+            skew > MAX_SKEW,
+            "clock",
+            format!("it is {} s from the database server's", skew.as_secs()),
+        ),
         (
             Level::Problem,
             wrong_time > 0,
@@ -152,7 +214,11 @@ async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result<Vec<Findin
             ),
         ),
         (
-            if standing == ProfileStanding::InForce { Level::Ok } else { Level::Note },
+            if standing == ProfileStanding::InForce {
+                Level::Ok
+            } else {
+                Level::Note
+            },
             true,
             "profile",
             standing.to_string(),
@@ -171,26 +237,38 @@ async fn check_key(settings: &Settings, profile: &Profile, known: Option<Key>) -
     let Some(access) = settings.api.clone() else {
         return finding(
             Level::Note,
-            "RELAY_API_URL and RELAY_ACCESS_KEY are not set, so lost events go unnoticed".to_owned(),
+            "RELAY_API_URL and RELAY_ACCESS_KEY are not set, so lost events go unnoticed"
+                .to_owned(),
         );
     };
-    let key = known.clone().unwrap_or(Key { kind: Kind::Payment, id: "relay-receiver-doctor".to_owned() });
-    match RelayClient::new(access)?.get(profile, &key).await.map(|body| profile.read_answer(&key, &body, Moment::now()))
+    let key = known.clone().unwrap_or(Key {
+        kind: Kind::Payment,
+        id: "relay-receiver-doctor".to_owned(),
+    });
+    match RelayClient::new(access)?
+        .get(profile, &key)
+        .await
+        .map(|body| profile.read_answer(&key, &body, Moment::now()))
     {
         Ok(Ok(_)) => finding(Level::Ok, format!("Relay answered for {key}")),
         Ok(Err(detail)) => finding(
             Level::Problem,
-            format!("Relay took the key, and its answer for {key} is unreadable: {detail}; see api.answer_wrapper"),
+            format!(
+                "Relay took the key, and its answer for {key} is unreadable: {detail}; see api.answer_wrapper"
+            ),
         ),
-        Err(error @ FetchError::BadKey(_)) => {
-            finding(Level::Problem, format!("{error}, and api.key_header and api.key_prefix in the profile"))
-        }
-        Err(error @ FetchError::NotFound) if known.is_some() => {
-            finding(Level::Problem, format!("{error} for {key}; check {}.get in the profile", key.kind))
-        }
-        Err(FetchError::NotFound) => {
-            finding(Level::Note, "Relay did not refuse the key; there is no resource yet to ask about".to_owned())
-        }
+        Err(error @ FetchError::BadKey(_)) => finding(
+            Level::Problem,
+            format!("{error}, and api.key_header and api.key_prefix in the profile"),
+        ),
+        Err(error @ FetchError::NotFound) if known.is_some() => finding(
+            Level::Problem,
+            format!("{error} for {key}; check {}.get in the profile", key.kind),
+        ),
+        Err(FetchError::NotFound) => finding(
+            Level::Note,
+            "Relay did not refuse the key; there is no resource yet to ask about".to_owned(),
+        ),
         Err(error @ FetchError::RateLimited(_)) => finding(Level::Note, error.to_string()),
         Err(error) => finding(Level::Problem, format!("a GET for {key} failed: {error}")),
     }

@@ -13,7 +13,6 @@ use crate::export::csv::{self, Rows};
 use crate::export::scenario::{self, Selection};
 use crate::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED};
 use crate::projection::Kind;
-use crate::store::Access;
 
 /// Write the ledger out as CSV, or stored events as a scenario
 #[derive(clap::Args)]
@@ -68,32 +67,53 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         What::Scenario(incident) => return write_scenario(incident, context).await,
     };
     let period = sheet.period.period()?;
-    csv::write(&context.ledger(Access::Existing).await?.0, rows, sheet.kind, period, stdout()).await?;
+    csv::write(
+        &context.ledger().await?.0,
+        rows,
+        sheet.kind,
+        period,
+        stdout(),
+    )
+    .await?;
     Ok(Verdict::Done)
 }
 
 async fn write_scenario(
-    Incident { folder, resources, kind, period, redact }: Incident,
+    Incident {
+        folder,
+        resources,
+        kind,
+        period,
+        redact,
+    }: Incident,
     context: &Context,
 ) -> Result<Verdict> {
     if folder.is_file() || fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(bad_input(format!("{} is there already, and is not an empty folder", folder.display())));
+        return Err(bad_input(format!(
+            "{} is there already, and is not an empty folder",
+            folder.display()
+        )));
     }
-    let (ledger, _) = context.ledger(Access::Existing).await?;
+    let (ledger, _) = context.ledger().await?;
     let mut selection = Selection::default();
     for id in &resources {
         let record = show::find_one(&ledger, id, kind).await?;
-        selection.add_resource(&mut ledger.store.read().await?, record.seq).await?;
+        selection.add_resource(&ledger, record.seq).await?;
     }
     if resources.is_empty() {
-        selection.add_period(&mut ledger.store.read().await?, period.period()?).await?;
+        selection.add_period(&ledger, period.period()?).await?;
     }
     if selection.is_empty() {
         return Err(bad_input("no event arrived in that period"));
     }
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let exported =
-        scenario::export(&ledger, &selection, redact, BufWriter::new(File::create(folder.join(EVENTS))?)).await?;
+    let exported = scenario::export(
+        &ledger,
+        &selection,
+        redact,
+        BufWriter::new(File::create(folder.join(EVENTS))?),
+    )
+    .await?;
     write_json(&folder.join(EXPECTED), &exported.expected)?;
     if !exported.api.is_empty() {
         write_json(&folder.join(API), &exported.api)?;
@@ -107,7 +127,10 @@ async fn write_scenario(
         fs::write(folder.join(ANSWERS), lines)?;
     }
     if exported.left_out > 0 {
-        output::note(format!("{} held bodies cannot be written as JSON objects, and are left out", exported.left_out));
+        output::note(format!(
+            "{} held bodies cannot be written as JSON objects, and are left out",
+            exported.left_out
+        ));
     }
     output::line(format!(
         "wrote {} (events: {}, answers: {})",

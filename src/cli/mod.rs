@@ -1,5 +1,8 @@
 //! The command line: a file for each command.
 
+// Commands reach the database only through the ledger.
+#![deny(clippy::disallowed_types)]
+
 mod copy;
 mod demo;
 mod doctor;
@@ -24,9 +27,9 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use futures_util::FutureExt;
 
 use self::setup::{BadInput, Context};
+use crate::ledger::OpenError;
 use crate::receiver::ReceiverBuilder;
 use crate::settings::SettingError;
-use crate::store::OpenError;
 
 /// Turns Relay's signed webhooks into a ledger that you can ship orders on.
 #[derive(Parser)]
@@ -61,7 +64,9 @@ enum Command {
     Profile,
     Copy(copy::Args),
     /// Print a script that completes commands in a shell
-    #[command(after_help = "Example:\n  relay-receiver completions bash > /etc/bash_completion.d/relay-receiver")]
+    #[command(
+        after_help = "Example:\n  relay-receiver completions bash > /etc/bash_completion.d/relay-receiver"
+    )]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -77,7 +82,11 @@ enum Verdict {
 
 impl Verdict {
     fn done_if(in_order: bool) -> Self {
-        if in_order { Self::Done } else { Self::Different }
+        if in_order {
+            Self::Done
+        } else {
+            Self::Different
+        }
     }
 }
 
@@ -98,13 +107,17 @@ impl Verdict {
 /// ```
 pub fn run(configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder) -> ExitCode {
     let matches = definition().get_matches();
-    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-    let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
-        let result = runtime.block_on(dispatch(command, Context::new(&matches), configure));
-        // A handler that blocks its thread must not keep the process from ending.
-        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
-        result
-    });
+    let command = Cli::from_arg_matches(&matches)
+        .unwrap_or_else(|error| error.exit())
+        .command;
+    let result = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|runtime| {
+            let result = runtime.block_on(dispatch(command, Context::new(&matches), configure));
+            // A handler that blocks its thread must not keep the process from ending.
+            runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+            result
+        });
     match result {
         Ok(Verdict::Done) => ExitCode::SUCCESS,
         Ok(Verdict::Different) => ExitCode::FAILURE,
@@ -134,7 +147,8 @@ async fn dispatch(
         Command::Serve => return serve::run(context, configure, stop).await,
         Command::Demo(args) => return demo::run(args, context, stop).await,
         Command::Profile => {
-            return output::line(context.settings_of(&["RELAY_PROFILE"])?.profile.trim_end()).map(|()| Verdict::Done);
+            return output::line(context.settings_of(&["RELAY_PROFILE"])?.profile.trim_end())
+                .map(|()| Verdict::Done);
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -43,10 +43,14 @@ pub(super) fn table<Row: IntoIterator<Item = impl Display>>(
     if !header.is_empty() {
         table.set_header(header.iter().map(|name| name.to_uppercase()));
     }
-    table.add_rows(
-        rows.into_iter().map(|row| row.into_iter().map(|cell| printable(&cell.to_string())).collect::<Vec<_>>()),
-    );
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table.add_rows(rows.into_iter().map(|row| {
+        row.into_iter()
+            .map(|cell| printable(&cell.to_string()))
+            .collect::<Vec<_>>()
+    }));
+    table
+        .column_iter_mut()
+        .for_each(|column| _ = column.set_padding((0, 2)));
     line(table.trim_fmt())
 }
 
@@ -58,20 +62,35 @@ pub(super) fn or_dash(value: Option<impl Display>) -> String {
 pub(super) fn progress(what: &'static str, total: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg:10} {wide_bar} {human_pos}/{human_len} {eta}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(total as u64).with_style(style).with_message(what).with_finish(indicatif::ProgressFinish::AndClear)
+    ProgressBar::new(total as u64)
+        .with_style(style)
+        .with_message(what)
+        .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let from_csv = error
-        .downcast_ref::<csv::Error>()
-        .and_then(|error| if let csv::ErrorKind::Io(error) = error.kind() { Some(error) } else { None });
-    from_csv.or(error.downcast_ref()).is_some_and(|error: &io::Error| error.kind() == ErrorKind::BrokenPipe)
+    let from_csv = error.downcast_ref::<csv::Error>().and_then(|error| {
+        if let csv::ErrorKind::Io(error) = error.kind() {
+            Some(error)
+        } else {
+            None
+        }
+    });
+    from_csv
+        .or(error.downcast_ref())
+        .is_some_and(|error: &io::Error| error.kind() == ErrorKind::BrokenPipe)
 }
 
 /// The chain of causes, without those that a library has quoted already.
 pub(super) fn describe(error: &anyhow::Error) -> String {
     let causes = error.chain().map(ToString::to_string);
     causes
-        .reduce(|told, cause| if told.contains(&cause) { told } else { format!("{told}: {cause}") })
+        .reduce(|text, cause| {
+            if text.contains(&cause) {
+                text
+            } else {
+                format!("{text}: {cause}")
+            }
+        })
         .unwrap_or_default()
 }

@@ -7,13 +7,13 @@ use serde_json::json;
 use super::output::{self, Format};
 use super::{Context, Verdict};
 use crate::json::printable;
-use crate::ledger::rebuild::{Difference, Mode, Watcher};
-use crate::store::Access;
+use crate::ledger::rebuild::{Difference, RebuildMode, Watcher};
 
 /// Read every stored event and answer again, with today's profile
 ///
 /// It can run while the service does, and can be interrupted and run again. Each resource that ends
-/// up different gets one change, and no order is signalled twice.
+/// up different gets one change, and no order is signalled twice. It also mends any damaged row that
+/// follows from the stored bodies.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  RELAY_PROFILE=relay.toml relay-receiver rebuild --check")]
 pub(super) struct Args {
@@ -47,44 +47,83 @@ impl Watcher for Printer {
         let text = if self.as_json {
             format!(
                 "{}{}",
-                if self.printed == 0 { "{\"items\": [\n" } else { "," },
+                if self.printed == 0 {
+                    "{\"items\": [\n"
+                } else {
+                    ","
+                },
                 serde_json::to_string(&difference)?
             )
         } else {
             difference
                 .changes
                 .iter()
-                .fold(difference.key.to_string(), |text, change| text + "\n  " + &printable(change))
+                .fold(difference.key.to_string(), |text, change| {
+                    text + "\n  " + &printable(change)
+                })
         };
         self.printed += 1;
         self.progress.suspend(|| output::line(text))
     }
 }
 
-pub(super) async fn run(Args { check, force, format }: Args, context: &Context) -> Result<Verdict> {
-    let (ledger, settings) = context.ledger(Access::Existing).await?;
+pub(super) async fn run(
+    Args {
+        check,
+        force,
+        format,
+    }: Args,
+    context: &Context,
+) -> Result<Verdict> {
+    let (ledger, settings) = context.ledger().await?;
     let mode = if check {
-        Mode::Check
+        RebuildMode::Check
     } else if force {
-        Mode::Force
+        RebuildMode::Force
     } else {
-        Mode::Write
+        RebuildMode::Write
     };
-    let mut printer = Printer { as_json: format.json, printed: 0, progress: ProgressBar::hidden() };
-    let outcome = ledger.rebuild(&settings.profile, mode, &mut printer).await?;
+    let mut printer = Printer {
+        as_json: format.json,
+        printed: 0,
+        progress: ProgressBar::hidden(),
+    };
+    let outcome = ledger
+        .rebuild(&settings.profile, mode, &mut printer)
+        .await?;
     drop(printer);
     let summary = if format.json {
-        let opening = if outcome.different == 0 { "{\"items\": [" } else { "" };
-        format!("{opening}], {}", json!(outcome).to_string().trim_start_matches('{'))
+        let opening = if outcome.different == 0 {
+            "{\"items\": ["
+        } else {
+            ""
+        };
+        format!(
+            "{opening}], {}",
+            json!(outcome).to_string().trim_start_matches('{')
+        )
     } else {
-        format!("resources that {}: {}", if check { "would change" } else { "changed" }, outcome.different)
+        format!(
+            "resources that {}: {}",
+            if check { "would change" } else { "changed" },
+            outcome.different
+        )
     };
     output::line(summary)?;
+    if outcome.damaged > 0 {
+        output::note(format!(
+            "sums, counts and records of events that {}: {}",
+            if check { "are wrong" } else { "were mended" },
+            outcome.damaged
+        ));
+    }
     if check && outcome.signalled_ids_changed > 0 {
         output::note(format!(
             "{} that have signalled funding.funded would get other ids, which takes --force",
             outcome.signalled_ids_changed
         ));
     }
-    Ok(Verdict::done_if(!check || outcome.different == 0))
+    Ok(Verdict::done_if(
+        !check || outcome.different + outcome.damaged == 0,
+    ))
 }

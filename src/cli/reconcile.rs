@@ -10,9 +10,8 @@ use super::output::{self, Format};
 use super::setup::{bad_input, kind};
 use super::{Context, Verdict};
 use crate::json::excerpt;
-use crate::ledger::ActionError;
+use crate::ledger::fetches::RequestError;
 use crate::projection::{Key, Kind};
-use crate::store::Access;
 use crate::text_file;
 
 /// Have the service fetch resources from Relay, even ones it has never heard of
@@ -37,7 +36,17 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) async fn run(Args { kind, mut ids, from, no_header, format }: Args, context: &Context) -> Result<Verdict> {
+pub(super) async fn run(
+    Args {
+        kind,
+        mut ids,
+        from,
+        no_header,
+        format,
+    }: Args,
+    context: &Context,
+) -> Result<Verdict> {
+    let in_list = from.is_some() || ids.len() > 1;
     if let Some(path) = from {
         ids.extend(read_ids(&path, no_header).map_err(bad_input)?);
     }
@@ -48,24 +57,35 @@ pub(super) async fn run(Args { kind, mut ids, from, no_header, format }: Args, c
         )));
     }
     let mut seen = HashSet::new();
-    let keys: Vec<Key> = ids.iter().filter(|id| seen.insert(*id)).map(|id| Key { kind, id: id.clone() }).collect();
-    let (ledger, settings) = context.ledger(Access::Existing).await?;
+    let keys: Vec<Key> = ids
+        .iter()
+        .filter(|id| seen.insert(*id))
+        .map(|id| Key {
+            kind,
+            id: id.clone(),
+        })
+        .collect();
+    let (ledger, settings) = context.ledger().await?;
     let progress = output::progress("ids", keys.len());
     for some in keys.chunks(500) {
-        let began = tokio::time::Instant::now();
-        ledger
-            .request_fetches(some)
-            .await
-            .map_err(|error| if let ActionError::Store(error) = error { error } else { bad_input(error) })?;
+        let requested = ledger.fetches().request(some, in_list).await;
+        requested.map_err(|error| {
+            if let RequestError::Store(error) = error {
+                error
+            } else {
+                bad_input(error)
+            }
+        })?;
         progress.inc(some.len() as u64);
-        ledger.store.give_way(began).await;
     }
     drop(progress);
     if settings.api.is_none() {
         output::note("RELAY_API_URL is not set here; the fetches wait for a service that has it");
     }
     if format.json {
-        output::json(&json!({ "kind": kind, "ids": keys.iter().map(|key| &key.id).collect::<Vec<_>>() }))?;
+        output::json(
+            &json!({ "kind": kind, "ids": keys.iter().map(|key| &key.id).collect::<Vec<_>>() }),
+        )?;
     } else {
         output::line(format!(
             "{} due to be fetched by the service; `relay-receiver status --wait-idle` waits for that",
@@ -77,13 +97,23 @@ pub(super) async fn run(Args { kind, mut ids, from, no_header, format }: Args, c
 
 fn read_ids(path: &Path, no_header: bool) -> Result<Vec<String>> {
     let text = text_file::read(path)?;
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let mut rows = Vec::new();
     for record in reader.records() {
         let record = record?;
-        let place = format!("{}, line {}", path.display(), record.position().map_or(0, csv::Position::line));
+        let place = format!(
+            "{}, line {}",
+            path.display(),
+            record.position().map_or(0, csv::Position::line)
+        );
         // A spreadsheet may separate by semicolons or tabs, and pads rows with empty cells.
-        let cells = record.iter().flat_map(|cell| cell.split([';', '\t'])).map(|cell| cell.trim().trim_matches('"'));
+        let cells = record
+            .iter()
+            .flat_map(|cell| cell.split([';', '\t']))
+            .map(|cell| cell.trim().trim_matches('"'));
         match cells.filter(|cell| !cell.is_empty()).collect::<Vec<_>>()[..] {
             [] | ["sep="] => {}
             [cell] => rows.push((place, cell.to_owned())),
@@ -94,14 +124,18 @@ fn read_ids(path: &Path, no_header: bool) -> Result<Vec<String>> {
     if let [(place, first), rest @ ..] = &rows[..]
         && !no_header
     {
-        let is_named_id =
-            first.to_lowercase().trim_end_matches('s').ends_with("id") && !has_digit(first) && !first.contains('-');
+        let is_named_id = first.to_lowercase().trim_end_matches('s').ends_with("id")
+            && !has_digit(first)
+            && !first.contains('-');
         let stands_out = !has_digit(first)
             && !first.contains('-')
             && !rest.is_empty()
             && rest.iter().all(|(_, id)| has_digit(id) || id.contains('-'));
         if is_named_id || stands_out {
-            output::note(format!("{place}: skipped \"{}\" as a header; --no-header takes it as an id", excerpt(first)));
+            output::note(format!(
+                "{place}: skipped \"{}\" as a header; --no-header takes it as an id",
+                excerpt(first)
+            ));
             rows.remove(0);
         }
     }

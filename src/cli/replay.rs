@@ -20,7 +20,7 @@ use crate::fixtures::orders::orders;
 use crate::fixtures::runner::{Outcome, Runner};
 use crate::fixtures::scenario::{EXPECTED, Scenario};
 use crate::projection::FactName;
-use crate::settings::http_url;
+use crate::settings::variables::http_url;
 
 /// `whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==`
 const REPLAY_FORWARD_KEY: &[u8] = b"relay-receiver-replay-key";
@@ -77,18 +77,26 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     start_log(LevelFilter::ERROR, false);
     settings.forward_url.clone_from(&args.forward_to);
     if settings.forward_keys.is_empty() {
-        settings.forward_keys.push(REPLAY_FORWARD_KEY.to_vec().into());
+        settings
+            .forward_keys
+            .push(REPLAY_FORWARD_KEY.to_vec().into());
     }
     let mut scenarios = Vec::new();
     for path in &args.paths {
         if args.update && !path.is_dir() {
-            return Err(bad_input(format!("{}: --update needs a scenario's folder", path.display())));
+            return Err(bad_input(format!(
+                "{}: --update needs a scenario's folder",
+                path.display()
+            )));
         }
         scenarios.extend(Scenario::find(path, !args.update).map_err(bad_input)?);
     }
-    if let Some(scenario) =
-        scenarios.iter().find(|scenario| scenario.events.iter().any(|body| body.len() > settings.max_body))
-    {
+    if let Some(scenario) = scenarios.iter().find(|scenario| {
+        scenario
+            .events
+            .iter()
+            .any(|body| body.len() > settings.max_body)
+    }) {
         return Err(bad_input(format!(
             "{}: an event is larger than RECEIVER_MAX_BODY, {} bytes",
             scenario.path.display(),
@@ -96,23 +104,34 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         )));
     }
     let runner = Runner::new(settings).await?;
-    let shows_resources = scenarios.iter().all(|scenario| scenario.expected.is_none()) && !args.update;
+    let shows_resources =
+        scenarios.iter().all(|scenario| scenario.expected.is_none()) && !args.update;
     if shows_resources {
         // Several files are one stream, as they would be to the service.
-        let events = scenarios.iter().flat_map(|scenario| scenario.events.clone()).collect();
-        scenarios =
-            vec![Scenario { path: args.paths.first().cloned().unwrap_or_default(), events, ..Scenario::default() }];
+        let events = scenarios
+            .iter()
+            .flat_map(|scenario| scenario.events.clone())
+            .collect();
+        scenarios = vec![Scenario {
+            path: args.paths.first().cloned().unwrap_or_default(),
+            events,
+            ..Scenario::default()
+        }];
     }
     let mut results = Vec::new();
     for scenario in &scenarios {
-        let (outcome, checked) =
-            check(&runner, scenario, &args).await.with_context(|| scenario.path.display().to_string())?;
+        let (outcome, checked) = check(&runner, scenario, &args)
+            .await
+            .with_context(|| scenario.path.display().to_string())?;
         if shows_resources {
-            if args.format.json { output::json(&outcome) } else { print_resources(&outcome) }?;
-            checked
-                .failure()
-                .into_iter()
-                .for_each(|failure| output::note(format!("another order gives another result{failure}")));
+            if args.format.json {
+                output::json(&outcome)
+            } else {
+                print_resources(&outcome)
+            }?;
+            checked.failure().into_iter().for_each(|failure| {
+                output::note(format!("another order gives another result{failure}"))
+            });
         } else if !args.format.json {
             let word = if !checked.passed {
                 "FAILED"
@@ -121,7 +140,11 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             } else {
                 "ok    "
             };
-            output::line(format!("{word} {}{}", checked.scenario, checked.failure().unwrap_or_default()))?;
+            output::line(format!(
+                "{word} {}{}",
+                checked.scenario,
+                checked.failure().unwrap_or_default()
+            ))?;
         }
         results.push(checked);
     }
@@ -132,7 +155,10 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     match (shows_resources, args.format.json) {
         (true, _) => {}
         (false, true) => output::json(&serde_json::json!({ "items": results }))?,
-        (false, false) => output::line(format!("{} passed, {failed} failed", results.len() - failed))?,
+        (false, false) => output::line(format!(
+            "{} passed, {failed} failed",
+            results.len() - failed
+        ))?,
     }
     Ok(Verdict::done_if(failed == 0))
 }
@@ -140,9 +166,18 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
 /// Where nothing is expected, other orders must give what the file's own order gave.
 async fn check(runner: &Runner, scenario: &Scenario, args: &Args) -> Result<(Outcome, Checked)> {
     let began = Instant::now();
-    let outcome = runner.run(scenario, &(0..scenario.events.len()).collect::<Vec<_>>(), true).await?;
+    let outcome = runner
+        .run(
+            scenario,
+            &(0..scenario.events.len()).collect::<Vec<_>>(),
+            true,
+        )
+        .await?;
     if args.update {
-        write_json(&scenario.path.join(EXPECTED), &Expectation::of_result(to_raw_value(&outcome)?).for_any_order()?)?;
+        write_json(
+            &scenario.path.join(EXPECTED),
+            &Expectation::of_result(to_raw_value(&outcome)?).for_any_order()?,
+        )?;
     }
     let (mut mismatches, mut failed_order) = (Vec::new(), None);
     if scenario.expected.is_some() || args.shuffle > 0 {
@@ -154,8 +189,12 @@ async fn check(runner: &Runner, scenario: &Scenario, args: &Args) -> Result<(Out
             if !mismatches.is_empty() {
                 break;
             }
-            mismatches = expected.check(&to_raw_value(&runner.run(scenario, &order, false).await?)?, true)?;
-            failed_order = (!mismatches.is_empty()).then(|| order.iter().map(|index| index + 1).collect());
+            mismatches = expected.check(
+                &to_raw_value(&runner.run(scenario, &order, false).await?)?,
+                true,
+            )?;
+            failed_order =
+                (!mismatches.is_empty()).then(|| order.iter().map(|index| index + 1).collect());
         }
     }
     let scenario = scenario.path.display().to_string();
@@ -174,34 +213,70 @@ async fn check(runner: &Runner, scenario: &Scenario, args: &Args) -> Result<(Out
 
 impl Checked {
     fn failure(&self) -> Option<String> {
-        let mut text = self.mismatches.iter().fold(String::new(), |text, mismatch| format!("{text}\n  {mismatch}"));
+        let mut text = self
+            .mismatches
+            .iter()
+            .fold(String::new(), |text, mismatch| {
+                format!("{text}\n  {mismatch}")
+            });
         if let Some(order) = &self.order {
-            let _ = write!(text, "\n  with --seed {}, and the events in the order {order:?}", self.seed);
+            let _ = write!(
+                text,
+                "\n  with --seed {}, and the events in the order {order:?}",
+                self.seed
+            );
         }
         (!self.passed).then_some(text)
     }
 }
 
 fn print_resources(outcome: &Outcome) -> Result<()> {
-    let rows = outcome.resources.values().flat_map(|resources| resources.values()).map(|resource| {
-        let fact =
-            |name| or_dash(resource.fact(name).map(|fact| format!("{} {}", fact.state, or_dash(fact.amount.as_ref()))));
-        let attention = resource.attention.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
-        [
-            resource.kind.to_string(),
-            resource.id.clone(),
-            or_dash(resource.version),
-            fact(FactName::Funding),
-            fact(FactName::Settlement),
-            attention,
-        ]
-    });
-    output::table(&["kind", "id", "version", "funding", "settlement", "attention"], rows)?;
+    let rows = outcome
+        .resources
+        .values()
+        .flat_map(|resources| resources.values())
+        .map(|resource| {
+            let fact = |name| {
+                or_dash(
+                    resource
+                        .fact(name)
+                        .map(|fact| format!("{} {}", fact.state, or_dash(fact.amount.as_ref()))),
+                )
+            };
+            let attention = resource
+                .attention
+                .iter()
+                .map(|reason| reason.as_str())
+                .collect::<Vec<_>>()
+                .join(", ");
+            [
+                resource.kind.to_string(),
+                resource.id.clone(),
+                or_dash(resource.version),
+                fact(FactName::Funding),
+                fact(FactName::Settlement),
+                attention,
+            ]
+        });
+    output::table(
+        &[
+            "kind",
+            "id",
+            "version",
+            "funding",
+            "settlement",
+            "attention",
+        ],
+        rows,
+    )?;
     if !outcome.held.is_empty() {
         output::line("")?;
         output::table(
             &["held event", "reason", "detail"],
-            outcome.held.iter().map(|(id, reason)| [id, reason, &outcome.details[id]]),
+            outcome
+                .held
+                .iter()
+                .map(|(id, reason)| [id, reason, &outcome.details[id]]),
         )?;
     }
     Ok(())
@@ -221,7 +296,9 @@ fn write_junit(path: &Path, results: &[Checked]) -> Result<()> {
             TestCaseStatus::non_success(NonSuccessKind::Failure)
         };
         if let Some(failure) = checked.failure().as_deref().map(xml_text) {
-            status.set_message(failure.trim().lines().next().unwrap_or_default()).set_description(failure.trim());
+            status
+                .set_message(failure.trim().lines().next().unwrap_or_default())
+                .set_description(failure.trim());
         }
         let mut case = TestCase::new(xml_text(&checked.scenario), status);
         case.set_classname("replay").set_time(checked.took);

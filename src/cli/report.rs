@@ -8,13 +8,15 @@ use super::output::{self, Format};
 use super::setup::bad_input;
 use super::{Context, Verdict};
 use crate::export;
-use crate::ledger::{Period, ReportRow};
-use crate::store::Access;
+use crate::ledger::report::ReportRow;
+use crate::time::Period;
 use crate::time::Timestamp;
 
 /// Print exact sums for each kind, token and network
 #[derive(clap::Args)]
-#[command(after_help = "Example, for September:\n  relay-receiver report --from 2026-09-01 --to 2026-10-01")]
+#[command(
+    after_help = "Example, for September:\n  relay-receiver report --from 2026-09-01 --to 2026-10-01"
+)]
 pub(super) struct Args {
     #[command(flatten)]
     period: PeriodArgs,
@@ -43,13 +45,16 @@ impl PeriodArgs {
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let period = args.period.period()?;
-    let report = context.ledger(Access::Existing).await?.0.report(period).await?;
+    let report = context.ledger().await?.0.reports().report(period).await?;
     if args.format.json {
         output::json(&report)?;
     } else if args.csv {
         std::io::stdout().write_all(&export::csv::report(&report)?)?;
     } else {
-        output::table(&ReportRow::COLUMNS, report.items.iter().map(ReportRow::cells))?;
+        output::table(
+            &ReportRow::COLUMNS,
+            report.items.iter().map(ReportRow::cells),
+        )?;
     }
     Ok(Verdict::Done)
 }

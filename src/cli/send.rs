@@ -16,7 +16,7 @@ use crate::fixtures::scenario::Scenario;
 use crate::json::{excerpt, members};
 use crate::outbound;
 use crate::relay::envelope::Envelope;
-use crate::settings::http_url;
+use crate::settings::variables::http_url;
 use crate::simulator::courier::Courier;
 use crate::simulator::world::uuid;
 
@@ -52,7 +52,11 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let settings = context.settings_of(&["RELAY_WEBHOOK_SECRET"])?;
-    let courier = Courier::new(args.to, settings.require_webhook_secrets()?, &settings.network)?;
+    let courier = Courier::new(
+        args.to,
+        settings.require_webhook_secrets()?,
+        &settings.network,
+    )?;
     let mut bodies: Vec<Bytes> = Scenario::find(&args.path, false)
         .map_err(bad_input)?
         .into_iter()
@@ -79,7 +83,11 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         if args.format.json {
             answers.push(json!({ "id": id, "status": status.as_u16() }));
         } else {
-            let why = if status.is_success() { String::new() } else { format!("  {}", reason(response).await) };
+            let why = if status.is_success() {
+                String::new()
+            } else {
+                format!("  {}", reason(response).await)
+            };
             output::line(format!("{}  {}{why}", status.as_u16(), or_dash(id)))?;
         }
     }
@@ -104,7 +112,9 @@ async fn reason(mut response: reqwest::Response) -> String {
 fn give_fresh_ids(bodies: &mut [Bytes]) -> Result<()> {
     let (mut fresh, mut rng) = (HashMap::new(), fastrand::Rng::new());
     for body in bodies {
-        let Some(old) = Envelope::id_of(body) else { continue };
+        let Some(old) = Envelope::id_of(body) else {
+            continue;
+        };
         let new = to_raw_value(fresh.entry(old).or_insert_with(|| uuid(&mut rng)))?;
         let mut event = members(str::from_utf8(body)?)?;
         event.insert("id".into(), &new);

@@ -4,18 +4,16 @@ use std::fmt::Display;
 use std::io::{IsTerminal, stderr};
 
 use anyhow::Result;
-use clap::{Arg, ArgMatches, Command};
+use clap::{Arg, ArgMatches, Command, CommandFactory};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::jobs::push;
 use crate::ledger::Ledger;
 use crate::projection::Kind;
 use crate::settings::Settings;
-use crate::settings::catalog::CATALOG;
 use crate::settings::source::Source;
-use crate::store::{Access, Store, forwards};
+use crate::settings::variables::Variables;
 
 /// The user's mistake, which is exit code 2.
 #[derive(Debug, thiserror::Error)]
@@ -28,9 +26,16 @@ pub(super) fn bad_input(problem: impl Display) -> anyhow::Error {
 
 /// Every command takes every setting's flag, and its help shows those that matter to it.
 pub(super) fn with_setting_flags(command: Command) -> Command {
+    let settings = Variables::command();
+    let help_of = |setting: &Arg| {
+        setting
+            .get_help()
+            .map(ToString::to_string)
+            .unwrap_or_default()
+    };
     command.mut_subcommands(|command| {
         let name = command.get_name().to_owned();
-        let is_shown = |variable| match name.as_str() {
+        let is_shown = |variable: &str| match name.as_str() {
             "serve" | "doctor" => true,
             "demo" => matches!(variable, "RECEIVER_LISTEN" | "RECEIVER_ADMIN_LISTEN"),
             "replay" | "simulate" | "profile" => variable == "RELAY_PROFILE",
@@ -38,28 +43,44 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
             "send" | "completions" => false,
             _ => variable == "RECEIVER_DATABASE_URL",
         };
-        let flags = CATALOG.iter().filter_map(|setting| {
-            let default = setting.default.map(|value| format!(" [default: {value}]")).unwrap_or_default();
+        // Plain text, which is parsed later with the variables that it overrides.
+        let flags = settings.get_arguments().filter_map(|setting| {
+            let variable = setting.get_id().as_str();
+            let default = setting
+                .get_default_values()
+                .first()
+                .map(|value| format!(" [default: {}]", value.display()));
             let help = match name.as_str() {
-                "demo" => format!("{} [default: a free port on loopback]", setting.help),
-                _ => format!("{} [env: {}]{default}", setting.help, setting.variable),
+                "demo" => format!("{} [default: a free port on loopback]", help_of(setting)),
+                _ => format!(
+                    "{} [env: {variable}]{}",
+                    help_of(setting),
+                    default.unwrap_or_default()
+                ),
             };
-            let flag = Arg::new(setting.variable)
-                .long(setting.flag()?)
+            let flag = Arg::new(variable.to_owned())
+                .long(setting.get_long()?.to_owned())
                 .value_name("VALUE")
-                .help(help)
-                .help_heading("Settings");
-            Some(flag.global(true).hide(!is_shown(setting.variable)))
+                .help(help);
+            Some(
+                flag.help_heading("Settings")
+                    .global(true)
+                    .hide(!is_shown(variable)),
+            )
         });
         let command = command.args(flags);
         if name != "serve" {
             return command;
         }
-        let secrets = CATALOG
-            .iter()
-            .filter(|setting| setting.is_secret)
-            .map(|setting| format!("  {:25}{}\n", setting.variable, setting.help));
-        let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let secrets = settings
+            .get_arguments()
+            .filter(|setting| setting.get_long().is_none());
+        let secrets = secrets
+            .map(|setting| format!("  {:25}{}\n", setting.get_id().as_str(), help_of(setting)));
+        let example = command
+            .get_after_help()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         command.after_help(format!(
             "Secrets, from the environment, .env or a file that NAME_FILE names:\n{}\n{example}",
             secrets.collect::<String>()
@@ -75,9 +96,22 @@ pub(super) struct Context {
 impl Context {
     pub fn new(matches: &ArgMatches) -> Self {
         let given = |variable: &str| {
-            Some((variable.to_owned(), matches.subcommand()?.1.try_get_one::<String>(variable).ok()??.clone()))
+            Some((
+                variable.to_owned(),
+                matches
+                    .subcommand()?
+                    .1
+                    .try_get_one::<String>(variable)
+                    .ok()??
+                    .clone(),
+            ))
         };
-        Self { flags: CATALOG.iter().filter_map(|setting| given(setting.variable)).collect() }
+        Self {
+            flags: Variables::command()
+                .get_arguments()
+                .filter_map(|setting| given(setting.get_id().as_str()))
+                .collect(),
+        }
     }
 
     pub fn source(&self) -> Result<Source> {
@@ -98,44 +132,57 @@ impl Context {
         Ok(Settings::read(&self.source()?.only(variables))?)
     }
 
-    /// For an offline command. Its changes wait for the service's handlers, and it calls none itself.
-    pub async fn ledger(&self, access: Access) -> Result<(Ledger, Settings)> {
+    /// For an offline command, which runs no job and calls no handler.
+    pub async fn ledger(&self) -> Result<(Ledger, Settings)> {
         let settings = self.settings()?;
-        Ok((open_ledger(&settings, access).await?, settings))
+        Ok((open_ledger(&settings).await?, settings))
     }
 }
 
-pub(super) async fn open_ledger(settings: &Settings, access: Access) -> Result<Ledger> {
-    let store = Store::open(&settings.database, access, settings.database_connections).await?;
-    let mut handlers = forwards::registered_handlers(&mut store.read().await?).await?;
-    if settings.forward_url.is_some() && !handlers.iter().any(|name| name == push::NAME) {
-        handlers.push(push::NAME.to_owned());
-    }
-    Ok(Ledger::new(store, settings.timing, handlers))
+pub(super) async fn open_ledger(settings: &Settings) -> Result<Ledger> {
+    Ledger::open(
+        &settings.database,
+        settings.database_connections,
+        settings.timing,
+    )
+    .await
 }
 
 pub(super) fn start_log(level: LevelFilter, as_json: bool) {
     // Libraries may log what they send, keys included, at their lower levels. These also repeat,
     // for each attempt and without a limit, failures that we report ourselves.
-    let quiet = ["sqlx", "apalis_core", "actix_http", "actix_server::accept"].map(|target| (target, LevelFilter::OFF));
+    let quiet = ["sqlx", "apalis_core", "actix_http", "actix_server::accept"]
+        .map(|target| (target, LevelFilter::OFF));
     let libraries = ["actix", "hyper", "h2", "reqwest", "rustls", "apalis", "mio"]
         .map(|target| (target, level.min(LevelFilter::WARN)));
-    let filter = Targets::new().with_default(level).with_targets(quiet).with_targets(libraries);
-    let lines = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false).log_internal_errors(false);
+    let filter = Targets::new()
+        .with_default(level)
+        .with_targets(quiet)
+        .with_targets(libraries);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(stderr)
+        .with_target(false)
+        .log_internal_errors(false);
     let lines = if as_json {
         lines.json().flatten_event(true).boxed()
     } else {
         lines.with_ansi(stderr().is_terminal()).boxed()
     };
     // A program that has set up its own log keeps it.
-    let _ = tracing_subscriber::registry().with(filter).with(lines).try_init();
+    let _ = tracing_subscriber::registry()
+        .with(filter)
+        .with(lines)
+        .try_init();
 }
 
 /// Ctrl-C, or SIGTERM.
 #[cfg(unix)]
 pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

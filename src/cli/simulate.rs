@@ -16,8 +16,9 @@ use crate::fixtures::scenario::Scenario;
 use crate::outbound;
 use crate::relay::envelope::Envelope;
 use crate::relay::profile::Profile;
-use crate::settings::source::duration;
-use crate::settings::{SettingError, address, http_url};
+use crate::settings::SettingError;
+use crate::settings::variables::duration;
+use crate::settings::variables::{address, http_url};
 use crate::simulator;
 use crate::simulator::api::{Api, ApiFaults};
 use crate::simulator::courier::Courier;
@@ -81,18 +82,37 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         )
         .into());
     }
-    let token = || settings.app_tokens.iter().chain(&settings.admin_tokens).next().cloned();
+    let token = || {
+        settings
+            .app_tokens
+            .iter()
+            .chain(&settings.admin_tokens)
+            .next()
+            .cloned()
+    };
     let no_token = || SettingError::new("RECEIVER_APP_TOKEN", "is needed for --compare");
-    let receiver =
-        args.compare.map(|url| ReceiverApi::new(url, token().ok_or_else(no_token)?, &settings.network)).transpose()?;
-    let key =
-        context.source()?.optional("RELAY_ACCESS_KEY", str::parse::<String>)?.unwrap_or_else(|| "simulated".to_owned());
-    let (seed, profile) = (args.seed.unwrap_or_else(|| fastrand::u32(..).into()), Profile::with(&settings.profile)?);
+    let receiver = args
+        .compare
+        .map(|url| ReceiverApi::new(url, token().ok_or_else(no_token)?, &settings.network))
+        .transpose()?;
+    let key = context
+        .source()?
+        .text("RELAY_ACCESS_KEY")?
+        .unwrap_or_else(|| "simulated".to_owned());
+    let (seed, profile) = (
+        args.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+        Profile::with(&settings.profile)?,
+    );
     let api = Api::start(args.api_listen, profile.clone(), key.into(), seed).map_err(bad_input)?;
-    output::note(format!("simulating Relay with --seed {seed}; its API is at http://{}", api.address));
+    output::note(format!(
+        "simulating Relay with --seed {seed}; its API is at http://{}",
+        api.address
+    ));
     let mut courier = Courier::new(args.to, secrets, &settings.network)?;
     (courier.speed, courier.rotate_at) = (args.speed, args.rotate_at);
-    let linger = args.linger.unwrap_or(Duration::from_secs(if receiver.is_some() { 60 } else { 5 }));
+    let linger = args
+        .linger
+        .unwrap_or(Duration::from_secs(if receiver.is_some() { 60 } else { 5 }));
     if let Some(path) = &args.scenario {
         return play_scenario(path, &courier, api, linger).await;
     }
@@ -110,7 +130,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let world = Arc::new(World::new(seed, &args.conditions, &profile, &[]));
     api.add_world(&world);
     api.set_faults(args.api_faults);
-    let tally = simulator::run(&world, &courier).await;
+    let counts = simulator::run(&world, &courier).await;
     api.set_faults(ApiFaults::default());
     let differences = match &receiver {
         Some(receiver) => receiver.differences(&world, cursor, linger).await?,
@@ -123,38 +143,59 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     if args.format.json {
         let differences = receiver.as_ref().map(|_| &differences);
         output::json(
-            &json!({ "seed": seed, "resources": resources, "deliveries": tally, "gets": gets, "differences": differences }),
+            &json!({ "seed": seed, "resources": resources, "deliveries": counts, "gets": gets, "differences": differences }),
         )?;
     } else {
-        output::line(format!("{resources} resources: {tally}; {gets} GETs answered"))?;
+        output::line(format!(
+            "{resources} resources: {counts}; {gets} GETs answered"
+        ))?;
         if receiver.is_some() {
             print_verdict(&differences)?;
         }
     }
     api.stop().await;
-    Ok(Verdict::done_if(differences.is_empty() && (receiver.is_some() || tally.given_up == 0)))
+    Ok(Verdict::done_if(
+        differences.is_empty() && (receiver.is_some() || counts.given_up == 0),
+    ))
 }
 
 pub(super) fn print_verdict(differences: &[String]) -> Result<()> {
     differences.iter().try_for_each(output::line)?;
     match differences.len() {
-        0 => output::line("The ledger agrees with the simulator's truth, and each funded order was signalled once."),
-        count => output::line(format!("differences between the ledger and the simulator's truth: {count}")),
+        0 => output::line(
+            "The ledger agrees with the simulator's truth, and each funded order was signalled once.",
+        ),
+        count => output::line(format!(
+            "differences between the ledger and the simulator's truth: {count}"
+        )),
     }
 }
 
-async fn play_scenario(path: &Path, courier: &Courier, api: Api, linger: Duration) -> Result<Verdict> {
+async fn play_scenario(
+    path: &Path,
+    courier: &Courier,
+    api: Api,
+    linger: Duration,
+) -> Result<Verdict> {
     let scenarios = Scenario::find(path, false).map_err(bad_input)?;
-    scenarios.iter().for_each(|scenario| api.add_scenario(&scenario.api));
+    scenarios
+        .iter()
+        .for_each(|scenario| api.add_scenario(&scenario.api));
     let mut refused = 0;
     for body in scenarios.iter().flat_map(|scenario| &scenario.events) {
         let response = courier.post(Envelope::id_of(body).as_deref(), body).await;
         refused += usize::from(
-            !response.map_err(|error| anyhow!("cannot deliver: {}", outbound::describe(error)))?.status().is_success(),
+            !response
+                .map_err(|error| anyhow!("cannot deliver: {}", outbound::describe(error)))?
+                .status()
+                .is_success(),
         );
     }
     tokio::time::sleep(linger).await;
-    output::line(format!("{refused} deliveries refused; {} GETs answered", api.requests()))?;
+    output::line(format!(
+        "{refused} deliveries refused; {} GETs answered",
+        api.requests()
+    ))?;
     api.stop().await;
     Ok(Verdict::done_if(refused == 0))
 }

@@ -8,16 +8,20 @@ use tokio::time::{Instant, sleep};
 
 use super::output::{self, Format};
 use super::{Context, Verdict};
-use crate::settings::source::duration;
-use crate::store::Access;
+use crate::settings::variables::duration;
 
 /// Print the counts that say whether all is well
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  relay-receiver status --wait-idle --json")]
+#[command(
+    after_help = "Examples:\n  relay-receiver status --wait-idle --json\n  relay-receiver status --check"
+)]
 pub(super) struct Args {
     /// First wait until a running service has done all the work that is due
     #[arg(long)]
     wait_idle: bool,
+    /// Exit code 1 if any problem is listed
+    #[arg(long)]
+    check: bool,
     /// How long to wait, before exit code 1
     #[arg(long, default_value = "60s", value_parser = duration, requires = "wait_idle")]
     timeout: Duration,
@@ -26,10 +30,12 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
-    let (ledger, settings) = context.ledger(Access::Existing).await?;
+    let (ledger, settings) = context.ledger().await?;
     let deadline = Instant::now() + args.timeout;
     let status = loop {
-        let status = ledger.status(&settings.webhook_secrets, settings.api.is_some()).await?;
+        let status = ledger
+            .status(&settings.webhook_secrets, settings.api.is_some(), 0)
+            .await?;
         if !args.wait_idle || status.is_idle() || Instant::now() > deadline {
             break status;
         }
@@ -40,11 +46,15 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     } else {
         let mut rows = Vec::new();
         flatten("", &serde_json::to_value(&status)?, &mut rows);
-        rows.retain(|[name, value]| !(name.ends_with(".position") || name.starts_with("attention.") && value == "0"));
+        rows.retain(|[name, value]| {
+            !(name.ends_with(".position") || name.starts_with("attention.") && value == "0")
+        });
         output::table(&[], rows)?;
     }
     if args.wait_idle && status.fetches.due > 0 && !status.fetches.enabled {
-        output::note("fetches are due, and were not waited for, since RELAY_API_URL is not set here");
+        output::note(
+            "fetches are due, and were not waited for, since RELAY_API_URL is not set here",
+        );
     }
     let timed_out = args.wait_idle && !status.is_idle();
     if timed_out {
@@ -53,17 +63,27 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             humantime::format_duration(args.timeout)
         ));
     }
-    Ok(Verdict::done_if(!timed_out))
+    Ok(Verdict::done_if(
+        !timed_out && (!args.check || status.problems.is_empty()),
+    ))
 }
 
 fn flatten(path: &str, value: &Value, rows: &mut Vec<[String; 2]>) {
     let below = |step: &str| format!("{path}.{step}").trim_start_matches('.').to_owned();
     match value {
-        Value::Object(members) => members.iter().for_each(|(name, value)| flatten(&below(name), value, rows)),
-        Value::Array(items) => {
-            items.iter().zip(1..).for_each(|(item, position)| flatten(&below(&position.to_string()), item, rows))
-        }
+        Value::Object(members) => members
+            .iter()
+            .for_each(|(name, value)| flatten(&below(name), value, rows)),
+        Value::Array(items) => items
+            .iter()
+            .zip(1..)
+            .for_each(|(item, position)| flatten(&below(&position.to_string()), item, rows)),
         Value::Null => rows.push([path.to_owned(), "-".to_owned()]),
-        _ => rows.push([path.to_owned(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]),
+        _ => rows.push([
+            path.to_owned(),
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned),
+        ]),
     }
 }

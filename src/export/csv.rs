@@ -4,13 +4,28 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::ledger::{Ledger, Period, Report, ReportRow};
+use crate::ledger::report::{Report, ReportRow};
+use crate::ledger::resources::{Filter, Record};
+use crate::ledger::{Ledger, PageRequest};
 use crate::projection::{FactName, Kind, Resource};
-use crate::store::PageRequest;
-use crate::store::resources::{self, Filter};
+use crate::time::Period;
 
-const LABELS: [&str; 8] = ["kind", "id", "status", "token", "network", "reference", "wallet_id", "tx_hash"];
-const FACTS: [FactName; 4] = [FactName::Funding, FactName::Settlement, FactName::Fee, FactName::Transfer];
+const LABELS: [&str; 8] = [
+    "kind",
+    "id",
+    "status",
+    "token",
+    "network",
+    "reference",
+    "wallet_id",
+    "tx_hash",
+];
+const FACTS: [FactName; 4] = [
+    FactName::Funding,
+    FactName::Settlement,
+    FactName::Fee,
+    FactName::Transfer,
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Rows {
@@ -20,24 +35,44 @@ pub(crate) enum Rows {
 
 /// A spreadsheet runs a cell that starts with one of these, quoted or not.
 fn inert(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    let is_formula = text
+        .trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
         || text.starts_with(['\t', '\r', '\n']);
     format!("{}{text}", if is_formula { "'" } else { "" })
 }
 
 fn cell(value: Option<impl ToString>) -> String {
-    value.map(|value| inert(&value.to_string())).unwrap_or_default()
+    value
+        .map(|value| inert(&value.to_string()))
+        .unwrap_or_default()
 }
 
 /// Every cell is quoted, or a spreadsheet that splits at semicolons would find a formula inside one.
 fn writer<W: Write>(out: W) -> csv::Writer<W> {
-    csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(out)
+    csv::WriterBuilder::new()
+        .quote_style(csv::QuoteStyle::Always)
+        .from_writer(out)
 }
 
 fn labels(resource: &Resource) -> Vec<String> {
-    let Resource { kind, id, status, token, network, reference, wallet_id, tx_hash, .. } = resource;
-    let optional = [status, token, network, reference, wallet_id, tx_hash].map(|label| cell(label.as_ref()));
-    [kind.to_string(), inert(id)].into_iter().chain(optional).collect()
+    let Resource {
+        kind,
+        id,
+        status,
+        token,
+        network,
+        reference,
+        wallet_id,
+        tx_hash,
+        ..
+    } = resource;
+    let optional =
+        [status, token, network, reference, wallet_id, tx_hash].map(|label| cell(label.as_ref()));
+    [kind.to_string(), inert(id)]
+        .into_iter()
+        .chain(optional)
+        .collect()
 }
 
 /// Streams the resources that have a fact whose `since` is in the period, or those facts.
@@ -51,19 +86,31 @@ pub(crate) async fn write(
     let mut out = writer(out);
     let columns: Vec<String> = match rows {
         Rows::Resources => {
-            let facts = FACTS.iter().flat_map(|fact| ["state", "amount", "since"].map(|part| format!("{fact}_{part}")));
-            ["version".to_owned()].into_iter().chain(facts).chain(["attention".to_owned()]).collect()
+            let facts = FACTS
+                .iter()
+                .flat_map(|fact| ["state", "amount", "since"].map(|part| format!("{fact}_{part}")));
+            ["version".to_owned()]
+                .into_iter()
+                .chain(facts)
+                .chain(["attention".to_owned()])
+                .collect()
         }
-        Rows::Facts => ["fact", "state", "amount", "since", "version", "source"].map(str::to_owned).into(),
+        Rows::Facts => ["fact", "state", "amount", "since", "version", "source"]
+            .map(str::to_owned)
+            .into(),
     };
     out.write_record(LABELS.into_iter().chain(columns.iter().map(String::as_str)))?;
     let is_bounded = period.from.or(period.to).is_some();
-    let filter = Filter { kind, ..Filter::default() };
-    let mut next = Some(PageRequest::first(1000));
-    while let Some(request) = next {
-        let page = resources::list(&mut ledger.store.read().await?, &filter, request).await?;
-        next = request.following(&page);
-        for resource in page.items.iter().map(resources::Record::resource) {
+    let filter = Filter {
+        kind,
+        ..Filter::default()
+    };
+    let mut pager = PageRequest::first(1000).pager();
+    while let Some(records) = pager
+        .next(|page| ledger.resources().list(&filter, page))
+        .await?
+    {
+        for resource in records.iter().map(Record::resource) {
             let mut facts = FACTS
                 .iter()
                 .filter_map(|&name| Some((name, resource.fact(name)?)))
@@ -98,7 +145,14 @@ fn resource_row(resource: &Resource) -> Vec<String> {
             cell(fact.map(|fact| fact.since)),
         ]);
     }
-    row.push(resource.attention.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(" "));
+    row.push(
+        resource
+            .attention
+            .iter()
+            .map(|reason| reason.as_str())
+            .collect::<Vec<_>>()
+            .join(" "),
+    );
     row
 }
 

@@ -26,14 +26,21 @@ impl Redactor {
     pub fn new(profile: &Profile, mut event_ids: Vec<String>) -> anyhow::Result<Self> {
         event_ids.sort_unstable();
         let fields = || profile.kinds().flat_map(|(_, spellings)| &spellings.fields);
-        let ids: HashSet<&String> = profile.kinds().flat_map(|(_, spellings)| &spellings.id.0).collect();
-        let harmless =
-            fields().filter(|(field, _)| !matches!(field, Field::Reference | Field::WalletId | Field::TxHash));
+        let ids: HashSet<&String> = profile
+            .kinds()
+            .flat_map(|(_, spellings)| &spellings.id.0)
+            .collect();
+        let harmless = fields().filter(|(field, _)| {
+            !matches!(field, Field::Reference | Field::WalletId | Field::TxHash)
+        });
         let paths = fields().map(|(_, path)| path).chain(ids.iter().copied());
         Ok(Self {
             key: crate::crypto::random_key()?,
             kept: harmless.map(|(_, path)| path.clone()).collect(),
-            known_names: paths.flat_map(|path| path.split('.')).map(str::to_owned).collect(),
+            known_names: paths
+                .flat_map(|path| path.split('.'))
+                .map(str::to_owned)
+                .collect(),
             event_ids,
             answer_wrapper: profile.api.answer_wrapper.clone(),
             answer_version: profile.api.answer_version.clone(),
@@ -42,19 +49,31 @@ impl Redactor {
 
     /// Part by part, so that an id that is joined from several fields still is.
     pub fn stand_in(&self, text: &str) -> String {
-        let part = |part: &str| format!("x{}", hex::encode(&hmac_sha256(&self.key, &[part.as_bytes()])[..6]));
+        let part = |part: &str| {
+            format!(
+                "x{}",
+                hex::encode(&hmac_sha256(&self.key, &[part.as_bytes()])[..6])
+            )
+        };
         text.split(':').map(part).collect::<Vec<_>>().join(":")
     }
 
     pub fn event<'a>(&self, event: Json<'a>) -> Json<'a> {
-        let Json::Object(members) = event else { return Json::Null };
+        let Json::Object(members) = event else {
+            return Json::Null;
+        };
         let redacted = members.into_iter().map(|(name, value)| {
             let value = match &*name {
-                "type" | "schemaVersion" | "occurredAt" | "resourceVersion" if value.scalar().is_some() => value,
-                "id" => match value
-                    .scalar()
-                    .and_then(|id| self.event_ids.binary_search_by(|known| known.as_str().cmp(id)).ok())
+                "type" | "schemaVersion" | "occurredAt" | "resourceVersion"
+                    if value.scalar().is_some() =>
                 {
+                    value
+                }
+                "id" => match value.scalar().and_then(|id| {
+                    self.event_ids
+                        .binary_search_by(|known| known.as_str().cmp(id))
+                        .ok()
+                }) {
                     Some(place) => Json::Text(format!("event-{place:08}").into()),
                     None => Json::Null,
                 },
@@ -71,13 +90,25 @@ impl Redactor {
     }
 
     fn value<'a>(&self, path: &str, value: Json<'a>) -> Json<'a> {
-        let path = if path == self.answer_wrapper { "" } else { path };
-        let below = |step: &str| if path.is_empty() { step.to_owned() } else { format!("{path}.{step}") };
+        let path = if path == self.answer_wrapper {
+            ""
+        } else {
+            path
+        };
+        let below = |step: &str| {
+            if path.is_empty() {
+                step.to_owned()
+            } else {
+                format!("{path}.{step}")
+            }
+        };
         match value {
             Json::Object(members) => Json::Object(
                 members
                     .into_iter()
-                    .map(|(name, value)| (self.name(name.clone()), self.value(&below(&name), value)))
+                    .map(|(name, value)| {
+                        (self.name(name.clone()), self.value(&below(&name), value))
+                    })
                     .collect(),
             ),
             Json::List(items) => Json::List(
@@ -87,11 +118,19 @@ impl Redactor {
                     .map(|(index, item)| self.value(&below(&index.to_string()), item))
                     .collect(),
             ),
-            _ if !path.is_empty() && (self.kept.contains(path) || path == self.answer_version) => value,
+            _ if !path.is_empty() && (self.kept.contains(path) || path == self.answer_version) => {
+                value
+            }
             // What could not be an id must not become one.
             _ => value
                 .scalar()
-                .map(|text| if Key::is_usable(text) { self.stand_in(text) } else { String::new() })
+                .map(|text| {
+                    if Key::is_usable(text) {
+                        self.stand_in(text)
+                    } else {
+                        String::new()
+                    }
+                })
                 .map_or(value, |text| Json::Text(text.into())),
         }
     }
@@ -99,6 +138,10 @@ impl Redactor {
     /// An object may be keyed by addresses or the like.
     fn name<'a>(&self, name: Cow<'a, str>) -> Cow<'a, str> {
         let is_word = name.len() <= 30 && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-        if is_word || self.known_names.contains(&*name) { name } else { self.stand_in(&name).into() }
+        if is_word || self.known_names.contains(&*name) {
+            name
+        } else {
+            self.stand_in(&name).into()
+        }
     }
 }

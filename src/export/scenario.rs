@@ -11,10 +11,9 @@ use serde_json::{Value, json};
 use super::redact::Redactor;
 use crate::fixtures::scenario::{Api, RecordedAnswer};
 use crate::json::Json;
-use crate::ledger::{FetchOutcome, Ledger, Period};
+use crate::ledger::{Ledger, PageRequest, batches_within_budget};
 use crate::projection::{Kind, Resource};
-use crate::store::{Conn, PageRequest, batches_within_budget, events, journal, readings, resources};
-use crate::time::Timestamp;
+use crate::time::{Period, Timestamp};
 
 const MAX_BUNDLE: i64 = 16 << 20;
 
@@ -41,24 +40,25 @@ pub(crate) struct Selection {
 
 impl Selection {
     /// With all its events, since its facts depend on them.
-    pub async fn add_resource(&mut self, conn: &mut Conn, resource: i64) -> Result<()> {
+    pub async fn add_resource(&mut self, ledger: &Ledger, resource: i64) -> Result<()> {
         if self.resources.insert(resource) {
             self.events
-                .extend(readings::outline(conn, resource).await?.into_iter().map(|(_, event, size)| (event, size)));
+                .extend(ledger.events().of_resource(resource).await?);
         }
         Ok(())
     }
 
     /// The events that arrived in a period, and the resources that they name.
-    pub async fn add_period(&mut self, conn: &mut Conn, period: Period) -> Result<()> {
-        let mut next = Some(PageRequest::first(1000));
-        while let Some(request) = next {
-            let page = readings::received_between(conn, period.bounds(), request).await?;
-            next = request.following(&page);
-            for (event, size, resource) in page.items {
+    pub async fn add_period(&mut self, ledger: &Ledger, period: Period) -> Result<()> {
+        let mut pager = PageRequest::first(1000).pager();
+        while let Some(events) = pager
+            .next(|page| ledger.events().received_in(period, page))
+            .await?
+        {
+            for (event, size, resource) in events {
                 self.events.insert(event, size);
                 if let Some(resource) = resource {
-                    self.add_resource(conn, resource).await?;
+                    self.add_resource(ledger, resource).await?;
                 }
             }
         }
@@ -71,7 +71,11 @@ impl Selection {
 
     /// In the order they arrived, a bounded amount at a time.
     fn batches(&self) -> Vec<Vec<i64>> {
-        let sized: Vec<(i64, i64)> = self.events.iter().map(|(event, size)| (*event, *size)).collect();
+        let sized: Vec<(i64, i64)> = self
+            .events
+            .iter()
+            .map(|(event, size)| (*event, *size))
+            .collect();
         batches_within_budget(&sized)
     }
 }
@@ -83,21 +87,29 @@ pub(crate) async fn export(
     redact: bool,
     mut lines: impl Write,
 ) -> Result<Exported> {
-    let profile = ledger.profile().await?;
-    let mut conn = ledger.store.read().await?;
+    let profile = ledger.profiles().in_force().await?;
     let mut redactor = None;
     if redact {
         let mut ids = Vec::new();
         for batch in selection.batches() {
-            ids.extend(events::load(&mut conn, &batch).await?.into_iter().map(|event| event.id));
+            ids.extend(
+                ledger
+                    .events()
+                    .load(&batch)
+                    .await?
+                    .into_iter()
+                    .map(|event| event.id),
+            );
         }
         redactor = Some(Redactor::new(&profile, ids)?);
     }
     let mut exported = Exported::default();
     for batch in selection.batches() {
-        for event in events::load(&mut conn, &batch).await? {
+        for event in ledger.events().load(&batch).await? {
             let line = match &redactor {
-                Some(redactor) => Json::parse(&event.body).ok().map(|json| redactor.event(json).to_string()),
+                Some(redactor) => Json::parse(&event.body)
+                    .ok()
+                    .map(|json| redactor.event(json).to_string()),
                 // In valid JSON, a line break can only be white space.
                 None => serde_json::from_slice::<&RawValue>(&event.body)
                     .ok()
@@ -114,33 +126,63 @@ pub(crate) async fn export(
     }
     lines.flush()?;
     for &seq in &selection.resources {
-        for record in
-            resources::by_seqs(&mut conn, &[seq]).await?.iter().filter(|record| !record.projection.evidence.is_empty())
+        for record in ledger
+            .resources()
+            .by_seqs(&[seq])
+            .await?
+            .iter()
+            .filter(|record| !record.projection.evidence.is_empty())
         {
             let (kind, id) = (
                 record.key.kind,
-                redactor.as_ref().map_or(record.key.id.clone(), |redactor| redactor.stand_in(&record.key.id)),
+                redactor.as_ref().map_or(record.key.id.clone(), |redactor| {
+                    redactor.stand_in(&record.key.id)
+                }),
             );
-            let fetches = journal::answered(&mut conn, seq).await?;
             let mut last = None;
-            for fetch in fetches.iter().filter(|fetch| fetch.outcome.as_deref() == Some(FetchOutcome::Merged.into())) {
-                let body = journal::answer_at(&mut conn, seq, fetch.step).await?.unwrap_or_default();
+            for (step, began_at) in ledger.fetches().merged_answers(seq).await? {
+                let body = ledger
+                    .fetches()
+                    .answer_at(seq, step)
+                    .await?
+                    .unwrap_or_default();
                 let json = Json::parse(&body)?;
-                let answer = to_raw_value(&if let Some(redactor) = &redactor { redactor.answer(json) } else { json })?;
+                let answer = to_raw_value(&if let Some(redactor) = &redactor {
+                    redactor.answer(json)
+                } else {
+                    json
+                })?;
                 last = Some(answer.clone());
-                exported.answers.push(RecordedAnswer { kind, id: id.clone(), began_at: Timestamp(fetch.at), answer });
+                exported.answers.push(RecordedAnswer {
+                    kind,
+                    id: id.clone(),
+                    began_at: Timestamp(began_at),
+                    answer,
+                });
             }
             if let Some(answer) = last.filter(|_| record.projection.evidence.ends_in_answer()) {
-                exported.api.entry(kind).or_default().insert(id.clone(), answer);
+                exported
+                    .api
+                    .entry(kind)
+                    .or_default()
+                    .insert(id.clone(), answer);
             }
-            exported.expected.entry(kind).or_default().insert(id, expectation(&record.resource()));
+            exported
+                .expected
+                .entry(kind)
+                .or_default()
+                .insert(id, expectation(&record.resource()));
         }
     }
     Ok(exported)
 }
 
 /// The whole scenario as one JSON file, in memory.
-pub(crate) async fn bundle(ledger: &Ledger, selection: &Selection, redact: bool) -> Result<Vec<u8>> {
+pub(crate) async fn bundle(
+    ledger: &Ledger,
+    selection: &Selection,
+    redact: bool,
+) -> Result<Vec<u8>> {
     #[derive(Serialize)]
     struct Bundle<'a> {
         events: Vec<&'a RawValue>,
@@ -154,15 +196,20 @@ pub(crate) async fn bundle(ledger: &Ledger, selection: &Selection, redact: bool)
     );
     let mut lines = Vec::new();
     let rest = export(ledger, selection, redact, &mut lines).await?;
-    let events = serde_json::Deserializer::from_slice(&lines).into_iter().collect::<Result<_, _>>()?;
+    let events = serde_json::Deserializer::from_slice(&lines)
+        .into_iter()
+        .collect::<Result<_, _>>()?;
     Ok(serde_json::to_vec_pretty(&Bundle { events, rest })?)
 }
 
 /// What does not depend on the clock, or on which observation told of it.
 fn expectation(resource: &Resource) -> Value {
-    let facts = resource
-        .facts
-        .iter()
-        .map(|(name, fact)| (name, fact.as_ref().map(|fact| json!({ "state": fact.state, "amount": fact.amount }))));
+    let facts = resource.facts.iter().map(|(name, fact)| {
+        (
+            name,
+            fact.as_ref()
+                .map(|fact| json!({ "state": fact.state, "amount": fact.amount })),
+        )
+    });
     json!({ "version": resource.version, "status": resource.status, "facts": facts.collect::<BTreeMap<_, _>>() })
 }

@@ -53,18 +53,28 @@ impl BodyBudget {
                 }
                 // Memory is counted as it is allocated, and only once the bytes have really come.
                 if needed > body.capacity() {
-                    let capacity = needed.next_power_of_two().min(declared.unwrap_or(limit)).max(needed);
-                    share.merge(self.take(capacity.saturating_sub(ALWAYS_FITS + share.num_permits()))?);
+                    let capacity = needed
+                        .next_power_of_two()
+                        .min(declared.unwrap_or(limit))
+                        .max(needed);
+                    share.merge(
+                        self.take(capacity.saturating_sub(ALWAYS_FITS + share.num_permits()))?,
+                    );
                     body.reserve_exact(capacity - body.len());
                 }
                 body.extend_from_slice(&chunk);
             }
             Ok((body.into(), share))
         };
-        timeout(DEADLINE, reading).await.unwrap_or(Err(BodyError::Incomplete))
+        timeout(DEADLINE, reading)
+            .await
+            .unwrap_or(Err(BodyError::Incomplete))
     }
 
     fn take(&self, bytes: usize) -> Result<SemaphorePermit<'_>, BodyError> {
-        u32::try_from(bytes).ok().and_then(|bytes| self.0.try_acquire_many(bytes).ok()).ok_or(BodyError::NoRoom)
+        u32::try_from(bytes)
+            .ok()
+            .and_then(|bytes| self.0.try_acquire_many(bytes).ok())
+            .ok_or(BodyError::NoRoom)
     }
 }

@@ -29,7 +29,9 @@ pub(super) async fn ready(service: Data<Service>) -> Reply {
     } else if service.inbox.is_ready().await {
         Ok(HttpResponse::Ok().body("ready\n"))
     } else {
-        Err(Problem::unavailable("the database does not take deliveries"))
+        Err(Problem::unavailable(
+            "the database does not take deliveries",
+        ))
     }
 }
 
@@ -37,8 +39,10 @@ pub(super) async fn ready(service: Data<Service>) -> Reply {
 #[utoipa::path(get, path = "/metrics", tag = "health", security(()), responses((status = 200, description = "OpenMetrics text")))]
 pub(super) async fn metrics(service: Data<Service>) -> HttpResponse {
     // An outage is when the counters matter most, so they are served without the database too.
-    let (status, is_writable) =
-        tokio::join!(tokio::time::timeout(Duration::from_secs(3), service.status()), service.inbox.is_ready());
+    let (status, is_writable) = tokio::join!(
+        tokio::time::timeout(Duration::from_secs(3), service.status()),
+        service.inbox.is_ready()
+    );
     let status = status.ok().and_then(Result::ok);
     HttpResponse::Ok()
         .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")

@@ -1,5 +1,8 @@
 //! The two listeners: a public one for deliveries, and a private one for everything else.
 
+// Routes reach the database only through the ledger and the inbox.
+#![deny(clippy::disallowed_types)]
+
 mod api;
 mod auth;
 mod body;
@@ -27,7 +30,8 @@ use tokio_util::sync::CancellationToken;
 use self::body::BodyBudget;
 use self::problem::Problem;
 use crate::inbox::Inbox;
-use crate::ledger::{Ledger, Status};
+use crate::ledger::Ledger;
+use crate::ledger::status::Status;
 use crate::metrics::Metrics;
 use crate::settings::Settings;
 use crate::throttle::Throttle;
@@ -49,13 +53,32 @@ pub(crate) struct Service {
 }
 
 impl Service {
-    pub fn new(ledger: Arc<Ledger>, inbox: Arc<Inbox>, metrics: Arc<Metrics>, settings: Settings) -> Self {
+    pub fn new(
+        ledger: Arc<Ledger>,
+        inbox: Arc<Inbox>,
+        metrics: Arc<Metrics>,
+        settings: Settings,
+    ) -> Self {
         let (stopping, bodies, too_large_log) = Default::default();
-        Self { ledger, inbox, metrics, settings, stopping, bodies, too_large_log }
+        Self {
+            ledger,
+            inbox,
+            metrics,
+            settings,
+            stopping,
+            bodies,
+            too_large_log,
+        }
     }
 
     async fn status(&self) -> Result<Status> {
         self.inbox.status(self.settings.api.is_some()).await
+    }
+
+    async fn acknowledge(&self, problem: &str) -> Result<(), Problem> {
+        let name = params::one_of(problem, "").map_err(Problem::not_found)?;
+        self.inbox.save_counts().await?;
+        Ok(self.ledger.acknowledge(name).await?)
     }
 }
 
@@ -66,8 +89,9 @@ pub(crate) struct Sockets {
 
 impl Sockets {
     pub fn bind(settings: &Settings) -> Result<Self> {
-        let bind =
-            |variable, address| listen(address).with_context(|| format!("{variable}: cannot listen on {address}"));
+        let bind = |variable, address| {
+            listen(address).with_context(|| format!("{variable}: cannot listen on {address}"))
+        };
         Ok(Self {
             public: bind("RECEIVER_LISTEN", settings.listen)?,
             admin: bind("RECEIVER_ADMIN_LISTEN", settings.admin_listen)?,
@@ -76,7 +100,11 @@ impl Sockets {
 }
 
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { tokio::net::TcpSocket::new_v4() } else { tokio::net::TcpSocket::new_v6() }?;
+    let socket = if address.is_ipv4() {
+        tokio::net::TcpSocket::new_v4()
+    } else {
+        tokio::net::TcpSocket::new_v6()
+    }?;
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     socket.listen(4096)?.into_std()
@@ -90,14 +118,21 @@ pub(crate) struct Servers {
 }
 
 impl Servers {
-    pub fn start(sockets: Sockets, tls: Option<Arc<Certificate>>, service: Service) -> Result<Self> {
+    /// `forwards` is how many may be under way at once, each with a file open.
+    pub fn start(
+        sockets: Sockets,
+        tls: Option<Arc<Certificate>>,
+        service: Service,
+        forwards: usize,
+    ) -> Result<Self> {
         let (address, admin_address) = (sockets.public.local_addr()?, sockets.admin.local_addr()?);
         let stopping = service.stopping.clone();
-        let shares = open_files::share_out(16);
+        let shares = open_files::share_out(forwards);
         let service = web::Data::new(service);
         let shared = service.clone();
         // The other half of the cores is for the database and the jobs.
-        let workers = (std::thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, MAX_WORKERS);
+        let workers =
+            (std::thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, MAX_WORKERS);
         let public = HttpServer::new(move || {
             App::new()
                 .app_data(shared.clone())
@@ -113,7 +148,9 @@ impl Servers {
         .shutdown_timeout(GRACE_SECONDS)
         .disable_signals();
         let public = match tls {
-            Some(certificate) => public.listen_rustls_0_23(sockets.public, certificate.serve(stopping.clone())?)?,
+            Some(certificate) => {
+                public.listen_rustls_0_23(sockets.public, certificate.serve(stopping.clone())?)?
+            }
             None => public.listen(sockets.public)?,
         };
         let admin = HttpServer::new(move || {
@@ -144,7 +181,12 @@ impl Servers {
             tokio::spawn(server);
             handle
         });
-        Ok(Self { address, admin_address, handles, stopping })
+        Ok(Self {
+            address,
+            admin_address,
+            handles,
+            stopping,
+        })
     }
 
     pub async fn stop(&self) {
@@ -157,18 +199,25 @@ impl Drop for Servers {
     fn drop(&mut self) {
         self.stopping.cancel();
         // The order goes out at once; only the wait for it is dropped.
-        self.handles.iter().for_each(|handle| drop(handle.stop(false)));
+        self.handles
+            .iter()
+            .for_each(|handle| drop(handle.stop(false)));
     }
 }
 
 /// actix's own 405 has the `Allow` header, and no body.
 fn wrong_method<B>(refusal: ServiceResponse<B>) -> actix_web::Result<ErrorHandlerResponse<B>> {
-    let mut problem =
-        Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method").error_response();
+    let mut problem = Problem::new(
+        StatusCode::METHOD_NOT_ALLOWED,
+        "this route does not take that method",
+    )
+    .error_response();
     if let Some(allowed) = refusal.headers().get(ALLOW) {
         problem.headers_mut().insert(ALLOW, allowed.clone());
     }
-    Ok(ErrorHandlerResponse::Response(refusal.into_response(problem).map_into_right_body()))
+    Ok(ErrorHandlerResponse::Response(
+        refusal.into_response(problem).map_into_right_body(),
+    ))
 }
 
 async fn not_found() -> Problem {

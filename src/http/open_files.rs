@@ -17,8 +17,8 @@ pub(super) fn share_out(forwards: usize) -> Shares {
     let kept_back = KEPT_BACK + forwards;
     let wanted = PUBLIC + ADMIN + kept_back;
     // Twice that, since a program that embeds the receiver has files of its own.
-    let limit =
-        rlimit::increase_nofile_limit(2 * wanted as u64).map_or(wanted, |limit| limit.try_into().unwrap_or(wanted));
+    let limit = rlimit::increase_nofile_limit(2 * wanted as u64)
+        .map_or(wanted, |limit| limit.try_into().unwrap_or(wanted));
     let spare = limit.min(wanted).saturating_sub(kept_back);
     let admin = (spare / 5).max(FEWEST);
     let public = spare.saturating_sub(admin).max(FEWEST);

@@ -1,110 +1,283 @@
-//! Query parameters. Each error names the parameter.
+//! Query parameters. Each route has a struct for its own, which refuses unknown ones: a misspelt filter must not
+//! quietly match everything.
 
 use std::fmt::Display;
 use std::str::FromStr;
 
 use actix_web::HttpRequest;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
 use strum::VariantArray;
+use url::form_urlencoded;
+use utoipa::IntoParams;
 
 use super::problem::Problem;
 use crate::json::excerpt;
-use crate::ledger::Period;
-use crate::projection::Kind;
-use crate::store::PageRequest;
-use crate::store::resources::Filter;
+use crate::ledger::PageRequest;
+use crate::ledger::events::EventStatus;
+use crate::ledger::forwards::ForwardStatus;
+use crate::ledger::quarantine::Cause;
+use crate::ledger::resources::Filter;
+use crate::projection::{Attention, FactState, Kind};
+use crate::time::{Period, Timestamp};
 
-const DEFAULT_LIMIT: usize = 100;
+pub(super) const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 1000;
 
-/// Each parameter is taken out as it is read, and [`Params::finish`] refuses any that is left:
-/// a misspelt filter must not quietly match everything.
 pub(super) struct Params(Vec<(String, String)>);
 
 impl Params {
     pub fn of(request: &HttpRequest) -> Self {
-        Self(url::form_urlencoded::parse(request.query_string().as_bytes()).into_owned().collect())
+        Self(
+            form_urlencoded::parse(request.query_string().as_bytes())
+                .into_owned()
+                .collect(),
+        )
     }
 
-    /// As a form sends them: a field that was left empty is not there.
+    /// As the console's forms send them: a field that was left empty is not there, and `done` is the frame's.
     pub fn of_form(request: &HttpRequest) -> Self {
-        let filled = Self::of(request).0.into_iter().map(|(name, value)| (name, value.trim().to_owned()));
-        Self(filled.filter(|(_, value)| !value.is_empty()).collect())
+        let filled = Self::of(request)
+            .0
+            .into_iter()
+            .map(|(name, value)| (name, value.trim().to_owned()));
+        Self(
+            filled
+                .filter(|(name, value)| !value.is_empty() && name != "done")
+                .collect(),
+        )
     }
 
-    pub fn text(&mut self, name: &str) -> Result<Option<String>, Problem> {
-        let mut values = self.0.extract_if(.., |(given, _)| given == name).map(|(_, value)| value);
-        match (values.next(), values.next()) {
-            (value, None) => Ok(value),
-            _ => Err(Problem::bad_request(format!("{name} is given more than once"))),
+    /// An error names the parameter.
+    pub fn parse<T: DeserializeOwned>(self) -> Result<T, Problem> {
+        let query = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(self.0)
+            .finish();
+        let query = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+        serde_path_to_error::deserialize(query).map_err(Problem::bad_request)
+    }
+
+    /// A list's filters, and its page.
+    pub fn paged<T: DeserializeOwned>(self) -> Result<(T, PageRequest), Problem> {
+        let (paging, filters) = self
+            .0
+            .into_iter()
+            .partition(|(name, _)| name == "after" || name == "limit");
+        let Paging { after, limit } = Self(paging).parse()?;
+        Ok((
+            Self(filters).parse()?,
+            PageRequest {
+                after,
+                ..PageRequest::first(limit.unwrap_or(DEFAULT_LIMIT))
+            },
+        ))
+    }
+}
+
+/// For `deserialize_with`: a parameter that `parse` reads.
+pub(super) fn parsed<'de, D: Deserializer<'de>, T, E: Display>(
+    input: D,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> Result<Option<T>, D::Error> {
+    parse(&String::deserialize(input)?)
+        .map(Some)
+        .map_err(D::Error::custom)
+}
+
+pub(super) fn limit<'de, D: Deserializer<'de>>(input: D) -> Result<Option<usize>, D::Error> {
+    let in_range = |text: &str| {
+        text.parse()
+            .ok()
+            .filter(|limit| (1..=MAX_LIMIT).contains(limit))
+    };
+    parsed(input, |text| {
+        in_range(text).ok_or(format!("must be a whole number from 1 to {MAX_LIMIT}"))
+    })
+}
+
+fn place<'de, D: Deserializer<'de>>(input: D) -> Result<Option<i64>, D::Error> {
+    parsed(input, |text| {
+        text.parse()
+            .ok()
+            .filter(|after: &i64| *after >= 0)
+            .ok_or("is not the `next` of an earlier page")
+    })
+}
+
+fn state_or_none<'de, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Option<Option<FactState>>, D::Error> {
+    parsed(input, |text| {
+        if text == "none" {
+            Ok(None)
+        } else {
+            one_of(text, ", none").map(Some)
         }
-    }
+    })
+}
 
-    pub fn parsed<T, E: Display>(
-        &mut self,
-        name: &str,
-        parse: impl Fn(&str) -> Result<T, E>,
-    ) -> Result<Option<T>, Problem> {
-        self.text(name)?
-            .map(|text| parse(&text).map_err(|error| Problem::bad_request(format!("{name}: {error}"))))
-            .transpose()
-    }
+fn reason_or_any<'de, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Option<Option<Attention>>, D::Error> {
+    parsed(input, |text| {
+        if text == "any" {
+            Ok(None)
+        } else {
+            one_of(text, ", any").map(Some)
+        }
+    })
+}
 
-    pub fn choice<T: FromStr + VariantArray + Display>(&mut self, name: &str) -> Result<Option<T>, Problem> {
-        self.parsed(name, |text| one_of(text, ""))
-    }
+pub(super) fn one_of<T: FromStr + VariantArray + Display>(
+    text: &str,
+    more: &str,
+) -> Result<T, String> {
+    let choices = || {
+        T::VARIANTS
+            .iter()
+            .map(T::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    text.parse()
+        .map_err(|_| format!("\"{}\" is not one of {}{more}", excerpt(text), choices()))
+}
 
-    /// A choice, or `word`, which gives `Some(None)`.
-    fn choice_or<T: FromStr + VariantArray + Display>(
-        &mut self,
-        name: &str,
-        word: &str,
-    ) -> Result<Option<Option<T>>, Problem> {
-        self.parsed(name, |text| if text == word { Ok(None) } else { one_of(text, &format!(", {word}")).map(Some) })
-    }
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Paging {
+    /// The `next` of the page before.
+    #[serde(deserialize_with = "place")]
+    #[param(value_type = Option<String>)]
+    after: Option<i64>,
+    /// A page of large items may hold fewer.
+    #[serde(deserialize_with = "limit")]
+    #[param(default = 100, minimum = 1, maximum = 1000)]
+    limit: Option<usize>,
+}
 
-    pub fn limit(&mut self) -> Result<usize, Problem> {
-        let in_range = |text: &str| text.parse().ok().filter(|limit| (1..=MAX_LIMIT).contains(limit));
-        Ok(self
-            .parsed("limit", |text| in_range(text).ok_or(format!("must be a whole number from 1 to {MAX_LIMIT}")))?
-            .unwrap_or(DEFAULT_LIMIT))
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NoFilter {}
 
-    pub fn page(&mut self) -> Result<PageRequest, Problem> {
-        let cursor = |text: &str| {
-            text.parse().ok().filter(|after: &i64| *after >= 0).ok_or("is not the `next` of an earlier page")
-        };
-        Ok(PageRequest { after: self.parsed("after", cursor)?, ..PageRequest::first(self.limit()?) })
-    }
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct PeriodParams {
+    /// Inclusive: an RFC 3339 time, or a date for midnight UTC
+    #[param(value_type = Option<String>)]
+    from: Option<Timestamp>,
+    /// Exclusive
+    #[param(value_type = Option<String>)]
+    to: Option<Timestamp>,
+}
 
-    pub fn period(&mut self) -> Result<Period, Problem> {
-        Period::new(self.parsed("from", str::parse)?, self.parsed("to", str::parse)?).map_err(Problem::bad_request)
+impl PeriodParams {
+    pub fn period(self) -> Result<Period, Problem> {
+        Period::new(self.from, self.to).map_err(Problem::bad_request)
     }
+}
 
-    pub fn filter(&mut self, kind: Kind) -> Result<Filter, Problem> {
-        let period = self.period()?;
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub(super) struct ResourceParams {
+    /// A state, or `none`
+    #[serde(deserialize_with = "state_or_none")]
+    #[param(value_type = Option<String>)]
+    funding: Option<Option<FactState>>,
+    /// A state, or `none`
+    #[serde(deserialize_with = "state_or_none")]
+    #[param(value_type = Option<String>)]
+    settlement: Option<Option<FactState>>,
+    /// A reason, or `any`
+    #[serde(deserialize_with = "reason_or_any")]
+    #[param(value_type = Option<String>)]
+    attention: Option<Option<Attention>>,
+    reference: Option<String>,
+    wallet_id: Option<String>,
+    tx_hash: Option<String>,
+    token: Option<String>,
+    /// Its earliest observation is at or after this time
+    #[param(value_type = Option<String>)]
+    from: Option<Timestamp>,
+    /// And before this one
+    #[param(value_type = Option<String>)]
+    to: Option<Timestamp>,
+}
+
+impl ResourceParams {
+    pub fn filter(self, kind: Kind) -> Result<Filter, Problem> {
+        let Self {
+            funding,
+            settlement,
+            attention,
+            reference,
+            wallet_id,
+            tx_hash,
+            token,
+            from,
+            to,
+        } = self;
+        let period = PeriodParams { from, to }.period()?;
+        let [from, to] = [period.from, period.to].map(|bound| bound.map(|at| at.0));
         Ok(Filter {
             kind: Some(kind),
-            funding: self.choice_or("funding", "none")?,
-            settlement: self.choice_or("settlement", "none")?,
-            attention: self.choice_or("attention", "any")?,
-            reference: self.text("reference")?,
-            wallet_id: self.text("walletId")?,
-            tx_hash: self.text("txHash")?,
-            token: self.text("token")?,
-            from: period.from.map(|from| from.0),
-            to: period.to.map(|to| to.0),
+            funding,
+            settlement,
+            attention,
+            reference,
+            wallet_id,
+            tx_hash,
+            token,
+            from,
+            to,
             since: None,
-        })
-    }
-
-    pub fn finish(self) -> Result<(), Problem> {
-        self.0.first().map_or(Ok(()), |(name, _)| {
-            Err(Problem::bad_request(format!("\"{}\" is no parameter of this route", excerpt(name))))
         })
     }
 }
 
-pub(super) fn one_of<T: FromStr + VariantArray + Display>(text: &str, more: &str) -> Result<T, String> {
-    let choices = || T::VARIANTS.iter().map(T::to_string).collect::<Vec<_>>().join(", ");
-    text.parse().map_err(|_| format!("\"{}\" is not one of {}{more}", excerpt(text), choices()))
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct EventParams {
+    #[param(inline)]
+    pub status: Option<EventStatus>,
+    #[serde(rename = "type")]
+    pub event_type: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct QuarantineParams {
+    /// `no_secret_matches` or `timestamp_out_of_tolerance`
+    #[param(value_type = Option<String>)]
+    pub cause: Option<Cause>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct ForwardParams {
+    /// Without it, those pending or dead
+    #[param(inline)]
+    pub status: Option<ForwardStatus>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct HandlerParams {
+    /// Without it, `push`
+    handler: Option<String>,
+}
+
+impl HandlerParams {
+    pub fn name(&self) -> &str {
+        self.handler
+            .as_deref()
+            .unwrap_or(crate::jobs::forward::push::NAME)
+    }
 }

@@ -7,7 +7,13 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, Responder, ResponseError};
 use serde::Serialize;
 
-use crate::ledger::{ActionError, FeedError};
+use crate::inbox::AdmitError;
+use crate::ledger::Outage;
+use crate::ledger::feed::FeedError;
+use crate::ledger::fetches::RequestError;
+use crate::ledger::forwards::ForwardError;
+use crate::ledger::resources::{DismissError, UnknownResource};
+use crate::ledger::status::AcknowledgeError;
 use crate::throttle::Throttle;
 
 pub(super) type Reply = Result<HttpResponse, Problem>;
@@ -38,6 +44,10 @@ impl Problem {
 
     pub fn not_found(detail: impl fmt::Display) -> Self {
         Self::new(StatusCode::NOT_FOUND, detail)
+    }
+
+    pub fn conflict(detail: impl fmt::Display) -> Self {
+        Self::new(StatusCode::CONFLICT, detail)
     }
 
     pub fn unavailable(detail: impl fmt::Display) -> Self {
@@ -90,21 +100,73 @@ impl From<anyhow::Error> for Problem {
         if let Some(omitted) = LOG.pass() {
             tracing::error!(omitted, "cannot answer a request: {error:#}");
         }
-        if error.is::<crate::store::Outage>() {
+        if error.is::<Outage>() {
             Self::unavailable("the ledger cannot be reached just now; the receiver's log says why")
         } else {
-            Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the receiver failed at this request; its log says why")
+            Self::new(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "the receiver failed at this request; its log says why",
+            )
         }
     }
 }
 
-impl From<ActionError> for Problem {
-    fn from(error: ActionError) -> Self {
+impl From<UnknownResource> for Problem {
+    fn from(error: UnknownResource) -> Self {
+        Self::not_found(error)
+    }
+}
+
+impl From<DismissError> for Problem {
+    fn from(error: DismissError) -> Self {
         match error {
-            ActionError::Invalid(detail) => Self::bad_request(detail),
-            ActionError::NotFound(detail) => Self::not_found(detail),
-            ActionError::Conflict(detail) => Self::new(StatusCode::CONFLICT, detail),
-            ActionError::Store(error) => error.into(),
+            DismissError::BadNote => Self::bad_request(error),
+            DismissError::Unknown(_) => Self::not_found(error),
+            DismissError::NotShowing(..) => Self::conflict(error),
+            DismissError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<RequestError> for Problem {
+    fn from(error: RequestError) -> Self {
+        match error {
+            RequestError::BadId(_) => Self::bad_request(error),
+            RequestError::NoGet(_) => Self::conflict(error),
+            RequestError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<AdmitError> for Problem {
+    fn from(error: AdmitError) -> Self {
+        match error {
+            AdmitError::Unknown => Self::not_found(error),
+            AdmitError::Unverified => Self::conflict(error),
+            AdmitError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<ForwardError> for Problem {
+    fn from(error: ForwardError) -> Self {
+        match error {
+            ForwardError::UnknownHandler(_) | ForwardError::UnknownChange(_) => {
+                Self::not_found(error)
+            }
+            ForwardError::NotOwed(_) | ForwardError::Waiting | ForwardError::Served => {
+                Self::conflict(error)
+            }
+            ForwardError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<AcknowledgeError> for Problem {
+    fn from(error: AcknowledgeError) -> Self {
+        match error {
+            AcknowledgeError::Ongoing(_) => Self::conflict(error),
+            AcknowledgeError::Store(error) => error.into(),
         }
     }
 }

@@ -23,14 +23,20 @@ pub(crate) struct Certificate {
 
 impl Certificate {
     pub fn load(files: &TlsFiles) -> Result<Arc<Self>, SettingError> {
-        Ok(Arc::new(Self { files: files.clone(), current: RwLock::new(Arc::new(read(files)?)) }))
+        Ok(Arc::new(Self {
+            files: files.clone(),
+            current: RwLock::new(Arc::new(read(files)?)),
+        }))
     }
 
     /// Also watches the files until the stop.
-    pub(super) fn serve(self: Arc<Self>, stopping: CancellationToken) -> Result<ServerConfig, rustls::Error> {
+    pub(super) fn serve(
+        self: Arc<Self>,
+        stopping: CancellationToken,
+    ) -> Result<ServerConfig, rustls::Error> {
         tokio::spawn(stopping.run_until_cancelled_owned(self.clone().watch()));
-        let builder =
-            ServerConfig::builder_with_provider(crate::crypto::provider()).with_safe_default_protocol_versions()?;
+        let builder = ServerConfig::builder_with_provider(crate::crypto::provider())
+            .with_safe_default_protocol_versions()?;
         Ok(builder.with_no_client_auth().with_cert_resolver(self))
     }
 
@@ -47,7 +53,9 @@ impl Certificate {
                     }
                 }
                 // A renewal writes two files, and may be halfway.
-                Err(error) if log.pass().is_some() => tracing::warn!("keeping the certificate in use: {error}"),
+                Err(error) if log.pass().is_some() => {
+                    tracing::warn!("keeping the certificate in use: {error}")
+                }
                 Err(_) => {}
             }
         }
@@ -56,7 +64,12 @@ impl Certificate {
 
 impl ResolvesServerCert for Certificate {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        Some(self.current.read().unwrap_or_else(PoisonError::into_inner).clone())
+        Some(
+            self.current
+                .read()
+                .unwrap_or_else(PoisonError::into_inner)
+                .clone(),
+        )
     }
 }
 
@@ -64,7 +77,8 @@ fn read(files: &TlsFiles) -> Result<CertifiedKey, SettingError> {
     let bad_chain = |problem: String| SettingError::new("RECEIVER_TLS_CERT", problem);
     let bad_key = |problem: String| SettingError::new("RECEIVER_TLS_KEY", problem);
     let text = |path| {
-        crate::text_file::read(path).map_err(|error| format!("names no readable text file: {}", error.root_cause()))
+        crate::text_file::read(path)
+            .map_err(|error| format!("names no readable text file: {}", error.root_cause()))
     };
     let chain = text(&files.certificate).map_err(bad_chain)?;
     let chain = CertificateDer::pem_slice_iter(chain.as_bytes())
@@ -73,7 +87,8 @@ fn read(files: &TlsFiles) -> Result<CertifiedKey, SettingError> {
         .filter(|chain| !chain.is_empty());
     let chain = chain.ok_or_else(|| bad_chain("its file holds no PEM certificate".to_owned()))?;
     let key = PrivateKeyDer::from_pem_slice(text(&files.key).map_err(bad_key)?.as_bytes());
-    let key = key.map_err(|_| bad_key("its file holds no unencrypted PEM private key".to_owned()))?;
+    let key =
+        key.map_err(|_| bad_key("its file holds no unencrypted PEM private key".to_owned()))?;
     crate::crypto::provider().key_provider.load_private_key(key.clone_key()).map_err(|_| {
         bad_key(
             "is of a kind that is not supported; use RSA of 2,048 to 4,096 bits, ECDSA on P-256 or P-384, or Ed25519"

@@ -25,29 +25,45 @@ use super::body::ALWAYS_FITS;
 static LINGERING: Semaphore = Semaphore::const_new(64);
 const LINGERS_FOR: Duration = Duration::from_millis(1500);
 
-pub(super) async fn hold_body(mut request: ServiceRequest, next: Next<BoxBody>) -> Result<ServiceResponse, Error> {
-    let length = request.headers().get("content-length").and_then(|length| length.to_str().ok()?.parse().ok());
-    if !request.headers().contains_key("transfer-encoding") && length.is_none_or(|length: usize| length <= ALWAYS_FITS)
+pub(super) async fn hold_body(
+    mut request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> Result<ServiceResponse, Error> {
+    let length = request
+        .headers()
+        .get("content-length")
+        .and_then(|length| length.to_str().ok()?.parse().ok());
+    if !request.headers().contains_key("transfer-encoding")
+        && length.is_none_or(|length: usize| length <= ALWAYS_FITS)
     {
         return next.call(request).await;
     }
     let held = Rc::new(RefCell::new(request.take_payload().fuse()));
     let lent = held.clone();
-    let payload = stream::poll_fn(move |context| lent.borrow_mut().poll_next_unpin(context)).boxed_local();
+    let payload =
+        stream::poll_fn(move |context| lent.borrow_mut().poll_next_unpin(context)).boxed_local();
     request.set_payload(Payload::Stream { payload });
     let response = next.call(request).await?;
     if held.borrow().is_done() {
         return Ok(response);
     }
     let Ok(permit) = LINGERING.try_acquire() else {
-        let reset = stream::iter([Err::<Bytes, _>(io::Error::from(io::ErrorKind::ConnectionReset))]);
+        let reset = stream::iter([Err::<Bytes, _>(io::Error::from(
+            io::ErrorKind::ConnectionReset,
+        ))]);
         return Ok(response.map_body(|_, _| BodyStream::new(reset).boxed()));
     };
     tokio::spawn(async move {
         tokio::time::sleep(LINGERS_FOR).await;
         drop(permit);
     });
-    Ok(response.map_body(|_, answer| Holding { answer, _held: held }.boxed()))
+    Ok(response.map_body(|_, answer| {
+        Holding {
+            answer,
+            _held: held,
+        }
+        .boxed()
+    }))
 }
 
 struct Holding {
@@ -62,7 +78,10 @@ impl MessageBody for Holding {
         self.answer.size()
     }
 
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Result<Bytes, Self::Error>>> {
+    fn poll_next(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Bytes, Self::Error>>> {
         Pin::new(&mut self.answer).poll_next(context)
     }
 }

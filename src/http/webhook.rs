@@ -29,11 +29,21 @@ pub(super) fn routes(config: &mut web::ServiceConfig) {
         (status = 400, description = "Not verified", body = Problem, content_type = "application/problem+json"),
         (status = 413, description = "Too large", body = Problem, content_type = "application/problem+json"),
         (status = 503, description = "Not stored; send it again", body = Problem, content_type = "application/problem+json")))]
-pub(super) async fn deliver(service: Data<Service>, request: HttpRequest, mut payload: Payload) -> Reply {
+pub(super) async fn deliver(
+    service: Data<Service>,
+    request: HttpRequest,
+    mut payload: Payload,
+) -> Reply {
     let began = Instant::now();
     let (outcome, reply) = match take(&service, &request, &mut payload).await {
-        Ok(Stored::New) => (DeliveryOutcome::Stored, Ok(HttpResponse::NoContent().finish())),
-        Ok(Stored::Repeat) => (DeliveryOutcome::Repeated, Ok(HttpResponse::NoContent().finish())),
+        Ok(Stored::New) => (
+            DeliveryOutcome::Stored,
+            Ok(HttpResponse::NoContent().finish()),
+        ),
+        Ok(Stored::Repeat) => (
+            DeliveryOutcome::Repeated,
+            Ok(HttpResponse::NoContent().finish()),
+        ),
         Err((outcome, problem)) => (outcome, Err(problem)),
     };
     service.metrics.delivery(outcome, began.elapsed());
@@ -56,27 +66,48 @@ async fn take(
     if let Err(rejection) = Signature::parse(&signature)
         && declared.is_none_or(|length| length <= limit)
     {
-        service.inbox.log_rejection(rejection, claimed_id.as_deref());
+        service
+            .inbox
+            .log_rejection(rejection, claimed_id.as_deref());
         return Err(rejected(rejection));
     }
-    let (body, _share) = service.bodies.read(payload, declared, limit).await.map_err(|error| match error {
-        BodyError::TooLarge(_) => {
-            service.inbox.tally.too_large();
-            if let Some(omitted) = service.too_large_log.pass() {
-                tracing::warn!(
-                    claimed_event_id = claimed_id.as_deref().map(crate::json::excerpt),
-                    omitted,
-                    "refused a delivery: {error}"
-                );
+    let (body, _share) = service
+        .bodies
+        .read(payload, declared, limit)
+        .await
+        .map_err(|error| match error {
+            BodyError::TooLarge(_) => {
+                service.inbox.counts.too_large();
+                if let Some(omitted) = service.too_large_log.pass() {
+                    tracing::warn!(
+                        claimed_event_id = claimed_id.as_deref().map(crate::json::excerpt),
+                        omitted,
+                        "refused a delivery: {error}"
+                    );
+                }
+                (
+                    DeliveryOutcome::TooLarge,
+                    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error),
+                )
             }
-            (DeliveryOutcome::TooLarge, Problem::new(StatusCode::PAYLOAD_TOO_LARGE, error))
-        }
-        BodyError::NoRoom | BodyError::Incomplete => (DeliveryOutcome::Unavailable, Problem::unavailable(error)),
-    })?;
-    service.inbox.receive(Delivery { body, signature, claimed_id }).await.map_err(|refusal| match refusal {
-        Refusal::Rejected(rejection) => rejected(rejection),
-        Refusal::Unavailable(cause) => (DeliveryOutcome::Unavailable, Problem::unavailable(cause)),
-    })
+            BodyError::NoRoom | BodyError::Incomplete => {
+                (DeliveryOutcome::Unavailable, Problem::unavailable(error))
+            }
+        })?;
+    service
+        .inbox
+        .receive(Delivery {
+            body,
+            signature,
+            claimed_id,
+        })
+        .await
+        .map_err(|refusal| match refusal {
+            Refusal::Rejected(rejection) => rejected(rejection),
+            Refusal::Unavailable(cause) => {
+                (DeliveryOutcome::Unavailable, Problem::unavailable(cause))
+            }
+        })
 }
 
 fn rejected(rejection: Rejection) -> (DeliveryOutcome, Problem) {
@@ -90,7 +121,9 @@ fn rejected(rejection: Rejection) -> (DeliveryOutcome, Problem) {
 
 /// Several lines count as one, joined by commas. Bytes are Latin-1, as they are to Relay's sample.
 fn header(request: &HttpRequest, name: &str) -> Option<String> {
-    let lines =
-        request.headers().get_all(name).map(|line| encoding_rs::mem::decode_latin1(line.as_bytes()).into_owned());
+    let lines = request
+        .headers()
+        .get_all(name)
+        .map(|line| encoding_rs::mem::decode_latin1(line.as_bytes()).into_owned());
     lines.reduce(|all, line| all + "," + &line)
 }

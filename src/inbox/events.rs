@@ -9,9 +9,9 @@ use bytes::Bytes;
 
 use super::group_commit::Writer;
 use crate::ledger::Ledger;
+use crate::ledger::events::{NewEvent, pending, sql};
 use crate::relay::envelope::{Envelope, body_id};
-use crate::store::events::{self, NewEvent};
-use crate::store::{Conn, pending, queue};
+use crate::store::{Conn, Store, queue};
 use crate::time::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,12 +22,21 @@ pub(crate) enum Stored {
 
 pub(super) fn new_event(body: Bytes, signature: String, received_at: Moment) -> NewEvent {
     let envelope = Envelope::parse(&body).ok();
-    let id = envelope.as_ref().and_then(Envelope::id).unwrap_or_else(|| body_id(&body));
+    let id = envelope
+        .as_ref()
+        .and_then(Envelope::id)
+        .unwrap_or_else(|| body_id(&body));
     let event_type = envelope.and_then(|envelope| envelope.scalar("type"));
-    NewEvent { id, event_type, body, signature, received_at }
+    NewEvent {
+        id,
+        event_type,
+        body,
+        signature,
+        received_at,
+    }
 }
 
-pub(super) struct EventWriter(pub Arc<Ledger>);
+pub(super) struct EventWriter(pub Store, pub Arc<Ledger>);
 
 impl Writer for EventWriter {
     type Item = NewEvent;
@@ -35,16 +44,13 @@ impl Writer for EventWriter {
     const GIVES_WAY: bool = false;
 
     async fn begin(&self) -> Result<Conn> {
-        self.0.store.write_deliveries().await
+        self.0.write_deliveries().await
     }
 
     async fn write(&self, mut conn: Conn, events: &[&NewEvent]) -> Result<Vec<Stored>> {
         let receipts = store(&mut conn, events).await?;
         conn.commit().await?;
-        self.0.bells.events_stored.notify_one();
-        for (event, receipt) in events.iter().zip(&receipts) {
-            tracing::debug!(event_id = event.id, repeat = *receipt == Stored::Repeat, "stored");
-        }
+        self.1.wakeups.events_stored.notify_one();
         Ok(receipts)
     }
 }
@@ -54,7 +60,11 @@ impl Writer for EventWriter {
 pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<Stored>> {
     let mut receipts = vec![Stored::Repeat; events.len()];
     let mut new = Vec::new();
-    let mut left: Vec<(usize, Cow<NewEvent>)> = events.iter().map(|event| Cow::Borrowed(*event)).enumerate().collect();
+    let mut left: Vec<(usize, Cow<NewEvent>)> = events
+        .iter()
+        .map(|event| Cow::Borrowed(*event))
+        .enumerate()
+        .collect();
     while !left.is_empty() {
         let mut round = BTreeMap::<String, (Cow<NewEvent>, Vec<usize>)>::new();
         let mut later = Vec::new();
@@ -67,10 +77,18 @@ pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<S
         }
         let mut arrivals: Vec<_> = round.values().collect();
         arrivals.sort_unstable_by_key(|(_, copies)| copies[0]);
-        let upserted =
-            events::upsert(conn, arrivals.iter().map(|(event, copies)| (&**event, copies.len() as i64)).collect())
-                .await?;
-        let upserted: HashMap<_, _> = upserted.into_iter().map(|row| (row.id, (row.seq, row.deliveries))).collect();
+        let upserted = sql::upsert(
+            conn,
+            arrivals
+                .iter()
+                .map(|(event, copies)| (&**event, copies.len() as i64))
+                .collect(),
+        )
+        .await?;
+        let upserted: HashMap<_, _> = upserted
+            .into_iter()
+            .map(|row| (row.id, (row.seq, row.deliveries)))
+            .collect();
         for (id, (event, copies)) in round {
             match upserted.get(&id) {
                 Some(&(seq, deliveries)) if deliveries == copies.len() as i64 => {
@@ -79,9 +97,16 @@ pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<S
                 }
                 Some(_) => {}
                 None => {
-                    let conflicting = NewEvent { id: body_id(&event.body), ..event.into_owned() };
+                    let conflicting = NewEvent {
+                        id: body_id(&event.body),
+                        ..event.into_owned()
+                    };
                     ensure!(conflicting.id != id, "two bodies have the hash {id}");
-                    later.extend(copies.into_iter().map(|index| (index, Cow::Owned(conflicting.clone()))));
+                    later.extend(
+                        copies
+                            .into_iter()
+                            .map(|index| (index, Cow::Owned(conflicting.clone()))),
+                    );
                 }
             }
         }

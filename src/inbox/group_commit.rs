@@ -38,7 +38,11 @@ pub(super) trait Writer: Send + Sync + 'static {
     fn begin(&self) -> impl Future<Output = Result<Conn>> + Send;
 
     /// Commits, and gives a receipt for each item in order.
-    fn write(&self, conn: Conn, items: &[&Self::Item]) -> impl Future<Output = Result<Vec<Self::Receipt>>> + Send;
+    fn write(
+        &self,
+        conn: Conn,
+        items: &[&Self::Item],
+    ) -> impl Future<Output = Result<Vec<Self::Receipt>>> + Send;
 }
 
 struct Waiting<W: Writer> {
@@ -59,24 +63,39 @@ impl<W: Writer> GroupCommit<W> {
         let (queue, waiting) = mpsc::unbounded_channel();
         // In a task of its own, so that no request's time-out can cancel a transaction.
         tokio::spawn(run(writer, waiting));
-        Self { queue, room: Arc::new(Semaphore::new(max_waiting_bytes)), failed_at: Mutex::default() }
+        Self {
+            queue,
+            room: Arc::new(Semaphore::new(max_waiting_bytes)),
+            failed_at: Mutex::default(),
+        }
     }
 
     pub async fn submit(&self, bytes: usize, item: W::Item) -> Result<W::Receipt, Unavailable> {
-        let room =
-            u32::try_from(bytes + OVERHEAD).ok().and_then(|bytes| self.room.clone().try_acquire_many_owned(bytes).ok());
+        let room = u32::try_from(bytes + OVERHEAD)
+            .ok()
+            .and_then(|bytes| self.room.clone().try_acquire_many_owned(bytes).ok());
         let (reply, receipt) = oneshot::channel();
         self.queue
-            .send(Waiting { item, reply, room: room.ok_or(Unavailable::Overloaded)? })
+            .send(Waiting {
+                item,
+                reply,
+                room: room.ok_or(Unavailable::Overloaded)?,
+            })
             .map_err(|_| Unavailable::Database)?;
         let receipt = timeout(DEADLINE, receipt).await.ok().and_then(Result::ok);
-        *self.failed_at.lock().unwrap_or_else(PoisonError::into_inner) = receipt.is_none().then(Instant::now);
+        *self
+            .failed_at
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner) = receipt.is_none().then(Instant::now);
         receipt.ok_or(Unavailable::Database)
     }
 
     /// Whether the last item failed, just now.
     pub fn is_failing(&self) -> bool {
-        self.failed_at.lock().unwrap_or_else(PoisonError::into_inner).is_some_and(|at| at.elapsed() < FAILURE_LINGERS)
+        self.failed_at
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .is_some_and(|at| at.elapsed() < FAILURE_LINGERS)
     }
 }
 
@@ -102,7 +121,10 @@ async fn run<W: Writer>(writer: W, mut queue: mpsc::UnboundedReceiver<Waiting<W>
         if let Err(error) = result
             && let Some(omitted) = log.pass()
         {
-            tracing::error!(omitted, "cannot store deliveries, so they get 503: {error:#}");
+            tracing::error!(
+                omitted,
+                "cannot store deliveries, so they get 503: {error:#}"
+            );
         }
         if W::GIVES_WAY {
             tokio::time::sleep(began.elapsed().min(Duration::from_millis(100))).await;
@@ -111,10 +133,17 @@ async fn run<W: Writer>(writer: W, mut queue: mpsc::UnboundedReceiver<Waiting<W>
 }
 
 /// If the batch fails, each item is tried alone, so that one cannot take the others with it.
-async fn commit_or_split<W: Writer>(writer: &W, conn: Conn, mut batch: Vec<Waiting<W>>) -> Result<()> {
+async fn commit_or_split<W: Writer>(
+    writer: &W,
+    conn: Conn,
+    mut batch: Vec<Waiting<W>>,
+) -> Result<()> {
     let mut result = commit(writer, conn, &mut batch).await;
     if batch.len() > 1 {
-        for waiting in batch.into_iter().filter(|waiting| !waiting.reply.is_closed()) {
+        for waiting in batch
+            .into_iter()
+            .filter(|waiting| !waiting.reply.is_closed())
+        {
             result = result.and(commit(writer, writer.begin().await?, &mut vec![waiting]).await);
         }
     }

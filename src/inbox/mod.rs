@@ -1,9 +1,9 @@
 //! Takes deliveries: verifies them, and stores them as events or in the quarantine.
 
+mod counters;
 mod events;
 mod group_commit;
 mod quarantine;
-mod tally;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,19 +14,22 @@ use secrecy::SecretString;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout};
 
+use self::counters::DeliveryCounts;
 use self::events::EventWriter;
 use self::group_commit::GroupCommit;
 use self::quarantine::QuarantineWriter;
-use self::tally::Tally;
 use crate::json::excerpt;
-use crate::ledger::{Ledger, Status};
+use crate::ledger::Ledger;
+use crate::ledger::status::Status;
+use crate::ledger::status::gauges::{self, Gauge};
 use crate::relay::signature::{Rejection, Signature};
-use crate::store::notes::{self, Note};
+use crate::store::Store;
 use crate::throttle::Throttle;
 use crate::time::{Moment, Timestamp};
 
 pub(crate) use events::Stored;
 pub(crate) use group_commit::Unavailable;
+pub(crate) use quarantine::AdmitError;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 /// `/readyz` is public, so asking it often must not cost a write each time.
@@ -48,11 +51,12 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) struct Inbox {
+    store: Store,
     ledger: Arc<Ledger>,
     secrets: Vec<SecretString>,
     events: GroupCommit<EventWriter>,
     quarantine: GroupCommit<QuarantineWriter>,
-    pub tally: Tally,
+    pub counts: DeliveryCounts,
     probed: Mutex<Option<(Instant, bool)>>,
     /// One for each cause, so that a flood of forgeries cannot hide a drifting clock.
     rejection_logs: [Throttle; 3],
@@ -61,11 +65,12 @@ pub(crate) struct Inbox {
 
 impl Inbox {
     /// Its writers run until it is dropped.
-    pub fn start(ledger: Arc<Ledger>, secrets: Vec<SecretString>) -> Self {
+    pub fn start(store: Store, ledger: Arc<Ledger>, secrets: Vec<SecretString>) -> Self {
         Self {
-            events: GroupCommit::start(EventWriter(ledger.clone()), 48 << 20),
-            quarantine: GroupCommit::start(QuarantineWriter(ledger.clone()), 20 << 20),
-            tally: Tally::new(&secrets),
+            events: GroupCommit::start(EventWriter(store.clone(), ledger.clone()), 48 << 20),
+            quarantine: GroupCommit::start(QuarantineWriter(store.clone()), 20 << 20),
+            counts: DeliveryCounts::new(&secrets),
+            store,
             probed: Mutex::default(),
             rejection_logs: Default::default(),
             claimed_id_log: Throttle::default(),
@@ -75,14 +80,25 @@ impl Inbox {
     }
 
     /// Returns only once the delivery is on disk, as an event or in the quarantine.
-    pub async fn receive(&self, Delivery { body, signature, claimed_id }: Delivery) -> Result<Stored, Refusal> {
+    pub async fn receive(
+        &self,
+        Delivery {
+            body,
+            signature,
+            claimed_id,
+        }: Delivery,
+    ) -> Result<Stored, Refusal> {
         let now = self.ledger.clock.now();
-        match Signature::parse(&signature).and_then(|parsed| parsed.verify(&body, &self.secrets, now.unix_seconds())) {
-            Ok(position) => self.tally.matched(position, now),
+        match Signature::parse(&signature)
+            .and_then(|parsed| parsed.verify(&body, &self.secrets, now.unix_seconds()))
+        {
+            Ok(position) => self.counts.matched(position, now),
             Err(rejection) => {
                 self.log_rejection(rejection, claimed_id.as_deref());
                 if let Some(rejected) = quarantine::keepable(rejection, body, signature, now) {
-                    self.quarantine.submit(rejected.body.len() + rejected.signature.len(), rejected).await?;
+                    self.quarantine
+                        .submit(rejected.body.len() + rejected.signature.len(), rejected)
+                        .await?;
                 }
                 return Err(Refusal::Rejected(rejection));
             }
@@ -99,7 +115,13 @@ impl Inbox {
                 "Relay-Event-Id is missing, or is not the id in the body"
             );
         }
-        Ok(self.events.submit(event.body.len() + event.signature.len(), event).await?)
+        let span = tracing::debug_span!("delivery", event_id = event.id);
+        let stored = self
+            .events
+            .submit(event.body.len() + event.signature.len(), event)
+            .await?;
+        tracing::debug!(parent: &span, repeat = stored == Stored::Repeat, "stored");
+        Ok(stored)
     }
 
     pub fn log_rejection(&self, rejection: Rejection, claimed_id: Option<&str>) {
@@ -109,7 +131,11 @@ impl Inbox {
             Rejection::TimestampOutOfTolerance(_) => &self.rejection_logs[2],
         };
         if let Some(omitted) = log.pass() {
-            tracing::warn!(claimed_event_id = claimed_id.map(excerpt), omitted, "rejected a delivery: {rejection}");
+            tracing::warn!(
+                claimed_event_id = claimed_id.map(excerpt),
+                omitted,
+                "rejected a delivery: {rejection}"
+            );
         }
     }
 
@@ -128,24 +154,28 @@ impl Inbox {
     }
 
     async fn probe(&self) -> Result<()> {
-        let mut conn = self.ledger.store.write_deliveries().await?;
-        notes::advance(&mut conn, &Note::ProbedAt, Moment::now()).await?;
+        let mut conn = self.store.write_deliveries().await?;
+        gauges::advance(&mut conn, &Gauge::ProbedAt, Moment::now()).await?;
         conn.commit().await
     }
 
     /// The ledger's status, with what this instance has counted and not yet saved.
     pub async fn status(&self, fetching: bool) -> Result<Status> {
-        let matches: Vec<_> = (0..self.secrets.len()).map(|position| self.tally.unsaved_match(position)).collect();
-        let mut status = self.ledger.status(&self.secrets, fetching).await?;
+        let matches: Vec<_> = (0..self.secrets.len())
+            .map(|position| self.counts.unsaved_match(position))
+            .collect();
+        let mut status = self
+            .ledger
+            .status(&self.secrets, fetching, self.counts.unsaved_too_large())
+            .await?;
         for (secret, unsaved) in status.secrets.iter_mut().zip(matches) {
             secret.last_matched_at = secret.last_matched_at.max(unsaved.map(Timestamp));
         }
-        status.events.too_large += self.tally.unsaved_too_large() as i64;
         Ok(status)
     }
 
     /// Writes out what has been counted in memory.
-    pub async fn save_tally(&self) -> Result<()> {
-        self.tally.save(&self.ledger.store).await
+    pub async fn save_counts(&self) -> Result<()> {
+        self.counts.save(&self.store).await
     }
 }

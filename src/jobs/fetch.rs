@@ -8,13 +8,15 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 
 use crate::ledger::Ledger;
+use crate::ledger::work::Lease;
 use crate::metrics::Metrics;
-use crate::projection::{FetchCause, Key};
+use crate::outbound::TIMEOUT;
 use crate::relay::client::{ApiAccess, RelayClient};
-use crate::store::leases::Lease;
-use crate::store::{notes, resources};
+
+const MAX_AT_ONCE: usize = 16;
 
 pub(super) struct Fetcher {
+    pub at_once: usize,
     ledger: Arc<Ledger>,
     metrics: Arc<Metrics>,
     client: RelayClient,
@@ -26,35 +28,40 @@ pub(super) struct Fetcher {
 impl Fetcher {
     pub fn new(ledger: Arc<Ledger>, metrics: Arc<Metrics>, access: ApiAccess) -> Result<Self> {
         let spacing = Duration::from_secs(1) / access.rate;
-        Ok(Self { ledger, metrics, client: RelayClient::new(access)?, spacing, next_start: Mutex::new(Instant::now()) })
+        // No more than the rate limit lets through in two seconds, so that a request never queues for longer.
+        let at_once = MAX_AT_ONCE.min(2 * access.rate as usize);
+        Ok(Self {
+            at_once,
+            ledger,
+            metrics,
+            client: RelayClient::new(access)?,
+            spacing,
+            next_start: Mutex::new(Instant::now()),
+        })
     }
 
-    pub async fn run(self: Arc<Self>, lease: Lease) -> Result<()> {
-        let profile = self.ledger.profile().await?;
+    #[tracing::instrument(name = "fetch", level = "debug", skip_all, fields(resource = lease.subject))]
+    pub async fn run(&self, lease: &Lease) -> Result<()> {
+        let (fetches, profile) = (
+            self.ledger.fetches(),
+            self.ledger.profiles().in_force().await?,
+        );
         let mut next_start = self.next_start.lock().await;
         sleep_until(*next_start).await;
-        let Some((key, cause)) = self.still_due(lease).await?.filter(|(key, _)| !profile.of(key.kind).get.is_empty())
+        let due = fetches.still_due(lease.subject).await?;
+        let Some((key, cause)) =
+            due.filter(|(key, _)| lease.outlasts(TIMEOUT) && !profile.of(key.kind).get.is_empty())
         else {
             drop(next_start);
-            return self.ledger.skip_fetch(lease).await;
+            return fetches.reschedule(lease.subject).await;
         };
         *next_start = Instant::now() + self.spacing;
         drop(next_start);
         let began_at = self.ledger.clock.now();
-        let result = self.client.get(&profile, &key).await;
-        let fetched = self.ledger.record_fetch(&key, cause, began_at, result, Some(lease)).await?;
+        let fetched = fetches
+            .record(&key, cause, began_at, self.client.get(&profile, &key).await)
+            .await?;
         self.metrics.fetch(fetched.outcome, fetched.facts_revealed);
         Ok(())
-    }
-
-    /// While the job waited, an event may have settled the doubt, or Relay asked for a pause.
-    async fn still_due(&self, lease: Lease) -> Result<Option<(Key, FetchCause)>> {
-        let mut conn = self.ledger.store.read().await?;
-        if !lease.outlasts(crate::outbound::TIMEOUT) || notes::read(&mut conn).await?.fetch_pause().is_some() {
-            return Ok(None);
-        }
-        let record = resources::by_seqs(&mut conn, &[lease.subject]).await?.pop().filter(|record| record.listed);
-        let now = self.ledger.clock.now();
-        Ok(record.and_then(|record| Some((record.key, record.projection.due(&self.ledger.timing).cause_at(now)?))))
     }
 }

@@ -1,8 +1,8 @@
-//! Keeps apalis's workers running: a database error ends one, and a hung connection stalls it.
+//! Keeps apalis's workers running. Traps: a database error ends a worker, and a hung connection stalls it for good.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -14,7 +14,8 @@ use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
-use crate::store::{Store, queue};
+use crate::store::Store;
+use crate::store::queue::{self, WorkerSpec};
 use crate::throttle::Throttle;
 
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(500);
@@ -27,23 +28,22 @@ pub(super) struct Supervisor {
     _stop_on_drop: DropGuard,
 }
 
-/// The scheduler's hold on one worker.
 pub(super) struct Worker {
-    bell: Arc<Notify>,
+    wakeup: Arc<Notify>,
     /// A job has been enqueued, and none has started since.
     awaited: AtomicBool,
-    running: AtomicUsize,
+    running: TaskTracker,
     log: Throttle,
 }
 
 impl Worker {
     pub fn wake(&self) {
         self.awaited.store(true, SeqCst);
-        self.bell.notify_one();
+        self.wakeup.notify_one();
     }
 
     pub fn is_busy(&self) -> bool {
-        self.running.load(SeqCst) > 0
+        !self.running.is_empty()
     }
 
     /// Ends if the worker leaves a job waiting while it has nothing to do. Another instance may
@@ -53,7 +53,8 @@ impl Worker {
         self.awaited.store(false, SeqCst);
         loop {
             sleep(Duration::from_secs(1)).await;
-            since = (self.awaited.load(SeqCst) && !self.is_busy()).then(|| since.unwrap_or_else(Instant::now));
+            since = (self.awaited.load(SeqCst) && !self.is_busy())
+                .then(|| since.unwrap_or_else(Instant::now));
             if since.is_some_and(|since: Instant| since.elapsed() > STALLED_AFTER) {
                 return Ok(());
             }
@@ -63,7 +64,11 @@ impl Worker {
     async fn report(&self, queue: &str, result: Result<()>) {
         let Err(error) = result else { return };
         if let Some(omitted) = self.log.pass() {
-            tracing::error!(queue, omitted, "background work failed, and will be tried again: {error:#}");
+            tracing::error!(
+                queue,
+                omitted,
+                "background work failed, and will be tried again: {error:#}"
+            );
         }
         sleep(PAUSE_AFTER_FAILURE).await;
     }
@@ -72,7 +77,12 @@ impl Worker {
 impl Supervisor {
     pub fn new(store: Store) -> Self {
         let stopping = CancellationToken::new();
-        Self { store, _stop_on_drop: stopping.clone().drop_guard(), stopping, tasks: TaskTracker::new() }
+        Self {
+            store,
+            _stop_on_drop: stopping.clone().drop_guard(),
+            stopping,
+            tasks: TaskTracker::new(),
+        }
     }
 
     pub fn stopping(&self) -> CancellationToken {
@@ -81,47 +91,52 @@ impl Supervisor {
 
     /// Runs a task until the stop.
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
-        self.tasks.spawn(self.stopping().run_until_cancelled_owned(task));
+        self.tasks
+            .spawn(self.stopping().run_until_cancelled_owned(task));
+    }
+
+    /// Runs a task that ends by itself at the stop, and is waited for.
+    pub fn spawn_graceful<Task: Future<Output = ()> + Send + 'static>(
+        &self,
+        task: impl FnOnce(CancellationToken) -> Task,
+    ) {
+        self.tasks.spawn(task(self.stopping()));
     }
 
     pub fn worker<Job, Run>(
         &self,
-        queue: &str,
-        concurrency: usize,
-        bell: Arc<Notify>,
+        spec: WorkerSpec,
         run: impl Fn(Job) -> Run + Send + Sync + 'static,
     ) -> Arc<Worker>
     where
         Job: Serialize + DeserializeOwned + Send + Sync + Unpin + 'static,
         Run: Future<Output = Result<()>> + Send + 'static,
     {
+        let (awaited, running, log) = Default::default();
         let worker = Arc::new(Worker {
-            bell,
-            awaited: AtomicBool::new(false),
-            running: AtomicUsize::new(0),
-            log: Throttle::default(),
+            wakeup: spec.wakeup.clone(),
+            awaited,
+            running,
+            log,
         });
-        let (tasks, state, name) = (self.tasks.clone(), worker.clone(), Arc::<str>::from(queue));
-        // Each job is a task of its own: a panic stays in it, and it outlives a worker that is dropped.
+        let (state, name) = (worker.clone(), Arc::<str>::from(&*spec.queue));
         let handler: queue::Handler<Job> = Arc::new(move |job| {
-            let (state, name, job) = (state.clone(), name.clone(), tasks.spawn(run(job)));
             state.awaited.store(false, SeqCst);
-            state.running.fetch_add(1, SeqCst);
-            let watched = tokio::spawn(async move {
-                state.report(&name, job.await.unwrap_or_else(|panic| bail!("{panic}"))).await;
-                state.running.fetch_sub(1, SeqCst);
-            });
-            watched.map(drop).boxed()
+            let (shared, name, job) = (state.clone(), name.clone(), run(job));
+            state
+                .running
+                .track_future(async move { shared.report(&name, job.await).await })
+                .boxed()
         });
-        let (store, state, queue) = (self.store.clone(), worker.clone(), queue.to_owned());
+        let (store, state, tasks) = (self.store.clone(), worker.clone(), self.tasks.clone());
         self.spawn(async move {
             loop {
-                let working = std::panic::AssertUnwindSafe(queue::work(&store, &queue, concurrency, state.bell.clone(), handler.clone()));
+                let working = std::panic::AssertUnwindSafe(queue::work(&store, &spec, tasks.clone(), handler.clone()));
                 let ended = tokio::select! {
                     ended = working.catch_unwind() => ended.unwrap_or_else(|_| bail!("the worker panicked")).and_then(|()| bail!("the worker ended")),
                     stalled = state.watch() => stalled.inspect(|()| queue::reconnect(&store)),
                 };
-                state.report(&queue, ended).await;
+                state.report(&spec.queue, ended).await;
             }
         });
         worker

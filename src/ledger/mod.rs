@@ -1,73 +1,96 @@
-//! What can be done to the ledger, and asked of it. Each change is one transaction under the
-//! ledger's lock; jobs, routes and commands all come through here.
+//! What can be done to the ledger, and asked of it: a folder for each concept, with its types, its SQL and its errors.
+//! Whatever writes a resource does so in a [`unit::UnitOfWork`].
 
-mod actions;
-mod apply;
-pub(crate) mod diagnosis;
-mod edit;
-mod feed;
-mod fetch;
-mod history;
-mod profile;
+pub(crate) mod copy;
+pub(crate) mod events;
+pub(crate) mod feed;
+pub(crate) mod fetches;
+pub(crate) mod forwards;
+mod head;
+pub(crate) mod profiles;
+pub(crate) mod quarantine;
 pub(crate) mod rebuild;
-mod report;
-mod search;
-mod status;
-mod survey;
+pub(crate) mod report;
+pub(crate) mod resources;
+pub(crate) mod status;
+#[cfg(test)]
+mod testing;
+mod unit;
+pub(crate) mod work;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use tokio::sync::Notify;
+use anyhow::Result;
+use tokio::sync::{Mutex, Notify};
 
 use crate::projection::Timing;
-use crate::relay::profile::Profile;
-use crate::store::Store;
+use crate::store::{Access, Store};
 use crate::time::Clock;
 
-pub(crate) use actions::ActionError;
-pub(crate) use feed::{FeedError, FeedPage};
-pub(crate) use fetch::FetchOutcome;
-pub(crate) use history::HistoryEntry;
-pub(crate) use profile::ProfileStanding;
-pub(crate) use report::{AgedRow, Period, Report, ReportRow};
-pub(crate) use status::Status;
+pub(crate) use crate::store::{
+    DatabaseUrl, OpenError, Outage, Page, PageRequest, Server, batches_within_budget,
+};
 
 pub(crate) struct Ledger {
-    pub store: Store,
+    /// Private, so that routes and commands cannot reach a table.
+    store: Store,
     pub clock: Clock,
     pub timing: Timing,
-    /// Who is told of each change that is written here.
-    pub handlers: Vec<String>,
-    /// Applies events in the order they came, each with a change of its own, so that a replay's
+    /// Events are then applied in the order they came, each with a change of its own, so that the
     /// result does not depend on which of them shared a batch.
-    pub one_by_one: bool,
-    pub bells: Bells,
-    /// The profile in force when last asked, and its generation.
-    profile: Mutex<Option<(i64, Arc<Profile>)>>,
+    pub is_replay: bool,
+    pub wakeups: Wakeups,
+    /// Taken before the ledger's lock. So a process has at most one connection that holds or awaits that lock, and
+    /// one that freezes stalls the others for one time-out.
+    turn: Mutex<()>,
+    profile_cache: profiles::Cache,
 }
 
-/// Rung after a commit, to spare this process's tasks a wait for their next poll.
+/// Notified after a commit, to spare this process's tasks a wait for their next poll.
 #[derive(Default)]
-pub(crate) struct Bells {
+pub(crate) struct Wakeups {
     pub events_stored: Arc<Notify>,
-    pub work_scheduled: Notify,
+    pub work_due: Notify,
     pub changed: Notify,
+    /// An operator has retried or skipped one.
+    pub forwards_due: Notify,
 }
 
 impl Ledger {
-    pub fn new(store: Store, timing: Timing, handlers: Vec<String>) -> Self {
+    pub fn new(store: Store, timing: Timing) -> Self {
+        let (clock, wakeups, turn, profile_cache) = Default::default();
         Self {
             store,
-            clock: Clock::default(),
+            clock,
             timing,
-            handlers,
-            one_by_one: false,
-            bells: Bells::default(),
-            profile: Mutex::default(),
+            is_replay: false,
+            wakeups,
+            turn,
+            profile_cache,
         }
     }
 
-    pub fn for_replay(self, clock: Clock) -> Self {
-        Self { clock, one_by_one: true, ..self }
+    /// For a command.
+    pub async fn open(url: &DatabaseUrl, connections: u32, timing: Timing) -> Result<Self> {
+        Ok(Self::new(
+            Store::open(url, Access::Existing, connections).await?,
+            timing,
+        ))
+    }
+
+    /// Change ids depend on the ledger's identity, so a replay gives its own.
+    pub async fn for_replay(self, clock: Clock, identity: &str) -> Result<Self> {
+        let mut conn = self.store.write().await?;
+        head::set_identity(&mut conn, identity).await?;
+        conn.commit().await?;
+        Ok(Self {
+            clock,
+            is_replay: true,
+            ..self
+        })
+    }
+
+    pub async fn server(&self) -> Result<Server> {
+        self.store.server().await
     }
 }

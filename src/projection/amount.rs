@@ -40,15 +40,25 @@ impl Amount {
     /// As a version or a count: a whole number from 0 to 2^63-1.
     pub(crate) fn whole(&self) -> Option<i64> {
         let by_value = || Some(self.value()).filter(BigDecimal::is_integer)?.to_i64();
-        self.0.parse().ok().or_else(by_value).filter(|number| *number >= 0)
+        self.0
+            .parse()
+            .ok()
+            .or_else(by_value)
+            .filter(|number| *number >= 0)
     }
 }
 
 /// The count of digits in `-12.5` and its like.
 fn plain_digits(text: &str) -> Option<usize> {
     let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let run = |part: &str| (!part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit())).then_some(part.len());
-    unsigned.splitn(2, '.').map(run).sum::<Option<usize>>().filter(|digits| *digits <= MAX_DIGITS)
+    let run = |part: &str| {
+        (!part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit())).then_some(part.len())
+    };
+    unsigned
+        .splitn(2, '.')
+        .map(run)
+        .sum::<Option<usize>>()
+        .filter(|digits| *digits <= MAX_DIGITS)
 }
 
 fn written_plainly(text: &str) -> Option<String> {
@@ -67,7 +77,9 @@ impl FromStr for Amount {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        written_plainly(text).map(Self).ok_or_else(|| format!("not a decimal of up to {MAX_DIGITS} digits"))
+        written_plainly(text)
+            .map(Self)
+            .ok_or_else(|| format!("not a decimal of up to {MAX_DIGITS} digits"))
     }
 }
 
@@ -87,7 +99,11 @@ impl fmt::Display for Amount {
 
 impl Ord for Amount {
     fn cmp(&self, other: &Self) -> Ordering {
-        if self.0 == other.0 { Ordering::Equal } else { self.value().cmp(&other.value()) }
+        if self.0 == other.0 {
+            Ordering::Equal
+        } else {
+            self.value().cmp(&other.value())
+        }
     }
 }
 
@@ -116,9 +132,12 @@ mod tests {
     #[test]
     fn digits_are_kept_and_exponents_written_out() {
         let longest = format!("{}.{}", "9".repeat(82), "1".repeat(18));
-        for (sent, kept) in
-            [("126.750000", "126.750000"), ("1.5e-7", "0.00000015"), ("2E+3", "2000"), (&longest, &longest)]
-        {
+        for (sent, kept) in [
+            ("126.750000", "126.750000"),
+            ("1.5e-7", "0.00000015"),
+            ("2E+3", "2000"),
+            (&longest, &longest),
+        ] {
             assert_eq!(read(sent).as_deref(), Some(kept));
         }
     }
@@ -148,7 +167,10 @@ mod tests {
     #[test]
     fn whole_numbers_end_at_the_largest_i64() {
         let whole = |text: &str| text.parse::<Amount>().unwrap().whole();
-        assert_eq!(["3", "3.0", "9223372036854775807"].map(whole), [Some(3), Some(3), Some(i64::MAX)]);
+        assert_eq!(
+            ["3", "3.0", "9223372036854775807"].map(whole),
+            [Some(3), Some(3), Some(i64::MAX)]
+        );
         assert_eq!(["3.5", "-1", "9223372036854775808"].map(whole), [None; 3]);
     }
 }

@@ -13,7 +13,10 @@ pub(super) struct Causes(BTreeMap<String, i64>);
 
 impl Causes {
     pub fn covers(&self, newer: &Self) -> bool {
-        newer.0.iter().all(|(name, mark)| self.0.get(name) >= Some(mark))
+        newer
+            .0
+            .iter()
+            .all(|(name, mark)| self.0.get(name) >= Some(mark))
     }
 }
 
@@ -22,7 +25,11 @@ pub(super) struct Raised(pub BTreeMap<Attention, Causes>);
 
 impl Raised {
     pub fn add(&mut self, reason: Attention, cause: impl Into<String>, mark: i64) {
-        self.0.entry(reason).or_default().0.insert(cause.into(), mark);
+        self.0
+            .entry(reason)
+            .or_default()
+            .0
+            .insert(cause.into(), mark);
     }
 
     /// Every reason that needs neither a clock nor the record of fetches.
@@ -33,17 +40,25 @@ impl Raised {
         if let Some((rank, top)) = evidence.top.get()
             && (is_short(evidence) || is_unexplained(evidence) || pays_out_too_much(evidence, kind))
         {
-            raised.add(Attention::AmountsDisagree, &top.fingerprint, rank.version.unwrap_or(0));
+            raised.add(
+                Attention::AmountsDisagree,
+                &top.fingerprint,
+                rank.version.unwrap_or(0),
+            );
         }
         if let Some(closed) = evidence.closed.filter(|_| evidence.has_funds()) {
-            let funds = evidence.amount(FactName::Funding).map_or("", Amount::as_str);
+            let funds = evidence
+                .amount(FactName::Funding)
+                .map_or("", Amount::as_str);
             raised.add(Attention::ClosedWithFunds, funds, closed);
         }
         raised
     }
 
     fn check_events(&mut self, evidence: &Evidence) {
-        let answered = evidence.answered_version.max(evidence.top.floating_version());
+        let answered = evidence
+            .answered_version
+            .max(evidence.top.floating_version());
         if let Some(missing) = evidence.versions.highest_missing()
             && (evidence.versions.is_broken() || evidence.answered_version.is_some())
             && Some(missing) > answered
@@ -54,20 +69,35 @@ impl Raised {
             && evidence.conflict
             && !rank.is_answer()
         {
-            self.add(Attention::VersionConflict, &top.fingerprint, rank.version.unwrap_or(0));
+            self.add(
+                Attention::VersionConflict,
+                &top.fingerprint,
+                rank.version.unwrap_or(0),
+            );
         }
-        if let Some(held_at) = evidence.held_at.filter(|held_at| Some(*held_at) >= evidence.answered_at) {
+        if let Some(held_at) = evidence
+            .held_at
+            .filter(|held_at| Some(*held_at) >= evidence.answered_at)
+        {
             self.add(Attention::HeldEvent, "", held_at.0);
         }
     }
 
     fn check_facts(&mut self, evidence: &Evidence, kind: Kind) {
         let funding = evidence.facts.get(&FactName::Funding);
-        let ever_funded = funding.is_some_and(|funding| funding.since.contains_key(&FactState::Funded));
+        let ever_funded =
+            funding.is_some_and(|funding| funding.since.contains_key(&FactState::Funded));
         for (name, fact) in &evidence.facts {
-            let Some(((rank, stated), state)) = fact.highest().zip(fact.state()) else { continue };
-            let mut raise =
-                |reason| self.add(reason, format!("{name} {}", stated.fingerprint), rank.version.unwrap_or(0));
+            let Some(((rank, stated), state)) = fact.highest().zip(fact.state()) else {
+                continue;
+            };
+            let mut raise = |reason| {
+                self.add(
+                    reason,
+                    format!("{name} {}", stated.fingerprint),
+                    rank.version.unwrap_or(0),
+                )
+            };
             match state {
                 FactState::ReviewRequired => raise(Attention::ReviewRequired),
                 FactState::Failed => raise(Attention::Failed),
@@ -85,7 +115,9 @@ impl Raised {
 
 /// Successful or funded, and yet with an amount outstanding.
 fn is_short(evidence: &Evidence) -> bool {
-    let Some(top) = evidence.top.value() else { return false };
+    let Some(top) = evidence.top.value() else {
+        return false;
+    };
     let is_funded = evidence.state(FactName::Funding) == Some(FactState::Funded);
     match evidence.stated(FactName::Funding).filter(|_| is_funded) {
         Some(funded) => top.outstanding.or(funded.outstanding) == Some(true),
@@ -99,8 +131,18 @@ fn is_unexplained(evidence: &Evidence) -> bool {
 }
 
 fn pays_out_too_much(evidence: &Evidence, kind: Kind) -> bool {
-    let moved = |name| evidence.amount(name).filter(|_| evidence.state(name).is_some_and(FactState::money_moved));
-    let paid_out = [FactName::Settlement, FactName::Fee].into_iter().filter_map(moved).map(Amount::value);
+    let moved = |name| {
+        evidence
+            .amount(name)
+            .filter(|_| evidence.state(name).is_some_and(FactState::money_moved))
+    };
+    let paid_out = [FactName::Settlement, FactName::Fee]
+        .into_iter()
+        .filter_map(moved)
+        .map(Amount::value);
     let funded = moved(FactName::Funding).filter(|_| kind.settles_its_funding());
-    paid_out.reduce(|sum, amount| sum + amount).zip(funded).is_some_and(|(paid_out, funded)| paid_out > funded.value())
+    paid_out
+        .reduce(|sum, amount| sum + amount)
+        .zip(funded)
+        .is_some_and(|(paid_out, funded)| paid_out > funded.value())
 }

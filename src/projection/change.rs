@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attention, Evidence, FactName, FactState, Label, Labels, Projection, Resource, Statement};
+use super::{
+    Attention, Evidence, FactName, FactState, Label, Labels, Projection, Resource, Statement,
+};
 use crate::time::Timestamp;
 
 const FUNDED: &str = "funding.funded";
@@ -33,7 +35,9 @@ impl Change {
     /// Whether this change has `funding.funded`, the signal to fulfil. At most one change of a
     /// resource does, but a handler can be given that one change more than once.
     pub fn is_funding_signal(&self) -> bool {
-        self.transitions.iter().any(|transition| transition == FUNDED)
+        self.transitions
+            .iter()
+            .any(|transition| transition == FUNDED)
     }
 }
 
@@ -48,12 +52,21 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub fn of(projection: &Projection) -> Self {
-        Self { attention: projection.attention.clone(), ..Self::of_evidence(&projection.evidence) }
+        Self {
+            attention: projection.attention.clone(),
+            ..Self::of_evidence(&projection.evidence)
+        }
     }
 
     pub fn of_evidence(evidence: &Evidence) -> Self {
         let statement = |&name: &FactName| {
-            Some((name, Statement { state: evidence.state(name)?, amount: evidence.amount(name).cloned() }))
+            Some((
+                name,
+                Statement {
+                    state: evidence.state(name)?,
+                    amount: evidence.amount(name).cloned(),
+                },
+            ))
         };
         Self {
             fingerprint: evidence.top.value().map(|top| top.fingerprint.clone()),
@@ -85,7 +98,10 @@ impl Summary {
             .get(&Label::Status)
             .into_iter()
             .filter(|status| before.labels.get(&Label::Status) != Some(status));
-        let attention = self.attention.iter().filter(|reason| !before.attention.contains(reason));
+        let attention = self
+            .attention
+            .iter()
+            .filter(|reason| !before.attention.contains(reason));
         facts
             .chain(status.map(|status| format!("status.{status}")))
             .chain(attention.map(|reason| format!("attention.{reason}")))
@@ -96,10 +112,12 @@ impl Summary {
     /// like for an amount that changed alone, or else `data`.
     pub fn effect(&self, before: &Self) -> Vec<String> {
         let mut effect = self.transitions(before, false);
-        let resized = self
-            .facts
-            .iter()
-            .filter(|(name, fact)| before.facts.get(name).is_some_and(|was| was.state == fact.state && was != *fact));
+        let resized = self.facts.iter().filter(|(name, fact)| {
+            before
+                .facts
+                .get(name)
+                .is_some_and(|was| was.state == fact.state && was != *fact)
+        });
         effect.extend(resized.map(|(name, _)| format!("{name}.amount")));
         if effect.is_empty() && self.fingerprint != before.fingerprint {
             effect.push("data".to_owned());

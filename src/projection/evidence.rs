@@ -12,7 +12,9 @@ use super::fact::{FactEvidence, Stated};
 use super::labels::Inherited;
 use super::rank::{Highest, Rank, Source};
 use super::versions::Versions;
-use super::{Amount, Answer, Event, FactName, FactState, Kind, Label, Labels, Observation, Statement};
+use super::{
+    Amount, Answer, Event, FactName, FactState, Kind, Label, Labels, Observation, Statement,
+};
 use crate::time::Moment;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -80,7 +82,10 @@ impl Evidence {
         for fact in self.facts.values_mut() {
             fact.lift(event.version, event.known_at());
         }
-        let rank = Rank { version: Some(event.version), source: Source::Event(event.occurred_at, event.id.clone()) };
+        let rank = Rank {
+            version: Some(event.version),
+            source: Source::Event(event.occurred_at, event.id.clone()),
+        };
         self.observe(&rank, false, &event.observation);
     }
 
@@ -114,7 +119,10 @@ impl Evidence {
 
     /// Merges an answer that is beyond suspicion.
     pub fn accept_answer(&mut self, answer: &Answer, known_version: Option<i64>) {
-        let rank = Rank { version: answer.version.or(known_version), source: Source::Answer(answer.began_at) };
+        let rank = Rank {
+            version: answer.version.or(known_version),
+            source: Source::Answer(answer.began_at),
+        };
         self.observe(&rank, answer.version.is_none(), &answer.observation);
         self.suspect = None;
         self.answered_version = self.answered_version.max(answer.version);
@@ -131,9 +139,19 @@ impl Evidence {
     }
 
     fn observe(&mut self, rank: &Rank, floats: bool, observation: &Observation) {
-        let Observation { labels, data, fingerprint, facts, successful, closed, outstanding } = observation;
+        let Observation {
+            labels,
+            data,
+            fingerprint,
+            facts,
+            successful,
+            closed,
+            outstanding,
+        } = observation;
         match self.top.rival(floats) {
-            Some((held, top)) if rank >= held => self.inherited.keep(held, floats, &top.labels, labels),
+            Some((held, top)) if rank >= held => {
+                self.inherited.keep(held, floats, &top.labels, labels)
+            }
             Some((_, top)) => self.inherited.keep(rank, floats, labels, &top.labels),
             None => {}
         }
@@ -147,7 +165,10 @@ impl Evidence {
             outstanding: *outstanding,
         });
         for (name, statement) in facts {
-            self.facts.entry(*name).or_default().observe(rank, floats, statement, observation);
+            self.facts
+                .entry(*name)
+                .or_default()
+                .observe(rank, floats, statement, observation);
         }
         if *closed {
             self.closed = self.closed.max(rank.version.or(Some(0)));
@@ -157,11 +178,16 @@ impl Evidence {
     fn takes_back_from(&self, before: &Self) -> bool {
         let undone = |name: &FactName| {
             let is_final = |was: &FactState| was.money_moved() || *was == FactState::Refunded;
-            before.state(*name).filter(is_final).is_some_and(|was| self.state(*name) != Some(was))
+            before
+                .state(*name)
+                .filter(is_final)
+                .is_some_and(|was| self.state(*name) != Some(was))
         };
-        let lowered = before.amount(FactName::Funding).is_some_and(|was| match self.amount(FactName::Funding) {
-            Some(now) => now < was,
-            None => before.has_funds() && was.is_positive(),
+        let lowered = before.amount(FactName::Funding).is_some_and(|was| {
+            match self.amount(FactName::Funding) {
+                Some(now) => now < was,
+                None => before.has_funds() && was.is_positive(),
+            }
         });
         lowered || before.facts.keys().any(undone)
     }
@@ -173,7 +199,9 @@ impl Evidence {
 
     pub fn recount(&mut self, ascending_versions: impl IntoIterator<Item = i64>) {
         self.versions = Versions::default();
-        ascending_versions.into_iter().for_each(|version| self.versions.insert(version));
+        ascending_versions
+            .into_iter()
+            .for_each(|version| self.versions.insert(version));
     }
 
     /// The highest `resourceVersion` seen.
@@ -187,14 +215,21 @@ impl Evidence {
     }
 
     pub fn label(&self, label: Label) -> Option<&str> {
-        let tops = [false, true].into_iter().filter_map(|floats| self.top.rival(floats));
+        let tops = [false, true]
+            .into_iter()
+            .filter_map(|floats| self.top.rival(floats));
         let own = tops.filter_map(|(rank, top)| Some((rank, top.labels.get(&label)?)));
         let inherited = self.inherited.get(label).map(|(rank, value)| (rank, value));
-        own.chain(inherited).max_by_key(|(rank, _)| *rank).map(|(_, value)| value.as_str())
+        own.chain(inherited)
+            .max_by_key(|(rank, _)| *rank)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn labels(&self) -> Labels {
-        Label::VARIANTS.iter().filter_map(|&label| Some((label, self.label(label)?.to_owned()))).collect()
+        Label::VARIANTS
+            .iter()
+            .filter_map(|&label| Some((label, self.label(label)?.to_owned())))
+            .collect()
     }
 
     pub(super) fn stated(&self, name: FactName) -> Option<&Stated> {
@@ -211,32 +246,49 @@ impl Evidence {
 
     /// When the fact's present state was first stated.
     pub fn since(&self, name: FactName) -> Option<Moment> {
-        self.facts.get(&name)?.since.get(&self.state(name)?).copied()
+        self.facts
+            .get(&name)?
+            .since
+            .get(&self.state(name)?)
+            .copied()
+    }
+
+    pub fn is_funded(&self) -> bool {
+        self.state(FactName::Funding) == Some(FactState::Funded)
     }
 
     pub(super) fn has_funds(&self) -> bool {
-        self.state(FactName::Funding).is_some_and(FactState::has_money)
+        self.state(FactName::Funding)
+            .is_some_and(FactState::has_money)
     }
 
     /// Since when money that came in has been waiting to go out.
     pub fn awaiting_settlement(&self, kind: Kind) -> Option<Moment> {
         let funded = self.state(FactName::Funding) == Some(FactState::Funded);
         let settled = self.state(FactName::Settlement) == Some(FactState::Settled);
-        self.since(FactName::Funding).filter(|_| kind.settles_its_funding() && funded && !settled)
+        self.since(FactName::Funding)
+            .filter(|_| kind.settles_its_funding() && funded && !settled)
     }
 
     /// Whether no further event is to be expected.
     pub fn is_finished(&self, kind: Kind) -> bool {
         let moved = |name| self.state(name).is_some_and(FactState::money_moved);
-        if kind.facts().iter().any(|&name| self.state(name) == Some(FactState::Refunded)) {
+        if kind
+            .facts()
+            .iter()
+            .any(|&name| self.state(name) == Some(FactState::Refunded))
+        {
             return true;
         }
         match kind {
             Kind::Payment => moved(FactName::Funding) && moved(FactName::Settlement),
-            Kind::CustomerDeposit => moved(FactName::Funding) && moved(FactName::Settlement) && moved(FactName::Fee),
-            Kind::WalletTransaction => {
-                kind.facts().iter().any(|&name| moved(name) || self.state(name) == Some(FactState::Failed))
+            Kind::CustomerDeposit => {
+                moved(FactName::Funding) && moved(FactName::Settlement) && moved(FactName::Fee)
             }
+            Kind::WalletTransaction => kind
+                .facts()
+                .iter()
+                .any(|&name| moved(name) || self.state(name) == Some(FactState::Failed)),
         }
     }
 }

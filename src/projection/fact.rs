@@ -32,16 +32,29 @@ pub(super) struct Stated {
 }
 
 impl FactEvidence {
-    pub fn observe(&mut self, rank: &Rank, floats: bool, statement: &Statement, observation: &Observation) {
+    pub fn observe(
+        &mut self,
+        rank: &Rank,
+        floats: bool,
+        statement: &Statement,
+        observation: &Observation,
+    ) {
         let Statement { state, amount } = statement;
-        let highest = if *state == FactState::Received { &mut self.received } else { &mut self.stated };
+        let highest = if *state == FactState::Received {
+            &mut self.received
+        } else {
+            &mut self.stated
+        };
         highest.offer(rank, floats, || Stated {
             state: *state,
             amount: amount.clone(),
             fingerprint: observation.fingerprint.clone(),
             outstanding: observation.outstanding,
         });
-        self.since.entry(*state).and_modify(|since| *since = rank.at().min(*since)).or_insert(rank.at());
+        self.since
+            .entry(*state)
+            .and_modify(|since| *since = rank.at().min(*since))
+            .or_insert(rank.at());
         if state.has_money() && *amount > self.most {
             self.most.clone_from(amount);
         }
@@ -54,12 +67,19 @@ impl FactEvidence {
 
     /// The statement that gives the amount.
     pub fn highest(&self) -> Option<&(Rank, Stated)> {
-        self.stated.get().into_iter().chain(self.received.get()).max_by_key(|(rank, _)| rank)
+        self.stated
+            .get()
+            .into_iter()
+            .chain(self.received.get())
+            .max_by_key(|(rank, _)| rank)
     }
 
     pub fn state(&self) -> Option<FactState> {
         match self.stated.value() {
-            Some(Stated { state: FactState::Funded, .. }) => Some(FactState::Funded),
+            Some(Stated {
+                state: FactState::Funded,
+                ..
+            }) => Some(FactState::Funded),
             _ => self.highest().map(|(_, stated)| stated.state),
         }
     }
@@ -67,14 +87,18 @@ impl FactEvidence {
     /// Whether there is less money now than `earlier`. An amount that is not known is no less.
     pub fn is_below(&self, earlier: &Amount) -> bool {
         match self.highest() {
-            Some((_, now)) if now.state.has_money() => now.amount.as_ref().is_some_and(|now| now < earlier),
+            Some((_, now)) if now.state.has_money() => {
+                now.amount.as_ref().is_some_and(|now| now < earlier)
+            }
             _ => earlier.is_positive(),
         }
     }
 
     /// Whether a lower observation says that money moved which now has not, or that more did.
     pub fn is_reversed(&self) -> bool {
-        self.since.keys().any(|&once| once.money_moved() && Some(once) != self.state())
+        self.since
+            .keys()
+            .any(|&once| once.money_moved() && Some(once) != self.state())
             || self.most.as_ref().is_some_and(|most| self.is_below(most))
     }
 }

@@ -7,7 +7,9 @@ use strum::VariantArray;
 
 use super::rank::{Highest, Rank};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Label {
     Status,
@@ -26,13 +28,21 @@ pub(super) struct Inherited(BTreeMap<Label, Highest<String>>);
 
 impl Inherited {
     pub fn keep(&mut self, rank: &Rank, floats: bool, outranked: &Labels, higher: &Labels) {
-        for (label, value) in outranked.iter().filter(|(label, _)| !higher.contains_key(label)) {
-            self.0.entry(*label).or_default().offer(rank, floats, || value.clone());
+        for (label, value) in outranked
+            .iter()
+            .filter(|(label, _)| !higher.contains_key(label))
+        {
+            self.0
+                .entry(*label)
+                .or_default()
+                .offer(rank, floats, || value.clone());
         }
     }
 
     pub fn lift(&mut self, version: i64, known_at: crate::time::Moment) {
-        self.0.values_mut().for_each(|value| value.lift(version, known_at));
+        self.0
+            .values_mut()
+            .for_each(|value| value.lift(version, known_at));
     }
 
     pub fn get(&self, label: Label) -> Option<&(Rank, String)> {
@@ -46,6 +56,9 @@ impl Inherited {
 
 /// Whether a hash means the same in any letter case, as one in base 58 does not.
 pub(crate) fn is_hexadecimal(hash: &str) -> bool {
-    let digits = hash.strip_prefix("0x").or(hash.strip_prefix("0X")).unwrap_or(hash);
+    let digits = hash
+        .strip_prefix("0x")
+        .or(hash.strip_prefix("0X"))
+        .unwrap_or(hash);
     digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -4,11 +4,13 @@
 mod amount;
 mod attention;
 mod change;
+mod difference;
 mod evidence;
 mod fact;
 mod labels;
 mod names;
 mod observation;
+mod only;
 mod rank;
 mod resource;
 mod schedule;
@@ -24,9 +26,11 @@ pub use names::{Attention, FactName, FactState, Kind};
 pub use resource::{Fact, Resource};
 
 pub(crate) use change::Summary;
+pub(crate) use difference::differences;
 pub(crate) use evidence::{AnswerVerdict, Evidence};
 pub(crate) use labels::{Label, Labels, is_hexadecimal};
 pub(crate) use observation::{Answer, Event, Key, Observation, Statement};
+pub(crate) use only::Only;
 pub(crate) use schedule::{FetchCause, Timing};
 pub(crate) use state::Projection;
 pub(crate) use sums::{Position, Sums};

@@ -128,7 +128,10 @@ impl Kind {
     }
 
     pub(crate) fn of_collection(collection: &str) -> Option<Self> {
-        Self::VARIANTS.iter().copied().find(|kind| kind.collection() == collection)
+        Self::VARIANTS
+            .iter()
+            .copied()
+            .find(|kind| kind.collection() == collection)
     }
 }
 
@@ -139,7 +142,10 @@ impl FactState {
 
     /// Whether an amount in this state is money that has come in or gone out.
     pub(crate) fn has_money(self) -> bool {
-        matches!(self, Self::Partial | Self::Received | Self::Funded | Self::Settled)
+        matches!(
+            self,
+            Self::Partial | Self::Received | Self::Funded | Self::Settled
+        )
     }
 }
 
@@ -158,6 +164,28 @@ impl Attention {
             | Self::FetchFailing
             | Self::ReviewRequired
             | Self::SettlementOverdue => false,
+        }
+    }
+}
+
+impl FactName {
+    /// Those that it can have.
+    pub(crate) fn states(self) -> &'static [FactState] {
+        use FactState::*;
+        match self {
+            Self::Funding => &[
+                Unpaid,
+                Partial,
+                Confirming,
+                Funded,
+                Received,
+                Refunded,
+                Failed,
+                ReviewRequired,
+            ],
+            Self::Settlement => &[Pending, Settled, Failed, ReviewRequired, Refunded],
+            Self::Fee => &[Settled, ReviewRequired],
+            Self::Transfer => &[ReviewRequired],
         }
     }
 }

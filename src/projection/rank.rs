@@ -46,13 +46,20 @@ pub(super) struct Highest<T> {
 
 impl<T> Default for Highest<T> {
     fn default() -> Self {
-        Self { fixed: None, floating: None }
+        Self {
+            fixed: None,
+            floating: None,
+        }
     }
 }
 
 impl<T> Highest<T> {
     pub fn offer(&mut self, rank: &Rank, floats: bool, value: impl FnOnce() -> T) {
-        let slot = if floats { &mut self.floating } else { &mut self.fixed };
+        let slot = if floats {
+            &mut self.floating
+        } else {
+            &mut self.fixed
+        };
         if slot.as_ref().is_none_or(|(held, _)| rank >= held) {
             *slot = Some((rank.clone(), value()));
         }
@@ -60,7 +67,11 @@ impl<T> Highest<T> {
 
     /// What an offer of this sort has to outrank.
     pub fn rival(&self, floats: bool) -> Option<&(Rank, T)> {
-        if floats { self.floating.as_ref() } else { self.fixed.as_ref() }
+        if floats {
+            self.floating.as_ref()
+        } else {
+            self.fixed.as_ref()
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -76,7 +87,10 @@ impl<T> Highest<T> {
     }
 
     pub fn get(&self) -> Option<&(Rank, T)> {
-        self.fixed.iter().chain(&self.floating).max_by_key(|(rank, _)| rank)
+        self.fixed
+            .iter()
+            .chain(&self.floating)
+            .max_by_key(|(rank, _)| rank)
     }
 
     pub fn value(&self) -> Option<&T> {

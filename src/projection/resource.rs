@@ -73,7 +73,12 @@ impl Resource {
     }
 
     pub(crate) fn of(projection: &Projection, id: &str, revision: i64) -> Self {
-        let Projection { kind, evidence, attention, .. } = projection;
+        let Projection {
+            kind,
+            evidence,
+            attention,
+            ..
+        } = projection;
         let label = |label| evidence.label(label).map(str::to_owned);
         Self {
             kind: *kind,
@@ -86,7 +91,11 @@ impl Resource {
             reference: label(Label::Reference),
             wallet_id: label(Label::WalletId),
             tx_hash: label(Label::TxHash),
-            facts: kind.facts().iter().map(|&name| (name, fact(evidence, name))).collect(),
+            facts: kind
+                .facts()
+                .iter()
+                .map(|&name| (name, fact(evidence, name)))
+                .collect(),
             attention: attention.clone(),
             data: evidence.top.value().map(|top| top.data.clone()),
         }
@@ -94,8 +103,9 @@ impl Resource {
 }
 
 fn facts_schema() -> ObjectBuilder {
-    let fact_or_null =
-        OneOfBuilder::new().item(Ref::from_schema_name("Fact")).item(ObjectBuilder::new().schema_type(Type::Null));
+    let fact_or_null = OneOfBuilder::new()
+        .item(Ref::from_schema_name("Fact"))
+        .item(ObjectBuilder::new().schema_type(Type::Null));
     ObjectBuilder::new().additional_properties(Some(RefOr::<Schema>::from(fact_or_null)))
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attention::{Causes, Raised};
 use super::schedule::{Due, Schedule};
-use super::{Answer, AnswerVerdict, Attention, Event, Evidence, Kind, Timing};
+use super::{Answer, AnswerVerdict, Attention, Event, Evidence, FetchCause, Kind, Timing};
 use crate::time::Moment;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,14 +24,24 @@ impl Projection {
     pub fn new(kind: Kind, now: Moment) -> Self {
         let mut schedule = Schedule::default();
         schedule.hear(now);
-        Self { kind, evidence: Evidence::default(), attention: Vec::new(), schedule, dismissed: BTreeMap::new() }
+        Self {
+            kind,
+            evidence: Evidence::default(),
+            attention: Vec::new(),
+            schedule,
+            dismissed: BTreeMap::new(),
+        }
     }
 
     pub fn apply(&mut self, event: &Event, now: Moment) {
         let is_newest = Some(event.version) > self.evidence.version();
         self.evidence.merge_event(event);
         self.schedule.hear(now);
-        let outranked = self.evidence.top.value().is_some_and(|top| top.fingerprint != event.observation.fingerprint);
+        let outranked = self
+            .evidence
+            .top
+            .value()
+            .is_some_and(|top| top.fingerprint != event.observation.fingerprint);
         if is_newest && outranked {
             self.schedule.contradict(now);
         }
@@ -42,8 +52,9 @@ impl Projection {
         self.schedule.hear(now);
     }
 
-    pub fn request_fetch(&mut self, now: Moment) {
-        self.schedule.request(now);
+    /// One of a list goes behind single requests and doubts.
+    pub fn request_fetch(&mut self, now: Moment, in_list: bool) {
+        self.schedule.request(now, in_list);
     }
 
     pub fn answer(
@@ -53,9 +64,16 @@ impl Projection {
         now: Moment,
         timing: &Timing,
     ) -> AnswerVerdict {
-        let verdict = self.evidence.merge_answer(answer, known_version, timing.fetch_delay);
+        let verdict = self
+            .evidence
+            .merge_answer(answer, known_version, timing.fetch_delay);
         if verdict != AnswerVerdict::Stale {
-            self.schedule.review(&Raised::by(&self.evidence, self.kind), &self.evidence, true, now);
+            self.schedule.review(
+                &Raised::by(&self.evidence, self.kind),
+                &self.evidence,
+                true,
+                now,
+            );
             self.schedule.answer(answer.began_at, now, timing);
         }
         verdict
@@ -63,7 +81,13 @@ impl Projection {
 
     /// Takes what a rebuild has made of the same bodies. `mended` is when the GET began whose
     /// answer could not be read before and now can.
-    pub fn replace_evidence(&mut self, evidence: Evidence, mended: Option<Moment>, now: Moment, timing: &Timing) {
+    pub fn replace_evidence(
+        &mut self,
+        evidence: Evidence,
+        mended: Option<Moment>,
+        now: Moment,
+        timing: &Timing,
+    ) {
         self.evidence = evidence;
         if let Some(began_at) = mended {
             self.schedule.answer(began_at, now, timing);
@@ -86,7 +110,11 @@ impl Projection {
 
     /// Hides a reason until something new causes it. False if it is not showing.
     pub fn dismiss(&mut self, reason: Attention, now: Moment, timing: &Timing) -> bool {
-        let causes = self.raised(now, timing).0.remove(&reason).filter(|_| self.attention.contains(&reason));
+        let causes = self
+            .raised(now, timing)
+            .0
+            .remove(&reason)
+            .filter(|_| self.attention.contains(&reason));
         let Some(causes) = causes else { return false };
         if reason == Attention::FetchFailing {
             self.schedule.give_up();
@@ -97,15 +125,29 @@ impl Projection {
 
     /// Works out `attention`, and which doubts wait for a fetch.
     pub fn review(&mut self, now: Moment, timing: &Timing) {
+        self.schedule.rewind(now);
         let raised = self.raised(now, timing);
         self.schedule.review(&raised, &self.evidence, false, now);
-        self.dismissed.retain(|reason, dismissed| raised.0.get(reason).is_some_and(|causes| dismissed.covers(causes)));
-        self.attention = raised.0.into_keys().filter(|reason| !self.dismissed.contains_key(reason)).collect();
+        self.dismissed.retain(|reason, dismissed| {
+            raised
+                .0
+                .get(reason)
+                .is_some_and(|causes| dismissed.covers(causes))
+        });
+        self.attention = raised
+            .0
+            .into_keys()
+            .filter(|reason| !self.dismissed.contains_key(reason))
+            .collect();
     }
 
     fn raised(&self, now: Moment, timing: &Timing) -> Raised {
         let mut raised = Raised::by(&self.evidence, self.kind);
-        if self.evidence.awaiting_settlement(self.kind).is_some_and(|since| since + timing.settle_within < now) {
+        if self
+            .evidence
+            .awaiting_settlement(self.kind)
+            .is_some_and(|since| since + timing.settle_within < now)
+        {
             raised.add(Attention::SettlementOverdue, "", 0);
         }
         if self.schedule.is_failing() {
@@ -118,10 +160,21 @@ impl Projection {
         self.schedule.due(&self.evidence, self.kind, timing)
     }
 
+    /// Why to fetch it, if that is due. Whatever was scheduled while the clock was ahead counts as due.
+    pub fn cause_to_fetch(&self, now: Moment, timing: &Timing) -> Option<FetchCause> {
+        let due = self.due(timing);
+        due.cause_at(now).or_else(|| {
+            due.cause_at(Moment(i64::MAX))
+                .filter(|_| self.schedule.clone().rewind(now))
+        })
+    }
+
     /// Since when it has awaited settlement, if the clock has yet to make that overdue.
     pub fn overdue_watch(&self) -> Option<Moment> {
         let reason = Attention::SettlementOverdue;
         let noticed = self.attention.contains(&reason) || self.dismissed.contains_key(&reason);
-        self.evidence.awaiting_settlement(self.kind).filter(|_| !noticed)
+        self.evidence
+            .awaiting_settlement(self.kind)
+            .filter(|_| !noticed)
     }
 }

@@ -26,36 +26,62 @@ pub(crate) struct Position(pub Vec<(FactName, FactState, Option<Amount>, Moment)
 
 impl Position {
     pub fn of(evidence: &Evidence) -> Self {
-        let fact = |name| Some((name, evidence.state(name)?, evidence.amount(name).cloned(), evidence.since(name)?));
-        Self([FactName::Funding, FactName::Settlement, FactName::Fee].into_iter().filter_map(fact).collect())
+        let fact = |name| {
+            Some((
+                name,
+                evidence.state(name)?,
+                evidence.amount(name).cloned(),
+                evidence.since(name)?,
+            ))
+        };
+        Self(
+            [FactName::Funding, FactName::Settlement, FactName::Fee]
+                .into_iter()
+                .filter_map(fact)
+                .collect(),
+        )
     }
 
     /// What each fact adds, at its `since`.
     pub fn entries(&self, kind: Kind) -> impl Iterator<Item = (Moment, Sums)> {
-        let settled =
-            self.0.iter().any(|(name, state, ..)| (*name, *state) == (FactName::Settlement, FactState::Settled));
-        self.0.iter().filter_map(move |(name, state, amount, since)| {
-            let mut sums = Sums { unknown_amounts: amount.is_none().into(), ..Sums::default() };
-            let sum = match (name, state) {
-                (FactName::Funding, FactState::Funded) => &mut sums.funded,
-                (FactName::Funding, FactState::Partial) => &mut sums.partial,
-                (FactName::Funding, FactState::Received) => &mut sums.received,
-                (FactName::Settlement, FactState::Settled) => &mut sums.settled,
-                (FactName::Fee, FactState::Settled) => &mut sums.fees,
-                _ => return None,
-            };
-            *sum = amount.as_ref().map(Amount::value).unwrap_or_default();
-            if kind.settles_its_funding() && !settled {
-                sums.awaiting_settlement = sums.funded.clone();
-            }
-            Some((*since, sums))
-        })
+        let settled = self
+            .0
+            .iter()
+            .any(|(name, state, ..)| (*name, *state) == (FactName::Settlement, FactState::Settled));
+        self.0
+            .iter()
+            .filter_map(move |(name, state, amount, since)| {
+                let mut sums = Sums {
+                    unknown_amounts: amount.is_none().into(),
+                    ..Sums::default()
+                };
+                let sum = match (name, state) {
+                    (FactName::Funding, FactState::Funded) => &mut sums.funded,
+                    (FactName::Funding, FactState::Partial) => &mut sums.partial,
+                    (FactName::Funding, FactState::Received) => &mut sums.received,
+                    (FactName::Settlement, FactState::Settled) => &mut sums.settled,
+                    (FactName::Fee, FactState::Settled) => &mut sums.fees,
+                    _ => return None,
+                };
+                *sum = amount.as_ref().map(Amount::value).unwrap_or_default();
+                if kind.settles_its_funding() && !settled {
+                    sums.awaiting_settlement = sums.funded.clone();
+                }
+                Some((*since, sums))
+            })
     }
 }
 
 impl Sums {
     pub fn amounts(&self) -> [&BigDecimal; 6] {
-        [&self.funded, &self.partial, &self.received, &self.settled, &self.fees, &self.awaiting_settlement]
+        [
+            &self.funded,
+            &self.partial,
+            &self.received,
+            &self.settled,
+            &self.fees,
+            &self.awaiting_settlement,
+        ]
     }
 
     /// Money that is there, and that Relay has not called funded.

@@ -21,8 +21,15 @@ const TIMING: Timing = Timing {
 const START: Moment = Moment(1_000_000_000);
 
 fn observation(facts: &[(FactName, FactState, u8)]) -> Observation {
-    let statement =
-        |&(name, state, amount): &(_, _, u8)| (name, Statement { state, amount: amount.to_string().parse().ok() });
+    let statement = |&(name, state, amount): &(_, _, u8)| {
+        (
+            name,
+            Statement {
+                state,
+                amount: amount.to_string().parse().ok(),
+            },
+        )
+    };
     let fingerprint = format!("{facts:?}");
     let (labels, data) = (Labels::default(), to_raw_value(&fingerprint).unwrap());
     Observation {
@@ -41,7 +48,13 @@ fn funding(state: FactState, amount: u8) -> Observation {
 }
 
 fn event(version: i64, at: Moment, observation: Observation) -> Event {
-    Event { id: format!("e{version}"), version, occurred_at: at, received_at: at, observation }
+    Event {
+        id: format!("e{version}"),
+        version,
+        occurred_at: at,
+        received_at: at,
+        observation,
+    }
 }
 
 fn after(kind: Kind, events: impl IntoIterator<Item = Event>) -> Projection {
@@ -56,7 +69,10 @@ fn after(kind: Kind, events: impl IntoIterator<Item = Event>) -> Projection {
 }
 
 fn arrivals_of(kind: Kind) -> impl Strategy<Value = Vec<Arrival>> {
-    let facts = prop::collection::vec((select(kind.facts()), select(FactState::VARIANTS), 0..4_u8), 0..3);
+    let facts = prop::collection::vec(
+        (select(kind.facts()), select(FactState::VARIANTS), 0..4_u8),
+        0..3,
+    );
     let labels = prop::collection::btree_map(select(Label::VARIANTS), "[ab]", 0..4);
     let said = (facts, labels, any::<[bool; 2]>(), any::<Option<bool>>()).prop_map(
         |(facts, labels, [successful, closed], outstanding)| Observation {
@@ -67,20 +83,35 @@ fn arrivals_of(kind: Kind) -> impl Strategy<Value = Vec<Arrival>> {
             ..observation(&facts)
         },
     );
-    let one =
-        (0..7_i64, 0..6_i64, said, select(&[Sort::Event, Sort::Event, Sort::Answer, Sort::AnswerWithoutVersion][..]));
+    let one = (
+        0..7_i64,
+        0..6_i64,
+        said,
+        select(
+            &[
+                Sort::Event,
+                Sort::Event,
+                Sort::Answer,
+                Sort::AnswerWithoutVersion,
+            ][..],
+        ),
+    );
     prop::collection::vec(one, 1..9).prop_map(|all| {
-        let made = all.into_iter().zip(0..).map(|((version, at, observation, sort), number)| match sort {
-            Sort::Event => {
-                Arrival::Event(Event { id: format!("e{number}"), ..event(version, Moment(100 * at), observation) })
-            }
-            // No two GETs begin at one moment.
-            _ => Arrival::Answer(Answer {
-                version: (sort == Sort::Answer).then_some(version),
-                began_at: Moment(100 * at + 1 + number),
-                observation,
-            }),
-        });
+        let made = all
+            .into_iter()
+            .zip(0..)
+            .map(|((version, at, observation, sort), number)| match sort {
+                Sort::Event => Arrival::Event(Event {
+                    id: format!("e{number}"),
+                    ..event(version, Moment(100 * at), observation)
+                }),
+                // No two GETs begin at one moment.
+                _ => Arrival::Answer(Answer {
+                    version: (sort == Sort::Answer).then_some(version),
+                    began_at: Moment(100 * at + 1 + number),
+                    observation,
+                }),
+            });
         made.collect()
     })
 }
@@ -113,9 +144,9 @@ fn merged(kind: Kind, arrivals: &[Arrival]) -> Resource {
     for (index, arrival) in arrivals.iter().enumerate() {
         match arrival {
             Arrival::Event(event) => projection.apply(event, START),
-            Arrival::Answer(answer) => {
-                projection.evidence.accept_answer(answer, known_before(&arrivals[..index], answer.began_at))
-            }
+            Arrival::Answer(answer) => projection
+                .evidence
+                .accept_answer(answer, known_before(&arrivals[..index], answer.began_at)),
         }
         projection.review(START, &TIMING);
         projection = serde_json::from_slice(&serde_json::to_vec(&projection).unwrap()).unwrap();
@@ -131,24 +162,42 @@ fn ranked(arrivals: &[Arrival]) -> Vec<Ranked<'_>> {
     let mut all: Vec<Ranked> = arrivals
         .iter()
         .map(|arrival| match arrival {
-            Arrival::Event(event) => (Some(event.version), event.occurred_at, &*event.id, &event.observation),
-            Arrival::Answer(Answer { version, began_at, observation }) => {
-                (version.or(known_before(arrivals, *began_at)), *began_at, "fetch", observation)
-            }
+            Arrival::Event(event) => (
+                Some(event.version),
+                event.occurred_at,
+                &*event.id,
+                &event.observation,
+            ),
+            Arrival::Answer(Answer {
+                version,
+                began_at,
+                observation,
+            }) => (
+                version.or(known_before(arrivals, *began_at)),
+                *began_at,
+                "fetch",
+                observation,
+            ),
         })
         .collect();
-    all.sort_by_key(|&(version, at, source, _)| std::cmp::Reverse((version, source == "fetch", at, source)));
+    all.sort_by_key(|&(version, at, source, _)| {
+        std::cmp::Reverse((version, source == "fetch", at, source))
+    });
     all
 }
 
 /// A kind, its events and answers, and the same shuffled with repeats.
 fn streams() -> impl Strategy<Value = (Kind, Vec<Arrival>, Vec<Arrival>)> {
-    select(Kind::VARIANTS).prop_flat_map(|kind| (Just(kind), arrivals_of(kind), 0..9_usize)).prop_flat_map(
-        |(kind, arrivals, repeats)| {
-            let repeated: Vec<Arrival> = arrivals.iter().chain(arrivals.iter().take(repeats)).cloned().collect();
+    select(Kind::VARIANTS)
+        .prop_flat_map(|kind| (Just(kind), arrivals_of(kind), 0..9_usize))
+        .prop_flat_map(|(kind, arrivals, repeats)| {
+            let repeated: Vec<Arrival> = arrivals
+                .iter()
+                .chain(arrivals.iter().take(repeats))
+                .cloned()
+                .collect();
             (Just(kind), Just(arrivals), Just(repeated).prop_shuffle())
-        },
-    )
+        })
 }
 
 proptest! {
@@ -215,43 +264,68 @@ proptest! {
 #[test]
 fn the_state_does_not_grow_with_the_events() {
     let size = |count: i64| {
-        let every_other = (0..count).map(|number| event(100_000 + 2 * number, START, funding(FactState::Partial, 1)));
-        serde_json::to_vec(&after(Kind::Payment, every_other)).unwrap().len()
+        let every_other = (0..count)
+            .map(|number| event(100_000 + 2 * number, START, funding(FactState::Partial, 1)));
+        serde_json::to_vec(&after(Kind::Payment, every_other))
+            .unwrap()
+            .len()
     };
     assert_eq!(size(50), size(5000));
 }
 
 fn answer(projection: &mut Projection, at: Moment, observation: Observation) -> AnswerVerdict {
     let known = projection.evidence.version();
-    let verdict = projection.answer(&Answer { version: None, began_at: at, observation }, known, at, &TIMING);
+    let verdict = projection.answer(
+        &Answer {
+            version: None,
+            began_at: at,
+            observation,
+        },
+        known,
+        at,
+        &TIMING,
+    );
     projection.review(at, &TIMING);
     verdict
 }
 
 #[test]
 fn sweeps_come_at_growing_intervals_and_then_end() {
-    let mut projection = after(Kind::Payment, [event(1, START, funding(FactState::Unpaid, 0))]);
+    let mut projection = after(
+        Kind::Payment,
+        [event(1, START, funding(FactState::Unpaid, 0))],
+    );
     let (mut minutes, mut last) = (Vec::new(), START);
     while let Some((at, FetchCause::Sweep)) = projection.due(&TIMING).routine {
         minutes.push(at.since(last).as_secs() / 60);
         answer(&mut projection, at, funding(FactState::Unpaid, 0));
         last = at;
     }
-    assert_eq!((&minutes[..4], minutes.last()), (&[5, 10, 20, 40][..], Some(&1440)));
+    assert_eq!(
+        (&minutes[..4], minutes.last()),
+        (&[5, 10, 20, 40][..], Some(&1440))
+    );
     assert!((29 * DAY..=30 * DAY).contains(&last.since(START)));
 }
 
 #[test]
 fn retries_back_off_and_end_with_the_sweep() {
     let mut projection = Projection::new(Kind::Payment, START);
-    projection.request_fetch(START);
+    projection.request_fetch(START, false);
     let (mut waits, mut last) = (Vec::new(), START);
-    while let Some((at, _)) = projection.due(&TIMING).urgent.or(projection.due(&TIMING).routine) {
+    while let Some((at, _)) = projection
+        .due(&TIMING)
+        .urgent
+        .or(projection.due(&TIMING).routine)
+    {
         waits.push(at.since(last));
         projection.fail_fetch(at, &TIMING, 0);
         last = at;
     }
-    assert_eq!((&waits[..4], waits.last()), (&[0, 5, 10, 20].map(Duration::from_secs)[..], Some(&HOUR)));
+    assert_eq!(
+        (&waits[..4], waits.last()),
+        (&[0, 5, 10, 20].map(Duration::from_secs)[..], Some(&HOUR))
+    );
     assert!((29 * DAY..=30 * DAY).contains(&last.since(START)));
 }
 
@@ -259,50 +333,94 @@ fn retries_back_off_and_end_with_the_sweep() {
 fn an_event_gives_failing_fetches_their_whole_time_again() {
     let mut projection = Projection::new(Kind::Payment, START);
     projection.fail_fetch(START, &TIMING, 0);
-    projection.apply(&event(1, START, funding(FactState::Partial, 5)), START + 29 * DAY);
+    projection.apply(
+        &event(1, START, funding(FactState::Partial, 5)),
+        START + 29 * DAY,
+    );
     projection.fail_fetch(START + 31 * DAY, &TIMING, 0);
-    assert_eq!(projection.due(&TIMING).routine, Some((START + 31 * DAY + 10 * SECOND, FetchCause::Retry)));
+    assert_eq!(
+        projection.due(&TIMING).routine,
+        Some((START + 31 * DAY + 10 * SECOND, FetchCause::Retry))
+    );
 }
 
 #[test]
 fn an_answer_that_lowers_the_amount_counts_only_when_repeated_after_the_delay() {
-    let mut projection = after(Kind::Payment, [event(1, START, funding(FactState::Partial, 5))]);
-    let mut says =
-        |seconds: u32, amount| answer(&mut projection, START + SECOND * seconds, funding(FactState::Partial, amount));
+    let mut projection = after(
+        Kind::Payment,
+        [event(1, START, funding(FactState::Partial, 5))],
+    );
+    let mut says = |seconds: u32, amount| {
+        answer(
+            &mut projection,
+            START + SECOND * seconds,
+            funding(FactState::Partial, amount),
+        )
+    };
     let verdicts = [says(1, 3), says(100, 2), says(110, 2), says(160, 2)];
     assert_eq!(
         verdicts,
-        [AnswerVerdict::Suspect, AnswerVerdict::Suspect, AnswerVerdict::Suspect, AnswerVerdict::Merged]
+        [
+            AnswerVerdict::Suspect,
+            AnswerVerdict::Suspect,
+            AnswerVerdict::Suspect,
+            AnswerVerdict::Merged
+        ]
     );
 }
 
 #[test]
 fn one_answer_neither_makes_a_refund_nor_undoes_it() {
     let refunded = Observation {
-        facts: [(FactName::Funding, Statement { state: FactState::Refunded, amount: None })].into(),
+        facts: [(
+            FactName::Funding,
+            Statement {
+                state: FactState::Refunded,
+                amount: None,
+            },
+        )]
+        .into(),
         ..observation(&[])
     };
-    for (was, said) in [(funding(FactState::Partial, 5), refunded.clone()), (refunded, funding(FactState::Funded, 5))] {
+    for (was, said) in [
+        (funding(FactState::Partial, 5), refunded.clone()),
+        (refunded, funding(FactState::Funded, 5)),
+    ] {
         let mut projection = after(Kind::Payment, [event(1, START, was)]);
-        assert_eq!(answer(&mut projection, START + SECOND, said), AnswerVerdict::Suspect);
+        assert_eq!(
+            answer(&mut projection, START + SECOND, said),
+            AnswerVerdict::Suspect
+        );
     }
 }
 
 #[test]
 fn a_doubt_raised_during_a_get_is_not_settled_by_it() {
-    let mut projection =
-        after(Kind::Payment, [1, 3].map(|version| event(version, START, funding(FactState::Partial, 1))));
+    let mut projection = after(
+        Kind::Payment,
+        [1, 3].map(|version| event(version, START, funding(FactState::Partial, 1))),
+    );
     let (began_at, meanwhile) = (START + HOUR, START + HOUR + SECOND);
-    projection.apply(&event(5, meanwhile, funding(FactState::Partial, 2)), meanwhile);
+    projection.apply(
+        &event(5, meanwhile, funding(FactState::Partial, 2)),
+        meanwhile,
+    );
     projection.review(meanwhile, &TIMING);
     projection.answer(
-        &Answer { version: None, began_at, observation: funding(FactState::Partial, 1) },
+        &Answer {
+            version: None,
+            began_at,
+            observation: funding(FactState::Partial, 1),
+        },
         Some(3),
         meanwhile + SECOND,
         &TIMING,
     );
     assert_eq!(
         projection.due(&TIMING).urgent,
-        Some((meanwhile + TIMING.fetch_delay, FetchCause::Doubt(Attention::VersionGap)))
+        Some((
+            meanwhile + TIMING.fetch_delay,
+            FetchCause::Doubt(Attention::VersionGap)
+        ))
     );
 }

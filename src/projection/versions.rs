@@ -20,9 +20,15 @@ impl Versions {
             return;
         }
         let from = self.runs.partition_point(|&(_, last)| last < version - 1);
-        let to = self.runs.partition_point(|&(first, _)| first - 1 <= version);
-        let joined =
-            self.runs.drain(from..to).fold((version, version), |all, run| (all.0.min(run.0), all.1.max(run.1)));
+        let to = self
+            .runs
+            .partition_point(|&(first, _)| first - 1 <= version);
+        let joined = self
+            .runs
+            .drain(from..to)
+            .fold((version, version), |all, run| {
+                (all.0.min(run.0), all.1.max(run.1))
+            });
         self.runs.insert(from, joined);
         if self.runs.len() > MAX_RUNS {
             self.forgotten = Some(self.runs.remove(0).1);

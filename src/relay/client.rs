@@ -13,7 +13,11 @@ use crate::projection::Key;
 
 const MAX_ANSWER: usize = 1 << 20;
 const DEFAULT_PAUSE: Duration = Duration::from_secs(5);
-const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
 
 #[derive(Clone)]
 pub(crate) struct ApiAccess {
@@ -43,31 +47,57 @@ pub(crate) struct RelayClient {
 
 impl RelayClient {
     pub fn new(access: ApiAccess) -> anyhow::Result<Self> {
-        Ok(Self { http: access.network.client(&access.url)?, access })
+        Ok(Self {
+            http: access.network.client(&access.url)?,
+            access,
+        })
     }
 
     /// The body of a 200 answer.
     pub async fn get(&self, profile: &Profile, key: &Key) -> Result<Vec<u8>, FetchError> {
-        let mut credential =
-            HeaderValue::try_from(format!("{}{}", profile.api.key_prefix, self.access.key.expose_secret()))
-                .map_err(|_| FetchError::Failed("RELAY_ACCESS_KEY cannot be sent in a header".to_owned()))?;
+        let mut credential = HeaderValue::try_from(format!(
+            "{}{}",
+            profile.api.key_prefix,
+            self.access.key.expose_secret()
+        ))
+        .map_err(|_| {
+            FetchError::Failed("RELAY_ACCESS_KEY cannot be sent in a header".to_owned())
+        })?;
         credential.set_sensitive(true);
-        let request = self.http.get(self.url(profile, key)?).header(&profile.api.key_header, credential);
+        let request = self
+            .http
+            .get(self.url(profile, key)?)
+            .header(&profile.api.key_header, credential);
         let failed = |error| FetchError::Failed(outbound::describe(error));
-        let mut response = request.header("accept", "application/json").send().await.map_err(failed)?;
+        let mut response = request
+            .header("accept", "application/json")
+            .send()
+            .await
+            .map_err(failed)?;
         match response.status() {
             StatusCode::OK => {}
             StatusCode::NOT_FOUND => return Err(FetchError::NotFound),
             StatusCode::TOO_MANY_REQUESTS => {
-                return Err(FetchError::RateLimited(outbound::retry_after(&response).unwrap_or(DEFAULT_PAUSE)));
+                return Err(FetchError::RateLimited(
+                    outbound::retry_after(&response).unwrap_or(DEFAULT_PAUSE),
+                ));
             }
-            status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => return Err(FetchError::BadKey(status)),
-            status => return Err(FetchError::Failed(format!("Relay answered {}", outbound::describe_status(status)))),
+            status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
+                return Err(FetchError::BadKey(status));
+            }
+            status => {
+                return Err(FetchError::Failed(format!(
+                    "Relay answered {}",
+                    outbound::describe_status(status)
+                )));
+            }
         }
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(failed)? {
             if body.len() + chunk.len() > MAX_ANSWER {
-                return Err(FetchError::Failed("the answer is larger than 1 MiB".to_owned()));
+                return Err(FetchError::Failed(
+                    "the answer is larger than 1 MiB".to_owned(),
+                ));
             }
             body.extend_from_slice(&chunk);
         }
@@ -77,10 +107,19 @@ impl RelayClient {
     fn url(&self, profile: &Profile, key: &Key) -> Result<String, FetchError> {
         // However they are escaped, a URL takes these two as steps along its path.
         if matches!(key.id.as_str(), "." | "..") {
-            return Err(FetchError::Failed(format!("the id {:?} cannot be written in a URL", key.id)));
+            return Err(FetchError::Failed(format!(
+                "the id {:?} cannot be written in a URL",
+                key.id
+            )));
         }
-        let path = profile.of(key.kind).get.replace("{id}", &url_segment(&key.id));
-        Ok(format!("{}{path}", self.access.url.as_str().trim_end_matches('/')))
+        let path = profile
+            .of(key.kind)
+            .get
+            .replace("{id}", &url_segment(&key.id));
+        Ok(format!(
+            "{}{path}",
+            self.access.url.as_str().trim_end_matches('/')
+        ))
     }
 }
 

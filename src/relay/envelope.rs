@@ -12,15 +12,21 @@ pub(crate) struct Envelope<'a>(Members<'a>);
 
 impl<'a> Envelope<'a> {
     pub fn parse(body: &'a [u8]) -> Result<Self, String> {
-        let text = str::from_utf8(body).map_err(|error| format!("the body is not UTF-8: {error}"))?;
-        json::members(text)
-            .map(Self)
-            .map_err(|error| format!("the body is not a JSON object: {}", json::excerpt(&error.to_string())))
+        let text =
+            str::from_utf8(body).map_err(|error| format!("the body is not UTF-8: {error}"))?;
+        json::members(text).map(Self).map_err(|error| {
+            format!(
+                "the body is not a JSON object: {}",
+                json::excerpt(&error.to_string())
+            )
+        })
     }
 
     /// An absent member is `null`.
     pub fn member(&self, name: &str) -> Result<Json<'a>, JsonError> {
-        self.0.get(name).map_or(Ok(Json::Null), |raw| Json::read(raw))
+        self.0
+            .get(name)
+            .map_or(Ok(Json::Null), |raw| Json::read(raw))
     }
 
     /// A member without what is nested too deep in it, so that a held event can still name its resource.
@@ -38,13 +44,19 @@ impl<'a> Envelope<'a> {
 
     pub fn id(&self) -> Option<String> {
         // An event that took a body's stand-in id for its own would leave that body no place.
-        let is_stand_in = |id: &&str| id.strip_prefix(BODY_ID_PREFIX).is_some_and(|hash| hash.len() == 64);
-        usable_id(&self.member("id").ok()?).filter(|id| !is_stand_in(id)).map(str::to_owned)
+        let is_stand_in = |id: &&str| {
+            id.strip_prefix(BODY_ID_PREFIX)
+                .is_some_and(|hash| hash.len() == 64)
+        };
+        usable_id(&self.member("id").ok()?)
+            .filter(|id| !is_stand_in(id))
+            .map(str::to_owned)
     }
 }
 
 pub(crate) fn usable_id<'j>(json: &'j Json) -> Option<&'j str> {
-    json.scalar().filter(|id| Key::is_usable(id) && !matches!(json, Json::Mended(_)))
+    json.scalar()
+        .filter(|id| Key::is_usable(id) && !matches!(json, Json::Mended(_)))
 }
 
 /// The id under which a body is kept when it has none, or another body has taken it.

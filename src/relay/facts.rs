@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::envelope::usable_id;
-use super::profile::{Field, Meaning, Spellings, Word};
+use super::profile::{Field, Meaning, Spellings, ValueMeaning};
 use crate::json::{Json, excerpt};
 use crate::projection::FactName::{self, Fee, Funding, Settlement, Transfer};
 use crate::projection::{Amount, FactState, Key, Kind, Label, Observation, Statement};
@@ -27,13 +27,23 @@ impl Data<'_> {
     pub fn key(&self) -> Result<Key, String> {
         const USABLE: &str = "an id of 1 to 255 characters with no control character";
         let paths = &self.spellings.id.0;
-        let parts =
-            paths.iter().map(|path| self.json.at(path).and_then(usable_id).ok_or_else(|| self.fault(path, USABLE)));
+        let parts = paths.iter().map(|path| {
+            self.json
+                .at(path)
+                .and_then(usable_id)
+                .ok_or_else(|| self.fault(path, USABLE))
+        });
         let id = parts.collect::<Result<Vec<_>, _>>()?.join(":");
         if !Key::is_usable(&id) {
-            return Err(format!("data.{} together are not {USABLE}", paths.join(" and ")));
+            return Err(format!(
+                "data.{} together are not {USABLE}",
+                paths.join(" and ")
+            ));
         }
-        Ok(Key { kind: self.kind, id })
+        Ok(Key {
+            kind: self.kind,
+            id,
+        })
     }
 
     pub fn observation(&self, origin: Origin) -> Result<Observation, String> {
@@ -42,7 +52,7 @@ impl Data<'_> {
             Kind::WalletTransaction => self.wallet_transaction(origin)?,
             Kind::CustomerDeposit => self.customer_deposit(origin),
         };
-        if self.kind.settles_its_funding() && self.says(Word::StatusRefunded) {
+        if self.kind.settles_its_funding() && self.says(ValueMeaning::StatusRefunded) {
             states.retain(|(name, _)| *name != Funding);
             states.push((Funding, Some(FactState::Refunded)));
         }
@@ -50,11 +60,22 @@ impl Data<'_> {
         for (name, state) in states {
             let Some(state) = state else { continue };
             let field = self.amount_field(name);
-            let amount = field.and_then(|field| self.decimal(field)).filter(|amount| !amount.is_negative());
+            let amount = field
+                .and_then(|field| self.decimal(field))
+                .filter(|amount| !amount.is_negative());
             if state == FactState::Funded && amount.is_none() {
-                return Err(self.fault(self.path(Field::Amount), "a decimal of up to 100 digits, zero or more"));
+                return Err(self.fault(
+                    self.path(Field::Amount),
+                    "a decimal of up to 100 digits, zero or more",
+                ));
             }
-            facts.insert(name, Statement { state, amount: amount.filter(|_| state != FactState::Refunded) });
+            facts.insert(
+                name,
+                Statement {
+                    state,
+                    amount: amount.filter(|_| state != FactState::Refunded),
+                },
+            );
         }
         let labels = [
             (Label::Status, Field::Status),
@@ -69,26 +90,36 @@ impl Data<'_> {
                 .into_iter()
                 .filter_map(|(label, field)| Some((label, self.text(field)?.to_owned())))
                 .collect(),
-            data: serde_json::value::to_raw_value(self.json).map_err(|error| format!("data: {error}"))?,
+            data: serde_json::value::to_raw_value(self.json)
+                .map_err(|error| format!("data: {error}"))?,
             fingerprint: self.json.fingerprint(),
             facts,
-            successful: self.says(Word::StatusSuccessful),
-            closed: self.says(Word::StatusClosed),
-            outstanding: self.decimal(Field::OutstandingAmount).map(|amount| amount.is_positive()),
+            successful: self.says(ValueMeaning::StatusSuccessful),
+            closed: self.says(ValueMeaning::StatusClosed),
+            outstanding: self
+                .decimal(Field::OutstandingAmount)
+                .map(|amount| amount.is_positive()),
         })
     }
 
     fn payment(&self, origin: Origin) -> States {
-        let (confirmed, outstanding) = (self.decimal(Field::Amount), self.decimal(Field::OutstandingAmount));
+        let (confirmed, outstanding) = (
+            self.decimal(Field::Amount),
+            self.decimal(Field::OutstandingAmount),
+        );
         let has_money = confirmed.as_ref().is_some_and(Amount::is_positive);
         let funding = if matches!(origin, Origin::Event(Some(Meaning::Funded))) {
             Some(FactState::Funded)
-        } else if self.says(Word::StatusSuccessful) {
-            outstanding.filter(|amount| !amount.is_positive()).map(|_| FactState::Funded)
+        } else if self.says(ValueMeaning::StatusSuccessful) {
+            outstanding
+                .filter(|amount| !amount.is_positive())
+                .map(|_| FactState::Funded)
         } else if confirmed.as_ref().is_some_and(Amount::is_zero) {
             Some(FactState::Unpaid)
         } else {
-            outstanding.filter(|due| has_money && due.is_positive()).map(|_| FactState::Partial)
+            outstanding
+                .filter(|due| has_money && due.is_positive())
+                .map(|_| FactState::Partial)
         };
         let funding = funding.or(has_money.then_some(FactState::Received));
         let settlement = match origin {
@@ -104,8 +135,16 @@ impl Data<'_> {
         let incoming = match origin {
             Origin::Event(meaning) => meaning == Some(Meaning::Incoming),
             Origin::Answer => self
-                .first(&[(Word::DirectionIncoming, true), (Word::DirectionOutgoing, false)])
-                .ok_or_else(|| self.fault(self.path(Field::Direction), "a direction that the profile knows"))?,
+                .first(&[
+                    (ValueMeaning::DirectionIncoming, true),
+                    (ValueMeaning::DirectionOutgoing, false),
+                ])
+                .ok_or_else(|| {
+                    self.fault(
+                        self.path(Field::Direction),
+                        "a direction that the profile knows",
+                    )
+                })?,
         };
         let (name, waiting, done) = if incoming {
             (Funding, FactState::Confirming, FactState::Funded)
@@ -118,9 +157,9 @@ impl Data<'_> {
                 .ok_or_else(|| self.fault(self.path(field), "a whole number"))
         };
         // A withdrawal that came back is refunded too, and has no funding.
-        let state = if self.says(Word::StatusRefunded) {
+        let state = if self.says(ValueMeaning::StatusRefunded) {
             FactState::Refunded
-        } else if self.says(Word::StatusFailed) {
+        } else if self.says(ValueMeaning::StatusFailed) {
             FactState::Failed
         } else if count(Field::Confirmations)? >= count(Field::RequiredConfirmations)? {
             done
@@ -134,9 +173,21 @@ impl Data<'_> {
         use FactState::{Funded, ReviewRequired, Settled};
         let Origin::Event(meaning) = origin else {
             return vec![
-                (Funding, self.first(&[(Word::StatusFunded, Funded), (Word::StatusReview, ReviewRequired)])),
+                (
+                    Funding,
+                    self.first(&[
+                        (ValueMeaning::StatusFunded, Funded),
+                        (ValueMeaning::StatusReview, ReviewRequired),
+                    ]),
+                ),
                 (Settlement, self.settlement_by_status()),
-                (Fee, self.first(&[(Word::FeeSettled, Settled), (Word::FeeReview, ReviewRequired)])),
+                (
+                    Fee,
+                    self.first(&[
+                        (ValueMeaning::FeeSettled, Settled),
+                        (ValueMeaning::FeeReview, ReviewRequired),
+                    ]),
+                ),
             ];
         };
         let (name, state) = match meaning {
@@ -154,10 +205,10 @@ impl Data<'_> {
 
     fn settlement_by_status(&self) -> Option<FactState> {
         self.first(&[
-            (Word::SettlementPending, FactState::Pending),
-            (Word::SettlementSettled, FactState::Settled),
-            (Word::SettlementFailed, FactState::Failed),
-            (Word::SettlementReview, FactState::ReviewRequired),
+            (ValueMeaning::SettlementPending, FactState::Pending),
+            (ValueMeaning::SettlementSettled, FactState::Settled),
+            (ValueMeaning::SettlementFailed, FactState::Failed),
+            (ValueMeaning::SettlementReview, FactState::ReviewRequired),
         ])
     }
 
@@ -176,19 +227,28 @@ impl Data<'_> {
     }
 
     fn text(&self, field: Field) -> Option<&str> {
-        self.json.at(Some(self.path(field)).filter(|path| !path.is_empty())?)?.scalar()
+        self.json
+            .at(Some(self.path(field)).filter(|path| !path.is_empty())?)?
+            .scalar()
     }
 
     fn decimal(&self, field: Field) -> Option<Amount> {
         self.text(field)?.parse().ok()
     }
 
-    fn says(&self, word: Word) -> bool {
-        self.spellings.values.get(&word).zip(self.text(word.field())).is_some_and(|(names, text)| names.has(text))
+    fn says(&self, meaning: ValueMeaning) -> bool {
+        self.spellings
+            .values
+            .get(&meaning)
+            .zip(self.text(meaning.field()))
+            .is_some_and(|(names, text)| names.has(text))
     }
 
-    fn first<T: Copy>(&self, choices: &[(Word, T)]) -> Option<T> {
-        choices.iter().find(|(word, _)| self.says(*word)).map(|(_, choice)| *choice)
+    fn first<T: Copy>(&self, choices: &[(ValueMeaning, T)]) -> Option<T> {
+        choices
+            .iter()
+            .find(|(meaning, _)| self.says(*meaning))
+            .map(|(_, choice)| *choice)
     }
 
     fn fault(&self, path: &str, expected: &str) -> String {

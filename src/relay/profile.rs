@@ -37,7 +37,7 @@ pub(crate) struct Spellings {
     pub event_prefix: String,
     pub events: BTreeMap<Meaning, Names>,
     pub fields: BTreeMap<Field, String>,
-    pub values: BTreeMap<Word, Names>,
+    pub values: BTreeMap<ValueMeaning, Names>,
 }
 
 /// What an event's type says.
@@ -81,7 +81,7 @@ pub(crate) enum Field {
 /// What a field's value says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Word {
+pub(crate) enum ValueMeaning {
     StatusSuccessful,
     StatusClosed,
     StatusFailed,
@@ -98,7 +98,7 @@ pub(crate) enum Word {
     DirectionOutgoing,
 }
 
-impl Word {
+impl ValueMeaning {
     pub fn field(self) -> Field {
         match self {
             Self::StatusSuccessful
@@ -107,9 +107,10 @@ impl Word {
             | Self::StatusFunded
             | Self::StatusReview
             | Self::StatusRefunded => Field::Status,
-            Self::SettlementPending | Self::SettlementSettled | Self::SettlementFailed | Self::SettlementReview => {
-                Field::SettlementStatus
-            }
+            Self::SettlementPending
+            | Self::SettlementSettled
+            | Self::SettlementFailed
+            | Self::SettlementReview => Field::SettlementStatus,
             Self::FeeSettled | Self::FeeReview => Field::FeeStatus,
             Self::DirectionIncoming | Self::DirectionOutgoing => Field::Direction,
         }
@@ -152,7 +153,10 @@ impl Profile {
 
     /// A profile that a database holds. A fork may have renamed or dropped some of its keys since.
     pub fn stored(document: &str) -> anyhow::Result<Self> {
-        let (built_in, mut stored) = (BUILT_IN.parse::<DocumentMut>()?, document.parse::<DocumentMut>()?);
+        let (built_in, mut stored) = (
+            BUILT_IN.parse::<DocumentMut>()?,
+            document.parse::<DocumentMut>()?,
+        );
         drop_unknown(stored.as_table_mut(), built_in.as_table());
         Self::with(&stored.to_string())
     }
@@ -166,7 +170,11 @@ impl Profile {
     /// The same as text, with its comments.
     pub fn document(overrides: &str) -> anyhow::Result<String> {
         let mut document: DocumentMut = BUILT_IN.parse()?;
-        overlay(document.as_table_mut(), overrides.parse::<DocumentMut>()?.as_table(), "")?;
+        overlay(
+            document.as_table_mut(),
+            overrides.parse::<DocumentMut>()?.as_table(),
+            "",
+        )?;
         Ok(document.to_string())
     }
 
@@ -185,27 +193,38 @@ impl Profile {
     /// The kind of an event type, and what the type itself says, if anything.
     pub fn classify(&self, event_type: &str) -> Option<(Kind, Option<Meaning>)> {
         let listed = self.event_types().find(|(.., name)| *name == event_type);
-        let by_prefix =
-            || self.kinds().find(|(_, of)| !of.event_prefix.is_empty() && event_type.starts_with(&of.event_prefix));
-        listed.map(|(kind, meaning, _)| (kind, Some(meaning))).or_else(|| by_prefix().map(|(kind, _)| (kind, None)))
+        let by_prefix = || {
+            self.kinds().find(|(_, of)| {
+                !of.event_prefix.is_empty() && event_type.starts_with(&of.event_prefix)
+            })
+        };
+        listed
+            .map(|(kind, meaning, _)| (kind, Some(meaning)))
+            .or_else(|| by_prefix().map(|(kind, _)| (kind, None)))
     }
 
     pub fn event_types(&self) -> impl Iterator<Item = (Kind, Meaning, &str)> {
         self.kinds().flat_map(|(kind, spellings)| {
-            spellings
-                .events
-                .iter()
-                .flat_map(move |(meaning, names)| names.0.iter().map(move |name| (kind, *meaning, name.as_str())))
+            spellings.events.iter().flat_map(move |(meaning, names)| {
+                names
+                    .0
+                    .iter()
+                    .map(move |name| (kind, *meaning, name.as_str()))
+            })
         })
     }
 
     fn check(&self) -> anyhow::Result<()> {
         HeaderName::try_from(&self.api.key_header).context("api.key_header is no header name")?;
-        HeaderValue::try_from(&self.api.key_prefix).context("api.key_prefix cannot be sent in a header")?;
+        HeaderValue::try_from(&self.api.key_prefix)
+            .context("api.key_prefix cannot be sent in a header")?;
         for (kind, Spellings { id, get, .. }) in self.kinds() {
             ensure!(!id.0.is_empty(), "{kind}.id must name a field");
             let is_path = get.starts_with('/') && get.contains("{id}");
-            ensure!(get.is_empty() || is_path, "{kind}.get must start with / and contain {{id}}, or be \"\"");
+            ensure!(
+                get.is_empty() || is_path,
+                "{kind}.get must start with / and contain {{id}}, or be \"\""
+            );
         }
         let mut keys = BTreeMap::new();
         for (kind, meaning, name) in self.event_types() {
@@ -219,9 +238,16 @@ impl Profile {
 }
 
 fn drop_unknown(stored: &mut toml_edit::Table, known: &toml_edit::Table) {
-    stored.retain(|name, item| known.get(name).is_some_and(|known| known.is_table() == item.is_table()));
+    stored.retain(|name, item| {
+        known
+            .get(name)
+            .is_some_and(|known| known.is_table() == item.is_table())
+    });
     for (name, item) in stored.iter_mut() {
-        if let Some((inner, known)) = item.as_table_mut().zip(known.get(&name).and_then(Item::as_table)) {
+        if let Some((inner, known)) = item
+            .as_table_mut()
+            .zip(known.get(&name).and_then(Item::as_table))
+        {
             drop_unknown(inner, known);
         }
     }
@@ -230,7 +256,11 @@ fn drop_unknown(stored: &mut toml_edit::Table, known: &toml_edit::Table) {
 fn overlay(base: &mut dyn TableLike, overrides: &dyn TableLike, table: &str) -> anyhow::Result<()> {
     for (name, new) in overrides.iter() {
         let key = format!("{table}{name}");
-        let known = base.iter().map(|(name, _)| name).collect::<Vec<_>>().join(", ");
+        let known = base
+            .iter()
+            .map(|(name, _)| name)
+            .collect::<Vec<_>>()
+            .join(", ");
         match base
             .get_mut(name)
             .filter(|item| !item.is_none())
@@ -238,7 +268,8 @@ fn overlay(base: &mut dyn TableLike, overrides: &dyn TableLike, table: &str) -> 
         {
             Item::Table(inner) => overlay(
                 inner,
-                new.as_table_like().with_context(|| format!("{key} must be a table"))?,
+                new.as_table_like()
+                    .with_context(|| format!("{key} must be a table"))?,
                 &format!("{key}."),
             )?,
             old => {
@@ -246,9 +277,17 @@ fn overlay(base: &mut dyn TableLike, overrides: &dyn TableLike, table: &str) -> 
                     || name == "schema_versions"
                     || table.ends_with(".events.")
                     || table.ends_with(".values.");
-                let is_list = new.as_array().is_some_and(|items| items.iter().all(|item| item.is_str()));
-                let fits = new.as_value().filter(|value| value.is_str() || (takes_list && is_list));
-                let expected = if takes_list { "a string in quotes, or a list of them" } else { "a string in quotes" };
+                let is_list = new
+                    .as_array()
+                    .is_some_and(|items| items.iter().all(|item| item.is_str()));
+                let fits = new
+                    .as_value()
+                    .filter(|value| value.is_str() || (takes_list && is_list));
+                let expected = if takes_list {
+                    "a string in quotes, or a list of them"
+                } else {
+                    "a string in quotes"
+                };
                 let value = fits.with_context(|| format!("{key} must be {expected}"))?;
                 *old = Item::Value(value.clone().decorated(" ", " # overridden"));
             }

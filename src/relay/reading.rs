@@ -34,19 +34,33 @@ pub(crate) struct Reading {
 }
 
 fn unreadable(detail: String) -> Held {
-    Held { reason: HoldReason::Unreadable, detail }
+    Held {
+        reason: HoldReason::Unreadable,
+        detail,
+    }
 }
 
 impl Profile {
     pub fn read_event(&self, stored_id: &str, body: &[u8], received_at: Moment) -> Reading {
         let envelope = match Envelope::parse(body) {
             Ok(envelope) => envelope,
-            Err(detail) => return Reading { key: None, event: Err(unreadable(detail)) },
+            Err(detail) => {
+                return Reading {
+                    key: None,
+                    event: Err(unreadable(detail)),
+                };
+            }
         };
         let data = envelope.member("data");
         match self.event(&envelope, &data, stored_id, received_at) {
-            Ok((key, event)) => Reading { key: Some(key), event: Ok(event) },
-            Err(held) => Reading { key: self.named_resource(&envelope), event: Err(held) },
+            Ok((key, event)) => Reading {
+                key: Some(key),
+                event: Ok(event),
+            },
+            Err(held) => Reading {
+                key: self.named_resource(&envelope),
+                event: Err(held),
+            },
         }
     }
 
@@ -61,19 +75,34 @@ impl Profile {
             Ok(found) => unreadable(fault(name, Some(&found), expected)),
             Err(error) => unreadable(format!("{name}: {error}")),
         };
-        let id = envelope.id().ok_or_else(|| bad("id", "an id of 1 to 255 characters with no control character"))?;
+        let id = envelope.id().ok_or_else(|| {
+            bad(
+                "id",
+                "an id of 1 to 255 characters with no control character",
+            )
+        })?;
         if id != stored_id {
             return Err(Held {
                 reason: HoldReason::IdConflict,
                 detail: format!("id {id:?} belongs to an earlier event with other bytes"),
             });
         }
-        let schema = envelope.scalar("schemaVersion").ok_or_else(|| bad("schemaVersion", "a version"))?;
+        let schema = envelope
+            .scalar("schemaVersion")
+            .ok_or_else(|| bad("schemaVersion", "a version"))?;
         if !self.schema_versions.has(&schema) {
-            let detail = format!("schemaVersion \"{}\" is not among the profile's schema_versions", excerpt(&schema));
-            return Err(Held { reason: HoldReason::UnknownSchema, detail });
+            let detail = format!(
+                "schemaVersion \"{}\" is not among the profile's schema_versions",
+                excerpt(&schema)
+            );
+            return Err(Held {
+                reason: HoldReason::UnknownSchema,
+                detail,
+            });
         }
-        let event_type = envelope.scalar("type").ok_or_else(|| bad("type", "an event type"))?;
+        let event_type = envelope
+            .scalar("type")
+            .ok_or_else(|| bad("type", "an event type"))?;
         let (kind, meaning) = self.classify(&event_type).ok_or_else(|| Held {
             reason: HoldReason::UnknownType,
             detail: format!("type \"{}\" is not in the profile", excerpt(&event_type)),
@@ -85,12 +114,30 @@ impl Profile {
         let occurred_at = envelope
             .scalar("occurredAt")
             .and_then(|text| Moment::parse(&text))
-            .ok_or_else(|| bad("occurredAt", "a time with an offset, like 2026-09-20T12:00:00Z"))?;
-        let Ok(json @ Json::Object(_)) = data else { return Err(bad("data", "an object")) };
+            .ok_or_else(|| {
+                bad(
+                    "occurredAt",
+                    "a time with an offset, like 2026-09-20T12:00:00Z",
+                )
+            })?;
+        let Ok(json @ Json::Object(_)) = data else {
+            return Err(bad("data", "an object"));
+        };
         let data = self.data(kind, json);
         let key = data.key().map_err(unreadable)?;
-        let observation = data.observation(Origin::Event(meaning)).map_err(unreadable)?;
-        Ok((key, Event { id, version, occurred_at, received_at, observation }))
+        let observation = data
+            .observation(Origin::Event(meaning))
+            .map_err(unreadable)?;
+        Ok((
+            key,
+            Event {
+                id,
+                version,
+                occurred_at,
+                received_at,
+                observation,
+            },
+        ))
     }
 
     /// An event of an unknown type names a resource if it has the id fields of some kind.
@@ -101,8 +148,12 @@ impl Profile {
             return self.data(kind, &json).key().ok();
         }
         let family = |name: &str| name.split('.').next().map(str::to_owned);
-        let akin = self.event_types().filter(|(.., name)| family(name) == family(&event_type)).map(|(kind, ..)| kind);
-        akin.chain(self.kinds().map(|(kind, _)| kind)).find_map(|kind| self.data(kind, &json).key().ok())
+        let akin = self
+            .event_types()
+            .filter(|(.., name)| family(name) == family(&event_type))
+            .map(|(kind, ..)| kind);
+        akin.chain(self.kinds().map(|(kind, _)| kind))
+            .find_map(|kind| self.data(kind, &json).key().ok())
     }
 
     pub fn read_answer(&self, key: &Key, body: &[u8], began_at: Moment) -> Result<Answer, String> {
@@ -112,32 +163,53 @@ impl Profile {
         if answered != *key {
             return Err(format!("the answer is for another id, {:?}", answered.id));
         }
-        Ok(Answer { version, began_at, observation: data.observation(Origin::Answer)? })
+        Ok(Answer {
+            version,
+            began_at,
+            observation: data.observation(Origin::Answer)?,
+        })
     }
 
     /// The resource that an answer names.
     pub fn key_of_answer(&self, kind: Kind, body: &[u8]) -> Option<Key> {
-        self.data(kind, &self.unwrap_answer(body).ok()?.0).key().ok()
+        self.data(kind, &self.unwrap_answer(body).ok()?.0)
+            .key()
+            .ok()
     }
 
     /// An answer's `data`, and its version, which may stand inside the wrapper or beside it.
     pub fn unwrap_answer<'a>(&self, body: &'a [u8]) -> Result<(Json<'a>, Option<i64>), String> {
-        let whole_answer = Json::parse(body).map_err(|error| format!("the answer is not usable JSON: {error}"))?;
+        let whole_answer =
+            Json::parse(body).map_err(|error| format!("the answer is not usable JSON: {error}"))?;
         let (wrapper, version_field) = (&self.api.answer_wrapper, &self.api.answer_version);
-        let inner = if wrapper.is_empty() { Some(&whole_answer) } else { whole_answer.at(wrapper) };
+        let inner = if wrapper.is_empty() {
+            Some(&whole_answer)
+        } else {
+            whole_answer.at(wrapper)
+        };
         let Some(Json::Object(members)) = inner else {
             return Err(fault(&format!("the answer {wrapper}"), inner, "an object"));
         };
-        let version = inner.and_then(|inner| inner.at(version_field)).or(whole_answer.at(version_field));
-        let version = version
-            .map(|found| found.scalar().and_then(whole).ok_or_else(|| fault(version_field, Some(found), A_VERSION)));
+        let version = inner
+            .and_then(|inner| inner.at(version_field))
+            .or(whole_answer.at(version_field));
+        let version = version.map(|found| {
+            found
+                .scalar()
+                .and_then(whole)
+                .ok_or_else(|| fault(version_field, Some(found), A_VERSION))
+        });
         let mut members = members.clone();
         members.remove(version_field.as_str());
         Ok((Json::Object(members), version.transpose()?))
     }
 
     fn data<'a>(&'a self, kind: Kind, json: &'a Json<'a>) -> Data<'a> {
-        Data { kind, spellings: self.of(kind), json }
+        Data {
+            kind,
+            spellings: self.of(kind),
+            json,
+        }
     }
 }
 

@@ -29,7 +29,11 @@ impl<'a> Signature<'a> {
         if header.is_empty() {
             return Err(Rejection::Malformed("is missing"));
         }
-        let values = |prefix| header.split(',').filter_map(move |part| part.trim().strip_prefix(prefix));
+        let values = |prefix| {
+            header
+                .split(',')
+                .filter_map(move |part| part.trim().strip_prefix(prefix))
+        };
         let mut timestamps = values("t=");
         let (Some(timestamp), None) = (timestamps.next(), timestamps.next()) else {
             return Err(Rejection::Malformed("must have exactly one t="));
@@ -39,24 +43,40 @@ impl<'a> Signature<'a> {
         }
         let digests: Vec<_> = values("v1=").filter_map(lowercase_hex).collect();
         if digests.is_empty() {
-            return Err(Rejection::Malformed("has no v1= of 64 lowercase hexadecimal digits"));
+            return Err(Rejection::Malformed(
+                "has no v1= of 64 lowercase hexadecimal digits",
+            ));
         }
         Ok(Self { timestamp, digests })
     }
 
     /// How far its timestamp is from a time, either way.
     pub fn seconds_from(&self, unix_time: i64) -> u64 {
-        self.timestamp.parse().unwrap_or(i64::MAX).abs_diff(unix_time)
+        self.timestamp
+            .parse()
+            .unwrap_or(i64::MAX)
+            .abs_diff(unix_time)
     }
 
     /// Gives the position of the first secret that matches. The signature is judged before the
     /// time, so that a wrong clock can be told from a wrong secret.
-    pub fn verify(&self, body: &[u8], secrets: &[SecretString], unix_now: i64) -> Result<usize, Rejection> {
+    pub fn verify(
+        &self,
+        body: &[u8],
+        secrets: &[SecretString],
+        unix_now: i64,
+    ) -> Result<usize, Rejection> {
         let matches = |secret: &SecretString| {
             let expected = digest(secret, self.timestamp, body);
-            self.digests.iter().fold(Choice::from(0), |any, sent| any | sent.ct_eq(&expected)).into()
+            self.digests
+                .iter()
+                .fold(Choice::from(0), |any, sent| any | sent.ct_eq(&expected))
+                .into()
         };
-        let position = secrets.iter().position(matches).ok_or(Rejection::NoSecretMatches)?;
+        let position = secrets
+            .iter()
+            .position(matches)
+            .ok_or(Rejection::NoSecretMatches)?;
         match self.seconds_from(unix_now) {
             ..=TOLERANCE_SECONDS => Ok(position),
             seconds => Err(Rejection::TimestampOutOfTolerance(seconds)),
@@ -67,8 +87,12 @@ impl<'a> Signature<'a> {
 /// The header that Relay would send, with one digest for each secret.
 pub fn sign(body: &[u8], secrets: &[SecretString], unix_now: i64) -> String {
     let timestamp = unix_now.to_string();
-    let digests = secrets.iter().map(|secret| hex::encode(digest(secret, &timestamp, body)));
-    digests.fold(format!("t={timestamp}"), |header, digest| header + ",v1=" + &digest)
+    let digests = secrets
+        .iter()
+        .map(|secret| hex::encode(digest(secret, &timestamp, body)));
+    digests.fold(format!("t={timestamp}"), |header, digest| {
+        header + ",v1=" + &digest
+    })
 }
 
 /// Tells one secret from another without giving it away.
@@ -77,12 +101,20 @@ pub fn fingerprint(secret: &SecretString) -> String {
 }
 
 fn digest(secret: &SecretString, timestamp: &str, body: &[u8]) -> [u8; 32] {
-    hmac_sha256(secret.expose_secret().as_bytes(), &[timestamp.as_bytes(), b".", body])
+    hmac_sha256(
+        secret.expose_secret().as_bytes(),
+        &[timestamp.as_bytes(), b".", body],
+    )
 }
 
 pub fn hmac_sha256(key: &[u8], parts: &[&[u8]]) -> [u8; 32] {
     let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
-    parts.iter().fold(mac, |mac, part| mac.chain_update(part)).finalize().into_bytes().into()
+    parts
+        .iter()
+        .fold(mac, |mac, part| mac.chain_update(part))
+        .finalize()
+        .into_bytes()
+        .into()
 }
 
 fn lowercase_hex(text: &str) -> Option<[u8; 32]> {

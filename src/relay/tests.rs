@@ -15,20 +15,38 @@ const DIGEST_OF_BYTES: &str = "cd32e0e724c93bb2f24e309ec7dbd93ce0980c9c43c608396
 const BODY: &[u8] = br#"{"id":"a"}"#;
 
 fn verify(header: &str, body: &[u8], now: i64) -> Result<usize, Rejection> {
-    Signature::parse(header)?.verify(body, &[SecretString::from("whsec_other"), SECRET.into()], now)
+    Signature::parse(header)?.verify(
+        body,
+        &[SecretString::from("whsec_other"), SECRET.into()],
+        now,
+    )
 }
 
 #[test]
 fn signatures_agree_with_openssl() {
-    assert_eq!(sign(BODY, &[SECRET.into()], NOW), format!("t={NOW},v1={DIGEST}"));
+    assert_eq!(
+        sign(BODY, &[SECRET.into()], NOW),
+        format!("t={NOW},v1={DIGEST}")
+    );
     assert_eq!(verify(&format!("t={NOW},v1={DIGEST}"), BODY, NOW), Ok(1));
-    assert_eq!(verify(&format!("t=0{NOW},v1={DIGEST_OF_BYTES}"), b"\xff\x00\r\n", NOW), Ok(1));
-    assert_eq!(verify(&format!("t=0{NOW},v1={DIGEST}"), BODY, NOW), Err(Rejection::NoSecretMatches));
+    assert_eq!(
+        verify(
+            &format!("t=0{NOW},v1={DIGEST_OF_BYTES}"),
+            b"\xff\x00\r\n",
+            NOW
+        ),
+        Ok(1)
+    );
+    assert_eq!(
+        verify(&format!("t=0{NOW},v1={DIGEST}"), BODY, NOW),
+        Err(Rejection::NoSecretMatches)
+    );
 }
 
 #[test]
 fn the_tolerance_is_five_minutes_either_way() {
-    let verdicts = [-301, -300, 300, 412].map(|skew| verify(&format!("t={NOW},v1={DIGEST}"), BODY, NOW + skew));
+    let verdicts = [-301, -300, 300, 412]
+        .map(|skew| verify(&format!("t={NOW},v1={DIGEST}"), BODY, NOW + skew));
     let off = |seconds| Err(Rejection::TimestampOutOfTolerance(seconds));
     assert_eq!(verdicts, [off(301), Ok(1), Ok(1), off(412)]);
 }
@@ -36,22 +54,40 @@ fn the_tolerance_is_five_minutes_either_way() {
 #[test]
 fn every_key_of_the_profile_says_whether_it_is_documented() {
     let document = Profile::document("").unwrap();
-    let keys: Vec<_> = document.lines().filter(|line| line.contains(" = ") && !line.starts_with('#')).collect();
+    let keys: Vec<_> = document
+        .lines()
+        .filter(|line| line.contains(" = ") && !line.starts_with('#'))
+        .collect();
     assert!(keys.len() > 60);
     for key in keys {
-        assert!(key.contains("# documented") || key.contains("# assumed"), "{key}");
+        assert!(
+            key.contains("# documented") || key.contains("# assumed"),
+            "{key}"
+        );
     }
 }
 
 #[test]
 fn a_bad_override_is_named() {
     for (overrides, named) in [
-        ("[payment.fields]\ntokn = 'x'", "unknown key payment.fields.tokn"),
-        ("[payment.fields]\ntoken = ['a', 'b']", "payment.fields.token must be a string"),
+        (
+            "[payment.fields]\ntokn = 'x'",
+            "unknown key payment.fields.tokn",
+        ),
+        (
+            "[payment.fields]\ntoken = ['a', 'b']",
+            "payment.fields.token must be a string",
+        ),
         ("payment = 3", "payment must be a table"),
-        ("payment.get = 'https://example.com/{id}'", "payment.get must start with /"),
+        (
+            "payment.get = 'https://example.com/{id}'",
+            "payment.get must start with /",
+        ),
         ("payment.id = []", "payment.id must name a field"),
-        ("payment.events.settled = 'payment_intent.funded'", "is both payment.events.funded and"),
+        (
+            "payment.events.settled = 'payment_intent.funded'",
+            "is both payment.events.funded and",
+        ),
         ("api.key_header = 'a b'", "api.key_header"),
     ] {
         let error = format!("{:#}", Profile::with(overrides).unwrap_err());

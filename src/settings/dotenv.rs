@@ -10,24 +10,41 @@ use super::SettingError;
 pub(super) type Variable = (String, Result<String, String>);
 
 /// The variables that `is_wanted`. Any other line may be what it likes.
-pub(super) fn read(path: &Path, is_wanted: fn(&str) -> bool) -> Result<Vec<Variable>, SettingError> {
+pub(super) fn read(
+    path: &Path,
+    is_wanted: fn(&str) -> bool,
+) -> Result<Vec<Variable>, SettingError> {
     if !path.is_file() {
         return Ok(Vec::new());
     }
-    let text = crate::text_file::read_lossy(path).map_err(|error| SettingError::new(".env", format!("{error:#}")))?;
+    let text = crate::text_file::read_lossy(path)
+        .map_err(|error| SettingError::new(".env", format!("{error:#}")))?;
     // A quote that may span lines would swallow those after a stray apostrophe.
-    let (document, _) = adotenv::parse_with(&text, Dialect::PORTABLE.with_multiline(Multiline::NONE));
+    let (document, _) =
+        adotenv::parse_with(&text, Dialect::PORTABLE.with_multiline(Multiline::NONE));
     let is_set = |name: &str| document.get(name).is_some() || std::env::var_os(name).is_some();
-    let lines = document.items().filter(|item| item.entry().is_some() || item.kind() == ItemKind::Invalid);
+    let lines = document
+        .items()
+        .filter(|item| item.entry().is_some() || item.kind() == ItemKind::Invalid);
     let variables = lines.filter_map(|item| {
         let (name, value) = match item.entry() {
-            Some(entry) => (Some(entry.key()).filter(|name| is_wanted(name))?, value(entry, is_set)),
+            Some(entry) => (
+                Some(entry.key()).filter(|name| is_wanted(name))?,
+                value(entry, is_set),
+            ),
             None => {
-                let mut words = item.raw().split('=').next()?.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+                let mut words = item
+                    .raw()
+                    .split('=')
+                    .next()?
+                    .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
                 (words.find(|word| is_wanted(word))?, Err(NOT_AN_ASSIGNMENT))
             }
         };
-        Some((name.to_owned(), value.map_err(|problem| format!("its line in .env {problem}"))))
+        Some((
+            name.to_owned(),
+            value.map_err(|problem| format!("its line in .env {problem}")),
+        ))
     });
     Ok(variables.collect())
 }
@@ -37,7 +54,10 @@ const NOT_AN_ASSIGNMENT: &str = "is not NAME=value, with any quotes closed on th
 fn value(entry: Entry, is_set: impl Fn(&str) -> bool) -> Result<String, &'static str> {
     let value = entry.value().ok_or(NOT_AN_ASSIGNMENT)?;
     let is_reference = |after: &str| {
-        let name = after.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+        let name = after
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .next()
+            .unwrap_or_default();
         after.starts_with('{') || (!name.is_empty() && is_set(name))
     };
     if value.contains(char::REPLACEMENT_CHARACTER) {

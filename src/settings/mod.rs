@@ -1,24 +1,21 @@
 //! Settings, checked once at start-up.
 
-pub(crate) mod catalog;
 mod dotenv;
 mod network;
 pub(crate) mod source;
+pub(crate) mod variables;
 
 use std::fmt;
-use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+use std::net::SocketAddr;
+use std::path::PathBuf;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use bytesize::ByteSize;
 use reqwest::Url;
-use reqwest::header::HeaderValue;
 use secrecy::{ExposeSecret, SecretSlice, SecretString};
 use tracing::level_filters::LevelFilter;
 
-use self::source::{Source, duration, like, positive_duration};
-use crate::projection::Timing;
+use self::source::Source;
+use self::variables::MAKE_A_KEY;
+use crate::projection::{Only, Timing};
 use crate::relay::client::ApiAccess;
 use crate::relay::profile::Profile;
 use crate::store::DatabaseUrl;
@@ -34,7 +31,10 @@ pub struct SettingError {
 
 impl SettingError {
     pub(crate) fn new(name: &str, problem: impl Into<String>) -> Self {
-        Self { name: name.to_owned(), problem: problem.into() }
+        Self {
+            name: name.to_owned(),
+            problem: problem.into(),
+        }
     }
 }
 
@@ -56,6 +56,8 @@ pub struct Settings {
     pub(crate) timing: Timing,
     pub(crate) forward_url: Option<Url>,
     pub(crate) forward_keys: Vec<SecretSlice<u8>>,
+    pub(crate) forward_only: Only,
+    pub(crate) forward_concurrency: usize,
     pub(crate) max_body: usize,
     pub(crate) log_level: LevelFilter,
     pub(crate) log_as_json: bool,
@@ -88,62 +90,65 @@ impl Settings {
         variables: impl IntoIterator<Item = (N, V)>,
     ) -> Result<Self, SettingError> {
         let mut source = Source::default();
-        source.add(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        source.add(
+            variables
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.into())),
+        );
         Self::read(&source)
     }
 
     pub(crate) fn read(source: &Source) -> Result<Self, SettingError> {
-        let path = |text: &str| text.parse::<PathBuf>();
+        let given = source.parse()?;
         let tls = both(
-            ("RECEIVER_TLS_CERT", source.optional("RECEIVER_TLS_CERT", path)?),
-            ("RECEIVER_TLS_KEY", source.optional("RECEIVER_TLS_KEY", path)?),
+            ("RECEIVER_TLS_CERT", given.tls_cert),
+            ("RECEIVER_TLS_KEY", given.tls_key),
         )?;
         let api = both(
-            ("RELAY_API_URL", source.optional("RELAY_API_URL", api_url)?),
-            ("RELAY_ACCESS_KEY", source.optional("RELAY_ACCESS_KEY", access_key)?),
+            ("RELAY_API_URL", given.api_url),
+            ("RELAY_ACCESS_KEY", given.access_key),
         )?;
-        let rate = source
-            .required("RELAY_API_RATE", like("a whole number from 1 to 10000", |rate| (1..=10_000).contains(rate)))?;
-        let body_sizes = ByteSize::kb(1)..=ByteSize::mib(16);
-        let max_body = source
-            .required("RECEIVER_MAX_BODY", like("a size from 1KiB to 16MiB", |size| body_sizes.contains(size)))?;
-        let overrides = source.optional("RELAY_PROFILE", |file| text_file::read(Path::new(file)))?.unwrap_or_default();
-        let profile = Profile::with(&overrides).and_then(|_| Profile::document(&overrides));
+        let overrides = given
+            .profile
+            .map_or(Ok(String::new()), |path| text_file::read(&path));
+        let profile = overrides.and_then(|overrides| {
+            Profile::with(&overrides).and_then(|_| Profile::document(&overrides))
+        });
         let network = network::read(source)?;
         let settings = Self {
-            webhook_secrets: source.secrets("RELAY_WEBHOOK_SECRET")?,
-            api: api.map(|(url, key)| ApiAccess { url, key, rate, network: network.clone() }),
-            profile: profile.map_err(|error| SettingError::new("RELAY_PROFILE", format!("{error:#}")))?,
-            database: source.required("RECEIVER_DATABASE_URL", |url| source.database(url))?,
-            database_connections: source.required(
-                "RECEIVER_DATABASE_CONNECTIONS",
-                like("a whole number from 4 to 100", |count| (4..=100).contains(count)),
-            )?,
+            webhook_secrets: given.webhook_secrets.unwrap_or_default(),
+            api: api.map(|(url, key)| ApiAccess {
+                url,
+                key,
+                rate: given.api_rate,
+                network: network.clone(),
+            }),
+            profile: profile
+                .map_err(|error| SettingError::new("RELAY_PROFILE", format!("{error:#}")))?,
+            database: source
+                .database(&given.database_url)
+                .map_err(|problem| SettingError::new("RECEIVER_DATABASE_URL", problem))?,
+            database_connections: given.database_connections,
             network,
-            listen: source.required("RECEIVER_LISTEN", address)?,
-            admin_listen: source.required("RECEIVER_ADMIN_LISTEN", address)?,
+            listen: given.listen,
+            admin_listen: given.admin_listen,
             tls: tls.map(|(certificate, key)| TlsFiles { certificate, key }),
-            app_tokens: source.secrets("RECEIVER_APP_TOKEN")?,
-            admin_tokens: source.secrets("RECEIVER_ADMIN_TOKEN")?,
+            app_tokens: given.app_tokens.unwrap_or_default(),
+            admin_tokens: given.admin_tokens.unwrap_or_default(),
             timing: Timing {
-                fetch_delay: source.required("RECEIVER_FETCH_DELAY", duration)?,
-                sweep_after: source.required("RECEIVER_SWEEP_AFTER", positive_duration)?,
-                sweep_for: source.required("RECEIVER_SWEEP_FOR", duration)?,
-                settle_within: source.required("RECEIVER_SETTLE_WITHIN", duration)?,
-                retry_base: source.required("RECEIVER_RETRY_BASE", positive_duration)?,
+                fetch_delay: given.fetch_delay,
+                sweep_after: given.sweep_after,
+                sweep_for: given.sweep_for,
+                settle_within: given.settle_within,
+                retry_base: given.retry_base,
             },
-            forward_url: source.optional("RECEIVER_FORWARD_URL", http_url)?,
-            forward_keys: source
-                .secrets("RECEIVER_FORWARD_SECRET")?
-                .iter()
-                .map(forward_key)
-                .collect::<Result<_, _>>()?,
-            max_body: max_body.as_u64().try_into().unwrap_or(usize::MAX),
-            log_level: source.required("RECEIVER_LOG", like("error, warn, info, debug or trace", |_| true))?,
-            log_as_json: source.required(
-                "RECEIVER_LOG_FORMAT",
-                like("text or json", |format: &String| format == "text" || format == "json"),
-            )? == "json",
+            forward_url: given.forward_url,
+            forward_keys: given.forward_keys.unwrap_or_default(),
+            forward_only: given.forward_only.unwrap_or_default(),
+            forward_concurrency: given.forward_concurrency as usize,
+            max_body: given.max_body,
+            log_level: given.log,
+            log_as_json: given.log_format == "json",
             unknown_variables: source.unknown(),
         };
         if settings.forward_url.is_some() && settings.forward_keys.is_empty() {
@@ -158,7 +163,9 @@ impl Settings {
     /// What works, and is probably a mistake.
     pub(crate) fn warnings(&self) -> Vec<String> {
         let unknown = self.unknown_variables.iter().map(|variable| {
-            format!("{variable} is no setting, and is ignored; `relay-receiver serve --help` lists them")
+            format!(
+                "{variable} is no setting, and is ignored; `relay-receiver serve --help` lists them"
+            )
         });
         let short = self.forward_keys.iter().zip(1..).filter(|(key, _)| key.expose_secret().len() < 24).map(|(_, position)| {
             format!("RECEIVER_FORWARD_SECRET: secret {position} is under the 24 bytes that Standard Webhooks asks for; {MAKE_A_KEY}")
@@ -173,54 +180,25 @@ impl Settings {
                 "is not set; give it the whsec_… value that Relay showed when you created the endpoint",
             )
         };
-        Some(&*self.webhook_secrets).filter(|secrets| !secrets.is_empty()).ok_or_else(missing)
+        Some(&*self.webhook_secrets)
+            .filter(|secrets| !secrets.is_empty())
+            .ok_or_else(missing)
     }
 }
 
-const MAKE_A_KEY: &str = "make one with: echo whsec_$(openssl rand -base64 32)";
-
-fn both<A, B>(first: (&str, Option<A>), second: (&str, Option<B>)) -> Result<Option<(A, B)>, SettingError> {
+fn both<A, B>(
+    first: (&str, Option<A>),
+    second: (&str, Option<B>),
+) -> Result<Option<(A, B)>, SettingError> {
     match (first.1, second.1) {
-        (Some(_), None) => Err(SettingError::new(second.0, format!("is needed, since {} is set", first.0))),
-        (None, Some(_)) => Err(SettingError::new(first.0, format!("is needed, since {} is set", second.0))),
+        (Some(_), None) => Err(SettingError::new(
+            second.0,
+            format!("is needed, since {} is set", first.0),
+        )),
+        (None, Some(_)) => Err(SettingError::new(
+            first.0,
+            format!("is needed, since {} is set", second.0),
+        )),
         (first, second) => Ok(first.zip(second)),
     }
-}
-
-pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
-    text.to_socket_addrs()
-        .ok()
-        .and_then(|mut found| found.next())
-        .ok_or_else(|| format!("{text:?} is not an address like 127.0.0.1:8080"))
-}
-
-/// The message never quotes the URL, which may hold a credential.
-pub(crate) fn http_url(text: &str) -> Result<Url, &'static str> {
-    Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or("is not an http:// or https:// URL")
-}
-
-fn api_url(text: &str) -> Result<Url, &'static str> {
-    let url = http_url(text)?;
-    if url.scheme() == "http" && !outbound::is_loopback(&url) {
-        return Err("must be https://, unless it is loopback, since the access key goes there");
-    }
-    let has_more =
-        url.query().is_some() || url.fragment().is_some() || !url.username().is_empty() || url.password().is_some();
-    if has_more { Err("must have no credentials, query or fragment") } else { Ok(url) }
-}
-
-fn access_key(text: &str) -> Result<SecretString, &'static str> {
-    HeaderValue::from_str(text).map(|_| text.into()).map_err(|_| "has a character that cannot be sent in a header")
-}
-
-/// Unlike Relay's, a Standard Webhooks secret is decoded before it is used.
-fn forward_key(secret: &SecretString) -> Result<SecretSlice<u8>, SettingError> {
-    let text = secret.expose_secret();
-    let key = BASE64_STANDARD.decode(text.strip_prefix("whsec_").unwrap_or(text)).ok().filter(|key| !key.is_empty());
-    key.map(SecretSlice::from).ok_or_else(|| {
-        SettingError::new("RECEIVER_FORWARD_SECRET", format!("is not whsec_ followed by base64; {MAKE_A_KEY}"))
-    })
 }

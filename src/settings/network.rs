@@ -8,11 +8,19 @@ use super::source::Source;
 use crate::outbound::Network;
 
 pub(super) fn read(source: &Source) -> Result<Network, SettingError> {
-    let in_any_case = |name: &str| Ok::<_, SettingError>(source.given(name)?.or(source.given(&name.to_lowercase())?));
+    let in_any_case = |name: &str| {
+        Ok::<_, SettingError>(source.given(name)?.or(source.given(&name.to_lowercase())?))
+    };
     let exceptions = in_any_case("NO_PROXY")?.and_then(NoProxy::from_string);
     let mut network = Network::default();
-    for (name, scheme) in [("HTTPS_PROXY", "https"), ("HTTP_PROXY", "http"), ("ALL_PROXY", "")] {
-        let Some(url) = in_any_case(name)? else { continue };
+    for (name, scheme) in [
+        ("HTTPS_PROXY", "https"),
+        ("HTTP_PROXY", "http"),
+        ("ALL_PROXY", ""),
+    ] {
+        let Some(url) = in_any_case(name)? else {
+            continue;
+        };
         let proxy = match scheme {
             "https" => Proxy::https(url),
             "http" => Proxy::http(url),
@@ -22,7 +30,9 @@ pub(super) fn read(source: &Source) -> Result<Network, SettingError> {
         network.proxies.push(proxy.no_proxy(exceptions.clone()));
     }
     network.root_file = source.given("SSL_CERT_FILE")?.map(Into::into);
-    network.root_folders =
-        source.given("SSL_CERT_DIR")?.map(|list| std::env::split_paths(list).collect()).unwrap_or_default();
+    network.root_folders = source
+        .given("SSL_CERT_DIR")?
+        .map(|list| std::env::split_paths(list).collect())
+        .unwrap_or_default();
     Ok(network)
 }

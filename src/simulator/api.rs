@@ -55,8 +55,16 @@ pub(crate) struct Api {
 }
 
 impl Api {
-    pub fn start(address: SocketAddr, profile: Profile, key: SecretString, seed: u64) -> Result<Self> {
-        ensure!(address.ip().is_loopback(), "the simulator listens only on loopback, and {address} is not");
+    pub fn start(
+        address: SocketAddr,
+        profile: Profile,
+        key: SecretString,
+        seed: u64,
+    ) -> Result<Self> {
+        ensure!(
+            address.ip().is_loopback(),
+            "the simulator listens only on loopback, and {address} is not"
+        );
         let (faults, by_path, lagged) = Default::default();
         let state = Data::new(Mutex::new(State {
             profile,
@@ -68,28 +76,44 @@ impl Api {
             requests: 0,
         }));
         let shared = state.clone();
-        let server =
-            HttpServer::new(move || App::new().app_data(shared.clone()).default_service(web::get().to(answer)));
-        let server =
-            server.workers(1).disable_signals().bind(address).with_context(|| format!("cannot listen on {address}"))?;
+        let server = HttpServer::new(move || {
+            App::new()
+                .app_data(shared.clone())
+                .default_service(web::get().to(answer))
+        });
+        let server = server
+            .workers(1)
+            .disable_signals()
+            .bind(address)
+            .with_context(|| format!("cannot listen on {address}"))?;
         let address = server.addrs().first().copied().unwrap_or(address);
         let running = server.run();
         let server = running.handle();
         tokio::spawn(running);
-        Ok(Self { address, state, server })
+        Ok(Self {
+            address,
+            state,
+            server,
+        })
     }
 
     pub fn add_world(&self, world: &Arc<World>) {
         let mut state = lock(&self.state);
         for (index, subject) in world.subjects.iter().enumerate() {
-            state.add(subject.kind, &subject.id, Source::Subject(world.clone(), index));
+            state.add(
+                subject.kind,
+                &subject.id,
+                Source::Subject(world.clone(), index),
+            );
         }
     }
 
     pub fn add_scenario(&self, api: &scenario::Api) {
         let mut state = lock(&self.state);
         for (kind, answers) in api {
-            answers.iter().for_each(|(id, answer)| state.add(*kind, id, Source::Fixed(answer.get().to_owned())));
+            answers.iter().for_each(|(id, answer)| {
+                state.add(*kind, id, Source::Fixed(answer.get().to_owned()))
+            });
         }
     }
 
@@ -116,20 +140,34 @@ async fn answer(state: Data<Mutex<State>>, request: HttpRequest) -> HttpResponse
 
 impl State {
     fn add(&mut self, kind: Kind, id: &str, source: Source) {
-        self.by_path.insert(self.profile.of(kind).get.replace("{id}", &url_segment(id)), source);
+        self.by_path.insert(
+            self.profile.of(kind).get.replace("{id}", &url_segment(id)),
+            source,
+        );
     }
 
     fn answer(&mut self, request: &HttpRequest) -> HttpResponse {
         self.requests += 1;
         let api = &self.profile.api;
         let credential = format!("{}{}", api.key_prefix, self.key.expose_secret());
-        if request.headers().get(&api.key_header).is_none_or(|sent| *sent != credential) {
+        if request
+            .headers()
+            .get(&api.key_header)
+            .is_none_or(|sent| *sent != credential)
+        {
             return HttpResponse::Unauthorized().finish();
         }
-        let ApiFaults { api_lag, api_errors, api_limits } = self.faults;
-        let [lags, fails, limited] = [api_lag, api_errors, api_limits].map(|rate| self.rng.u8(..100) < rate);
+        let ApiFaults {
+            api_lag,
+            api_errors,
+            api_limits,
+        } = self.faults;
+        let [lags, fails, limited] =
+            [api_lag, api_errors, api_limits].map(|rate| self.rng.u8(..100) < rate);
         if limited {
-            return HttpResponse::TooManyRequests().insert_header(("retry-after", "1")).finish();
+            return HttpResponse::TooManyRequests()
+                .insert_header(("retry-after", "1"))
+                .finish();
         }
         if fails {
             return HttpResponse::BadGateway().finish();
@@ -138,16 +176,25 @@ impl State {
         let (world, subject) = match self.by_path.get(&path) {
             Some(Source::Subject(world, index)) => (world, &world.subjects[*index]),
             Some(Source::Fixed(answer)) => {
-                return HttpResponse::Ok().content_type("application/json").body(answer.clone());
+                return HttpResponse::Ok()
+                    .content_type("application/json")
+                    .body(answer.clone());
             }
             None => return HttpResponse::NotFound().finish(),
         };
-        let mut version = subject.events.iter().filter(|event| event.occurs <= world.began.elapsed()).count();
+        let mut version = subject
+            .events
+            .iter()
+            .filter(|event| event.occurs <= world.began.elapsed())
+            .count();
         if !self.lagged.remove(&path) && lags && version > 1 {
             self.lagged.insert(path);
             version -= 1;
         }
-        let Some(event) = version.checked_sub(1).and_then(|index| subject.events.get(index)) else {
+        let Some(event) = version
+            .checked_sub(1)
+            .and_then(|index| subject.events.get(index))
+        else {
             return HttpResponse::NotFound().finish();
         };
         let mut body = event.data.clone();

@@ -41,7 +41,7 @@ pub(crate) enum Delivered {
 
 #[derive(Debug, Default, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Tally {
+pub(crate) struct DeliveryCounts {
     pub acknowledged: usize,
     pub retries: u32,
     pub lost: usize,
@@ -49,32 +49,44 @@ pub(crate) struct Tally {
     pub last_refusal: Option<String>,
 }
 
-impl Tally {
+impl DeliveryCounts {
     pub(super) fn add(&mut self, result: Delivered) {
         match result {
             Delivered::Acknowledged { attempts } => {
-                (self.acknowledged, self.retries) = (self.acknowledged + 1, self.retries + attempts - 1)
+                (self.acknowledged, self.retries) =
+                    (self.acknowledged + 1, self.retries + attempts - 1)
             }
-            Delivered::GivenUp(why) => (self.given_up, self.last_refusal) = (self.given_up + 1, Some(why)),
+            Delivered::GivenUp(why) => {
+                (self.given_up, self.last_refusal) = (self.given_up + 1, Some(why))
+            }
         }
     }
 }
 
-impl std::fmt::Display for Tally {
+impl std::fmt::Display for DeliveryCounts {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             f,
             "{} deliveries acknowledged after {} retries, {} events never sent",
             self.acknowledged, self.retries, self.lost
         )?;
-        self.last_refusal.iter().try_for_each(|why| write!(f, ", {} deliveries given up ({why})", self.given_up))
+        self.last_refusal
+            .iter()
+            .try_for_each(|why| write!(f, ", {} deliveries given up ({why})", self.given_up))
     }
 }
 
 impl Courier {
     pub fn new(url: Url, secrets: &[SecretString], network: &outbound::Network) -> Result<Self> {
         let connections = Semaphore::new(CONNECTIONS);
-        Ok(Self { http: network.client(&url)?, url, secrets: secrets.to_vec(), connections, speed: 1, rotate_at: None })
+        Ok(Self {
+            http: network.client(&url)?,
+            url,
+            secrets: secrets.to_vec(),
+            connections,
+            speed: 1,
+            rotate_at: None,
+        })
     }
 
     /// One attempt, signed with every secret.
@@ -89,23 +101,36 @@ impl Courier {
         secrets: &[SecretString],
     ) -> reqwest::Result<Response> {
         let _connection = self.connections.acquire().await;
-        let mut request = self.http.post(self.url.clone()).header("content-type", "application/json");
+        let mut request = self
+            .http
+            .post(self.url.clone())
+            .header("content-type", "application/json");
         if let Some(id) = event_id.and_then(|id| HeaderValue::from_str(id).ok()) {
             request = request.header("relay-event-id", id);
         }
         request
-            .header(signature::HEADER, signature::sign(body, secrets, Moment::now().unix_seconds()))
+            .header(
+                signature::HEADER,
+                signature::sign(body, secrets, Moment::now().unix_seconds()),
+            )
             .body(body.clone())
             .send()
             .await
     }
 
-    pub(super) async fn deliver(&self, world: &World, Sending { subject, event, at }: Sending<'_>) -> Delivered {
+    pub(super) async fn deliver(
+        &self,
+        world: &World,
+        Sending { subject, event, at }: Sending<'_>,
+    ) -> Delivered {
         sleep_until(world.began + at).await;
         let mut refusal = String::new();
         for attempts in 1..=ATTEMPTS {
             let mut wait = backoff(FIRST_RETRY, attempts, fastrand::u8(..));
-            match self.post_signed(Some(&event.id), &event.body, self.secrets_now(world)).await {
+            match self
+                .post_signed(Some(&event.id), &event.body, self.secrets_now(world))
+                .await
+            {
                 Ok(response) if response.status().is_success() => {
                     subject.heard_of.store(true, Ordering::Relaxed);
                     return Delivered::Acknowledged { attempts };
@@ -113,8 +138,12 @@ impl Courier {
                 Ok(response) => {
                     refusal = outbound::describe_status(response.status());
                     match response.status() {
-                        StatusCode::TOO_MANY_REQUESTS => wait = outbound::retry_after(&response).unwrap_or(wait),
-                        status if status == StatusCode::REQUEST_TIMEOUT || status.is_server_error() => {}
+                        StatusCode::TOO_MANY_REQUESTS => {
+                            wait = outbound::retry_after(&response).unwrap_or(wait)
+                        }
+                        status
+                            if status == StatusCode::REQUEST_TIMEOUT
+                                || status.is_server_error() => {}
                         _ => break,
                     }
                 }
@@ -129,7 +158,9 @@ impl Courier {
 
     /// In a rotation: the old secret, then both for a fifth of the run, then the new one.
     fn secrets_now(&self, world: &World) -> &[SecretString] {
-        let Some(rotate_at) = self.rotate_at.filter(|_| self.secrets.len() > 1) else { return &self.secrets };
+        let Some(rotate_at) = self.rotate_at.filter(|_| self.secrets.len() > 1) else {
+            return &self.secrets;
+        };
         let reached = |percent: u8| world.began.elapsed() >= world.length * percent.into() / 100;
         &self.secrets[usize::from(reached(rotate_at + 20))..=usize::from(reached(rotate_at))]
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use crate::projection::Kind;
-use crate::relay::profile::{Field, Meaning, Word};
+use crate::relay::profile::{Field, Meaning, ValueMeaning};
 
 /// What is true of a resource's money, in the API's words.
 #[derive(Clone, Default)]
@@ -22,7 +22,7 @@ pub(crate) struct Truth {
 pub(super) enum Value {
     Text(String),
     Count(u32),
-    Word(Word),
+    Meaning(ValueMeaning),
 }
 
 #[derive(Clone, Copy)]
@@ -56,12 +56,24 @@ fn money(micros: u64) -> String {
 
 impl Life {
     fn new(kind: Kind, rng: &mut Rng) -> Self {
-        let (token, network) =
-            [("USDT", "tron"), ("USDC", "base"), ("usdc", "Base"), ("USDC", "ethereum")][rng.usize(..4)];
-        let mut life = Self { kind, steps: Vec::new(), fields: BTreeMap::new(), truth: Truth::default() };
+        let (token, network) = [
+            ("USDT", "tron"),
+            ("USDC", "base"),
+            ("usdc", "Base"),
+            ("USDC", "ethereum"),
+        ][rng.usize(..4)];
+        let mut life = Self {
+            kind,
+            steps: Vec::new(),
+            fields: BTreeMap::new(),
+            truth: Truth::default(),
+        };
         life.text(Field::Token, token).text(Field::Network, network);
         life.text(Field::WalletId, format!("W-{:04}", rng.u16(..40)))
-            .text(Field::TxHash, format!("0x{:032x}{:032X}", rng.u128(..), rng.u128(..)));
+            .text(
+                Field::TxHash,
+                format!("0x{:032x}{:032X}", rng.u128(..), rng.u128(..)),
+            );
         life
     }
 
@@ -70,8 +82,8 @@ impl Life {
         self
     }
 
-    fn word(&mut self, word: Word) -> &mut Self {
-        self.fields.insert(word.field(), Value::Word(word));
+    fn say(&mut self, meaning: ValueMeaning) -> &mut Self {
+        self.fields.insert(meaning.field(), Value::Meaning(meaning));
         self
     }
 
@@ -100,11 +112,9 @@ impl Life {
     }
 
     fn paid(&mut self, state: &'static str, paid: u64, price: u64) -> &mut Self {
-        self.text(Field::Amount, money(paid)).text(Field::OutstandingAmount, money(price.saturating_sub(paid))).fact(
-            "funding",
-            state,
-            Some(paid),
-        )
+        self.text(Field::Amount, money(paid))
+            .text(Field::OutstandingAmount, money(price.saturating_sub(paid)))
+            .fact("funding", state, Some(paid))
     }
 
     /// `plain` is a payment that is created, paid in two parts and settled.
@@ -112,11 +122,14 @@ impl Life {
         let mut life = Self::new(Kind::Payment, rng);
         let price = rng.u64(500..90_000) * 10_000;
         let fate = if plain { 50 } else { rng.u8(..100) };
-        life.text(Field::Reference, format!("order-{}", 1001 + number)).text(Field::Status, "pending");
-        life.paid("unpaid", 0, price).emit(EventName::Invented("created"), false);
+        life.text(Field::Reference, format!("order-{}", 1001 + number))
+            .text(Field::Status, "pending");
+        life.paid("unpaid", 0, price)
+            .emit(EventName::Invented("created"), false);
         let paid_late = (8..11).contains(&fate);
         if fate < 11 {
-            life.word(Word::StatusClosed).emit(EventName::Invented("closed"), paid_late);
+            life.say(ValueMeaning::StatusClosed)
+                .emit(EventName::Invented("closed"), paid_late);
             if (5..8).contains(&fate) {
                 life.paid("received", price, price)
                     .needs("closed_with_funds")
@@ -127,43 +140,53 @@ impl Life {
             }
             life.needs("closed_with_funds");
         } else if plain || rng.bool() {
-            life.paid("partial", price / 4, price).emit(EventName::Invented("partly_paid"), false);
+            life.paid("partial", price / 4, price)
+                .emit(EventName::Invented("partly_paid"), false);
             if fate < 14 {
                 return life;
             }
         }
         let paid = if fate >= 91 { price + 1_250_000 } else { price };
         if fate >= 96 {
-            life.text(Field::Status, "overpaid").paid("received", paid, price);
-            life.text(Field::OutstandingAmount, format!("-{}", money(paid - price)));
-            life.needs("amounts_disagree").emit(EventName::Invented("updated"), false);
+            life.text(Field::Status, "overpaid")
+                .paid("received", paid, price);
+            life.text(
+                Field::OutstandingAmount,
+                format!("-{}", money(paid - price)),
+            );
+            life.needs("amounts_disagree")
+                .emit(EventName::Invented("updated"), false);
             return life;
         }
         // What a later event takes back or leaves out can be known only from this one.
         let must_arrive = paid_late || (27..45).contains(&fate);
-        life.word(Word::StatusSuccessful)
+        life.say(ValueMeaning::StatusSuccessful)
             .paid("funded", paid, price)
             .emit(EventName::Meaning(Meaning::Funded), must_arrive);
         match fate {
             14..22 => {}
-            22..24 => {
-                life.word(Word::SettlementFailed).fact("settlement", "failed", None).tell(Meaning::SettlementFailed)
-            }
+            22..24 => life
+                .say(ValueMeaning::SettlementFailed)
+                .fact("settlement", "failed", None)
+                .tell(Meaning::SettlementFailed),
             24..27 => life
-                .word(Word::SettlementReview)
+                .say(ValueMeaning::SettlementReview)
                 .fact("settlement", "review_required", None)
                 .tell(Meaning::SettlementReview),
-            27..31 => {
-                life.paid("funded", paid / 2, paid / 2).needs("reversed").emit(EventName::Invented("updated"), false)
-            }
+            27..31 => life
+                .paid("funded", paid / 2, paid / 2)
+                .needs("reversed")
+                .emit(EventName::Invented("updated"), false),
             31..35 => {
                 life.truth.was_funded = true;
-                life.word(Word::StatusRefunded).fact("funding", "refunded", None).needs("reversed");
+                life.say(ValueMeaning::StatusRefunded)
+                    .fact("funding", "refunded", None)
+                    .needs("reversed");
                 life.emit(EventName::Invented("updated"), false);
             }
             _ => {
                 let net = paid - paid / 100;
-                life.word(Word::SettlementSettled)
+                life.say(ValueMeaning::SettlementSettled)
                     .text(Field::SettlementAmount, money(net))
                     .fact("settlement", "settled", Some(net))
                     .tell(Meaning::Settled);
@@ -179,21 +202,41 @@ impl Life {
         let mut life = Self::new(Kind::WalletTransaction, rng);
         let amount = rng.u64(1_000_000..5_000_000_000);
         let (meaning, direction, fact, waiting, done) = if rng.bool() {
-            (Meaning::Incoming, Word::DirectionIncoming, "funding", "confirming", "funded")
+            (
+                Meaning::Incoming,
+                ValueMeaning::DirectionIncoming,
+                "funding",
+                "confirming",
+                "funded",
+            )
         } else {
-            (Meaning::Outgoing, Word::DirectionOutgoing, "settlement", "pending", "settled")
+            (
+                Meaning::Outgoing,
+                ValueMeaning::DirectionOutgoing,
+                "settlement",
+                "pending",
+                "settled",
+            )
         };
-        life.word(direction).text(Field::Amount, money(amount)).text(Field::Status, "pending");
-        life.fields.insert(Field::RequiredConfirmations, Value::Count(3));
+        life.say(direction)
+            .text(Field::Amount, money(amount))
+            .text(Field::Status, "pending");
+        life.fields
+            .insert(Field::RequiredConfirmations, Value::Count(3));
         for confirmations in 1..=2 {
-            life.fields.insert(Field::Confirmations, Value::Count(confirmations));
+            life.fields
+                .insert(Field::Confirmations, Value::Count(confirmations));
             life.fact(fact, waiting, Some(amount)).tell(meaning);
         }
         if rng.u8(..12) == 0 {
-            life.word(Word::StatusFailed).fact(fact, "failed", Some(amount)).tell(meaning);
+            life.say(ValueMeaning::StatusFailed)
+                .fact(fact, "failed", Some(amount))
+                .tell(meaning);
         } else {
             life.fields.insert(Field::Confirmations, Value::Count(3));
-            life.text(Field::Status, "done").fact(fact, done, Some(amount)).tell(meaning);
+            life.text(Field::Status, "done")
+                .fact(fact, done, Some(amount))
+                .tell(meaning);
         }
         life
     }
@@ -207,26 +250,37 @@ impl Life {
             .text(Field::SettlementAmount, money(amount - fee))
             .text(Field::FeeAmount, money(fee));
         if fate < 20 {
-            life.word(Word::StatusReview).fact("funding", "review_required", Some(amount)).tell(Meaning::FundingReview);
+            life.say(ValueMeaning::StatusReview)
+                .fact("funding", "review_required", Some(amount))
+                .tell(Meaning::FundingReview);
             if fate < 10 {
                 return life;
             }
         }
-        life.word(Word::StatusFunded).fact("funding", "funded", Some(amount)).tell(Meaning::Funded);
+        life.say(ValueMeaning::StatusFunded)
+            .fact("funding", "funded", Some(amount))
+            .tell(Meaning::Funded);
         if (20..27).contains(&fate) {
-            life.fact("transfer", "review_required", None).emit(EventName::Meaning(Meaning::TransferReview), true);
+            life.fact("transfer", "review_required", None)
+                .emit(EventName::Meaning(Meaning::TransferReview), true);
         }
         if (27..34).contains(&fate) {
-            life.word(Word::SettlementReview)
+            life.say(ValueMeaning::SettlementReview)
                 .fact("settlement", "review_required", Some(amount - fee))
                 .tell(Meaning::SettlementReview);
         } else {
-            life.word(Word::SettlementSettled).fact("settlement", "settled", Some(amount - fee)).tell(Meaning::Settled);
+            life.say(ValueMeaning::SettlementSettled)
+                .fact("settlement", "settled", Some(amount - fee))
+                .tell(Meaning::Settled);
         }
         if (34..41).contains(&fate) {
-            life.word(Word::FeeReview).fact("fee", "review_required", Some(fee)).tell(Meaning::FeeReview);
+            life.say(ValueMeaning::FeeReview)
+                .fact("fee", "review_required", Some(fee))
+                .tell(Meaning::FeeReview);
         } else {
-            life.word(Word::FeeSettled).fact("fee", "settled", Some(fee)).tell(Meaning::FeeSettled);
+            life.say(ValueMeaning::FeeSettled)
+                .fact("fee", "settled", Some(fee))
+                .tell(Meaning::FeeSettled);
         }
         life
     }

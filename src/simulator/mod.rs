@@ -10,20 +10,25 @@ pub(crate) mod world;
 
 use futures_util::{StreamExt, stream};
 
-use self::courier::{Courier, Tally};
+use self::courier::{Courier, DeliveryCounts};
 use self::world::World;
 
 /// Deliveries that are waiting for their time, under way, or between attempts.
 const MAX_OPEN: usize = 4096;
 
 /// Lets every resource live its life, and delivers its events as the world has fated them.
-pub(crate) async fn run(world: &World, courier: &Courier) -> Tally {
+pub(crate) async fn run(world: &World, courier: &Courier) -> DeliveryCounts {
     let mut sendings: Vec<_> = world.sendings().collect();
     sendings.sort_by_key(|sending| sending.at);
-    let mut tally = Tally { lost: world.lost_events(), ..Tally::default() };
-    let mut results = stream::iter(sendings).map(|sending| courier.deliver(world, sending)).buffer_unordered(MAX_OPEN);
+    let mut counts = DeliveryCounts {
+        lost: world.lost_events(),
+        ..DeliveryCounts::default()
+    };
+    let mut results = stream::iter(sendings)
+        .map(|sending| courier.deliver(world, sending))
+        .buffer_unordered(MAX_OPEN);
     while let Some(result) = results.next().await {
-        tally.add(result);
+        counts.add(result);
     }
-    tally
+    counts
 }

@@ -6,7 +6,9 @@ use super::lives::{EventName, Step, Value};
 use crate::relay::profile::{Field, Names, Spellings};
 
 fn first(names: Option<&Names>) -> &str {
-    names.and_then(|names| names.0.first()).map_or("", String::as_str)
+    names
+        .and_then(|names| names.0.first())
+        .map_or("", String::as_str)
 }
 
 pub(super) fn event_type(spellings: &Spellings, name: EventName) -> String {
@@ -20,11 +22,15 @@ pub(super) fn event_type(spellings: &Spellings, name: EventName) -> String {
 pub(super) fn data(spellings: &Spellings, own_id: &str, step: &Step) -> (JsonValue, String) {
     let mut data = json!({});
     let mut fields: Vec<(&String, JsonValue)> = Vec::new();
-    for (path, value) in step.fields.iter().filter_map(|(field, value)| Some((spellings.fields.get(field)?, value))) {
+    for (path, value) in step
+        .fields
+        .iter()
+        .filter_map(|(field, value)| Some((spellings.fields.get(field)?, value)))
+    {
         let value = match value {
             Value::Text(text) => json!(text),
             Value::Count(count) => json!(count),
-            Value::Word(word) => json!(first(spellings.values.get(word))),
+            Value::Meaning(meaning) => json!(first(spellings.values.get(meaning))),
         };
         fields.push((path, value));
     }
@@ -38,19 +44,35 @@ pub(super) fn data(spellings: &Spellings, own_id: &str, step: &Step) -> (JsonVal
             .to_owned()
     };
     let parts: Vec<String> = spellings.id.0.iter().map(part).collect();
-    fields.extend(spellings.id.0.iter().zip(parts.iter().map(|part| json!(part))));
-    fields.into_iter().for_each(|(path, value)| put(&mut data, path, value));
+    fields.extend(
+        spellings
+            .id
+            .0
+            .iter()
+            .zip(parts.iter().map(|part| json!(part))),
+    );
+    fields
+        .into_iter()
+        .for_each(|(path, value)| put(&mut data, path, value));
     (data, parts.join(":"))
 }
 
 /// The `data` of a step's event, which may leave out what an answer has.
 pub(super) fn event_data(spellings: &Spellings, own_id: &str, step: &Step) -> JsonValue {
-    let mut told = step.clone();
-    let is_id = |field: &Field| spellings.fields.get(field).is_some_and(|path| spellings.id.has(path));
-    let is_optional =
-        |field: &Field| matches!(field, Field::Token | Field::Network | Field::Reference) && !is_id(field);
-    told.fields.retain(|field, _| !(step.is_sparse && is_optional(field)));
-    data(spellings, own_id, &told).0
+    let mut sparse = step.clone();
+    let is_id = |field: &Field| {
+        spellings
+            .fields
+            .get(field)
+            .is_some_and(|path| spellings.id.has(path))
+    };
+    let is_optional = |field: &Field| {
+        matches!(field, Field::Token | Field::Network | Field::Reference) && !is_id(field)
+    };
+    sparse
+        .fields
+        .retain(|field, _| !(step.is_sparse && is_optional(field)));
+    data(spellings, own_id, &sparse).0
 }
 
 /// The labels that a reader will find in a step, in the API's words.
@@ -61,7 +83,12 @@ pub(super) fn labels(spellings: &Spellings, step: &Step) -> Vec<(&'static str, S
         ("reference", Field::Reference),
         ("txHash", Field::TxHash),
     ];
-    let sent = named.into_iter().filter(|(_, field)| spellings.fields.get(field).is_some_and(|path| !path.is_empty()));
+    let sent = named.into_iter().filter(|(_, field)| {
+        spellings
+            .fields
+            .get(field)
+            .is_some_and(|path| !path.is_empty())
+    });
     sent.filter_map(|(name, field)| match step.fields.get(&field)? {
         Value::Text(text) => Some((name, text.clone())),
         _ => None,
@@ -71,9 +98,15 @@ pub(super) fn labels(spellings: &Spellings, step: &Step) -> Vec<(&'static str, S
 
 /// Sets a dotted path. An empty one is no field.
 pub(super) fn put(target: &mut JsonValue, path: &str, value: JsonValue) {
-    let Some(members) = target.as_object_mut().filter(|_| !path.is_empty()) else { return };
+    let Some(members) = target.as_object_mut().filter(|_| !path.is_empty()) else {
+        return;
+    };
     match path.split_once('.') {
-        Some((step, rest)) => put(members.entry(step).or_insert(JsonValue::Object(Map::new())), rest, value),
+        Some((step, rest)) => put(
+            members.entry(step).or_insert(JsonValue::Object(Map::new())),
+            rest,
+            value,
+        ),
         None => drop(members.insert(path.to_owned(), value)),
     }
 }

@@ -33,24 +33,47 @@ pub(crate) struct ReceiverApi {
 
 impl ReceiverApi {
     pub fn new(url: Url, token: SecretString, network: &outbound::Network) -> Result<Self> {
-        Ok(Self { http: network.client(&url)?, url, token })
+        Ok(Self {
+            http: network.client(&url)?,
+            url,
+            token,
+        })
     }
 
     /// `null` for a 404.
     async fn call(&self, method: Method, path: &str) -> Result<Value> {
         let url = format!("{}/v1/{path}", self.url.as_str().trim_end_matches('/'));
         let failed = |error| anyhow!("the receiver's API: {}", outbound::describe(error));
-        let response =
-            self.http.request(method, url).bearer_auth(self.token.expose_secret()).send().await.map_err(failed)?;
+        let response = self
+            .http
+            .request(method, url)
+            .bearer_auth(self.token.expose_secret())
+            .send()
+            .await
+            .map_err(failed)?;
         if response.status() == StatusCode::NOT_FOUND {
             return Ok(Value::Null);
         }
-        ensure!(response.status().is_success(), "the receiver's API answered {}", response.status());
-        Ok(serde_json::from_slice(&response.bytes().await.map_err(failed)?)?)
+        ensure!(
+            response.status().is_success(),
+            "the receiver's API answered {}",
+            response.status()
+        );
+        Ok(serde_json::from_slice(
+            &response.bytes().await.map_err(failed)?,
+        )?)
     }
 
     pub async fn about(&self, subject: &Subject, method: Method, below: &str) -> Result<Value> {
-        self.call(method, &format!("{}/{}{below}", subject.kind.collection(), url_segment(&subject.id))).await
+        self.call(
+            method,
+            &format!(
+                "{}/{}{below}",
+                subject.kind.collection(),
+                url_segment(&subject.id)
+            ),
+        )
+        .await
     }
 
     pub async fn feed_head(&self) -> Result<String> {
@@ -67,10 +90,19 @@ impl ReceiverApi {
 
     /// Waits up to `patience` for the two to agree, and gives what still differs. `cursor` is the
     /// feed's head from before the world began.
-    pub async fn differences(&self, world: &World, cursor: String, patience: Duration) -> Result<Vec<String>> {
+    pub async fn differences(
+        &self,
+        world: &World,
+        cursor: String,
+        patience: Duration,
+    ) -> Result<Vec<String>> {
         tokio::time::sleep_until(world.began + world.length).await;
         // A merchant knows which payments it created, and asks for those of which it has heard nothing.
-        for subject in world.subjects.iter().filter(|subject| !subject.heard_of.load(Ordering::Relaxed)) {
+        for subject in world
+            .subjects
+            .iter()
+            .filter(|subject| !subject.heard_of.load(Ordering::Relaxed))
+        {
             self.about(subject, Method::POST, "/reconcile").await?;
         }
         let deadline = Instant::now() + patience;
@@ -82,16 +114,24 @@ impl ReceiverApi {
             differences.clear();
             let mut differing = Vec::new();
             for subject in unsettled {
-                if let Some(difference) = difference(subject, &self.about(subject, Method::GET, "").await?) {
+                if let Some(difference) =
+                    difference(subject, &self.about(subject, Method::GET, "").await?)
+                {
                     differences.push(format!("{} {}: {difference}", subject.kind, subject.id));
                     differing.push(subject);
                 }
             }
-            if (differing.is_empty() && is_whole) || (!differing.is_empty() && Instant::now() > deadline) {
+            if (differing.is_empty() && is_whole)
+                || (!differing.is_empty() && Instant::now() > deadline)
+            {
                 break;
             }
             is_whole = differing.is_empty();
-            unsettled = if is_whole { world.subjects.iter().collect() } else { differing };
+            unsettled = if is_whole {
+                world.subjects.iter().collect()
+            } else {
+                differing
+            };
             sleep(Duration::from_millis(100)).await;
         }
         differences.extend(self.feed_differences(world, cursor).await?);
@@ -102,15 +142,33 @@ impl ReceiverApi {
     /// Letter case must split no sum, and hide no hash.
     async fn letter_case_differences(&self, world: &World) -> Result<Vec<String>> {
         let (mut differences, mut accounts) = (Vec::new(), HashSet::new());
-        for row in self.call(Method::GET, "report").await?["items"].as_array().into_iter().flatten() {
-            let account = format!("{} {} {}", row["kind"], row["token"], row["network"]).to_lowercase();
-            differences.extend(accounts.replace(account).map(|twice| format!("the report has two rows for {twice}")));
+        for row in self.call(Method::GET, "report").await?["items"]
+            .as_array()
+            .into_iter()
+            .flatten()
+        {
+            let account =
+                format!("{} {} {}", row["kind"], row["token"], row["network"]).to_lowercase();
+            differences.extend(
+                accounts
+                    .replace(account)
+                    .map(|twice| format!("the report has two rows for {twice}")),
+            );
         }
         for subject in &world.subjects {
-            let Some((_, hash)) = subject.labels.iter().find(|(name, _)| *name == "txHash") else { continue };
-            let list = format!("{}?txHash={}", subject.kind.collection(), hash.to_lowercase());
+            let Some((_, hash)) = subject.labels.iter().find(|(name, _)| *name == "txHash") else {
+                continue;
+            };
+            let list = format!(
+                "{}?txHash={}",
+                subject.kind.collection(),
+                hash.to_lowercase()
+            );
             if self.call(Method::GET, &list).await?["items"][0]["id"] != subject.id {
-                differences.push(format!("{} {}: its hash in lower case does not find it", subject.kind, subject.id));
+                differences.push(format!(
+                    "{} {}: its hash in lower case does not find it",
+                    subject.kind, subject.id
+                ));
             }
         }
         Ok(differences)
@@ -118,26 +176,58 @@ impl ReceiverApi {
 
     /// Each order must have been signalled once, and no money that came in taken back on the way.
     async fn feed_differences(&self, world: &World, mut cursor: String) -> Result<Vec<String>> {
-        let mut told = HashMap::<String, Vec<String>>::new();
+        let mut signalled = HashMap::<String, Vec<String>>::new();
         loop {
-            let page = self.call(Method::GET, &format!("changes?limit=1000&after={}", url_segment(&cursor))).await?;
-            let Some(changes) = page["items"].as_array().filter(|changes| !changes.is_empty()) else { break };
+            let page = self
+                .call(
+                    Method::GET,
+                    &format!("changes?limit=1000&after={}", url_segment(&cursor)),
+                )
+                .await?;
+            let Some(changes) = page["items"]
+                .as_array()
+                .filter(|changes| !changes.is_empty())
+            else {
+                break;
+            };
             for change in changes {
-                let transitions = change["transitions"].as_array().into_iter().flatten().filter_map(Value::as_str);
-                let signals = transitions.filter(|name| ["funding.funded", "funding.restored"].contains(name));
-                told.entry(change["resource"]["id"].as_str().unwrap_or_default().to_owned())
+                let transitions = change["transitions"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(Value::as_str);
+                let signals = transitions
+                    .filter(|name| ["funding.funded", "funding.restored"].contains(name));
+                signalled
+                    .entry(
+                        change["resource"]["id"]
+                            .as_str()
+                            .unwrap_or_default()
+                            .to_owned(),
+                    )
                     .or_default()
                     .extend(signals.map(str::to_owned));
             }
-            page["next"].as_str().unwrap_or_default().clone_into(&mut cursor);
+            page["next"]
+                .as_str()
+                .unwrap_or_default()
+                .clone_into(&mut cursor);
         }
         let wrong = world.subjects.iter().filter_map(|subject| {
-            let signals = told.remove(&subject.id).unwrap_or_default();
-            let is_funded = subject.truth.facts.get("funding").is_some_and(|(state, _)| *state == "funded");
+            let signals = signalled.remove(&subject.id).unwrap_or_default();
+            let is_funded = subject
+                .truth
+                .facts
+                .get("funding")
+                .is_some_and(|(state, _)| *state == "funded");
             let is_due = is_funded || (subject.truth.was_funded && !signals.is_empty());
             let due: &[&str] = if is_due { &["funding.funded"] } else { &[] };
-            (signals != due)
-                .then(|| format!("{} {}: the feed has {signals:?}, and should have {due:?}", subject.kind, subject.id))
+            (signals != due).then(|| {
+                format!(
+                    "{} {}: the feed has {signals:?}, and should have {due:?}",
+                    subject.kind, subject.id
+                )
+            })
         });
         Ok(wrong.collect())
     }
@@ -151,19 +241,42 @@ fn difference(subject: &Subject, resource: &Value) -> Option<String> {
         let (state, amount) = subject.truth.facts.get(name).cloned().unzip();
         let fact = &resource["facts"][name];
         let words = |state: Option<&str>, amount: Option<&str>| {
-            state.or(Some("none")).into_iter().chain(amount).collect::<Vec<_>>().join(" ")
+            state
+                .or(Some("none"))
+                .into_iter()
+                .chain(amount)
+                .collect::<Vec<_>>()
+                .join(" ")
         };
-        let (truth, found) =
-            (words(state, amount.flatten().as_deref()), words(fact["state"].as_str(), fact["amount"].as_str()));
+        let (truth, found) = (
+            words(state, amount.flatten().as_deref()),
+            words(fact["state"].as_str(), fact["amount"].as_str()),
+        );
         if truth != found {
             return Some(format!("{name} is {truth}, and the receiver has {found}"));
         }
     }
-    if let Some((name, truth)) = subject.labels.iter().find(|(name, truth)| resource[name] != *truth) {
-        return Some(format!("its {name} is {truth:?}, and the receiver has {}", resource[name]));
+    if let Some((name, truth)) = subject
+        .labels
+        .iter()
+        .find(|(name, truth)| resource[name] != *truth)
+    {
+        return Some(format!(
+            "its {name} is {truth:?}, and the receiver has {}",
+            resource[name]
+        ));
     }
-    let reasons = resource["attention"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let (truth, found) =
-        (&subject.truth.attention, reasons.filter(|reason| JUDGED.contains(reason)).collect::<Vec<_>>());
-    (found != *truth).then(|| format!("its life gives cause for {truth:?}, and the receiver shows {found:?}"))
+    let reasons = resource["attention"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    let (truth, found) = (
+        &subject.truth.attention,
+        reasons
+            .filter(|reason| JUDGED.contains(reason))
+            .collect::<Vec<_>>(),
+    );
+    (found != *truth)
+        .then(|| format!("its life gives cause for {truth:?}, and the receiver shows {found:?}"))
 }

@@ -94,11 +94,18 @@ impl World {
         for number in 0..conditions.payments {
             let mishap = script.get(number as usize).copied();
             let mut lives = vec![(
-                Life::payment(&mut rng, number as usize + (seed % 1000) as usize * 1000, mishap.is_some()),
+                Life::payment(
+                    &mut rng,
+                    number as usize + (seed % 1000) as usize * 1000,
+                    mishap.is_some(),
+                ),
                 "PMI",
             )];
             if number % 4 == 3 && mishap.is_none() {
-                lives.extend([(Life::wallet_transaction(&mut rng), "WTX"), (Life::customer_deposit(&mut rng), "DEP")]);
+                lives.extend([
+                    (Life::wallet_transaction(&mut rng), "WTX"),
+                    (Life::customer_deposit(&mut rng), "DEP"),
+                ]);
             }
             for (life, prefix) in lives {
                 let own_id = format!("{prefix}-{:010X}", rng.u64(..1 << 40));
@@ -110,7 +117,8 @@ impl World {
                     profile,
                     &mut rng,
                 );
-                for (index, (event, step)) in subject.events.iter_mut().zip(&life.steps).enumerate() {
+                for (index, (event, step)) in subject.events.iter_mut().zip(&life.steps).enumerate()
+                {
                     event.sent = match mishap {
                         Some(mishap) => mishap.sendings(index, event.occurs),
                         None => conditions.sendings(event.occurs, step.must_arrive, &mut rng),
@@ -123,21 +131,44 @@ impl World {
             .iter()
             .flat_map(|subject| &subject.events)
             .flat_map(|event| event.sent.iter().chain([&event.occurs]));
-        Self { length: times.max().copied().unwrap_or_default(), subjects, began }
+        Self {
+            length: times.max().copied().unwrap_or_default(),
+            subjects,
+            began,
+        }
     }
 
     pub fn sendings(&self) -> impl Iterator<Item = Sending<'_>> {
-        let events = self.subjects.iter().flat_map(|subject| subject.events.iter().map(move |event| (subject, event)));
-        events.flat_map(|(subject, event)| event.sent.iter().map(move |&at| Sending { subject, event, at }))
+        let events = self
+            .subjects
+            .iter()
+            .flat_map(|subject| subject.events.iter().map(move |event| (subject, event)));
+        events.flat_map(|(subject, event)| {
+            event
+                .sent
+                .iter()
+                .map(move |&at| Sending { subject, event, at })
+        })
     }
 
     pub fn lost_events(&self) -> usize {
-        self.subjects.iter().flat_map(|subject| &subject.events).filter(|event| event.sent.is_empty()).count()
+        self.subjects
+            .iter()
+            .flat_map(|subject| &subject.events)
+            .filter(|event| event.sent.is_empty())
+            .count()
     }
 }
 
 impl Subject {
-    fn of(life: &Life, own_id: &str, mut at: Duration, epoch: Moment, profile: &Profile, rng: &mut Rng) -> Self {
+    fn of(
+        life: &Life,
+        own_id: &str,
+        mut at: Duration,
+        epoch: Moment,
+        profile: &Profile,
+        rng: &mut Rng,
+    ) -> Self {
         let spellings = profile.of(life.kind);
         let (mut events, mut id) = (Vec::new(), String::new());
         for (step, version) in life.steps.iter().zip(1..) {
@@ -153,20 +184,50 @@ impl Subject {
                 "resourceVersion": version,
                 "data": spelling::event_data(spellings, own_id, step),
             });
-            events.push(Event { id: event_id, body: body.to_string().into(), data, occurs: at, sent: Vec::new() });
+            events.push(Event {
+                id: event_id,
+                body: body.to_string().into(),
+                data,
+                occurs: at,
+                sent: Vec::new(),
+            });
         }
-        let truth = life.steps.last().map(|step| step.truth.clone()).unwrap_or_default();
-        let labels = life.steps.last().map(|step| spelling::labels(spellings, step)).unwrap_or_default();
-        Self { kind: life.kind, id, events, truth, labels, versioned: rng.bool(), heard_of: AtomicBool::new(false) }
+        let truth = life
+            .steps
+            .last()
+            .map(|step| step.truth.clone())
+            .unwrap_or_default();
+        let labels = life
+            .steps
+            .last()
+            .map(|step| spelling::labels(spellings, step))
+            .unwrap_or_default();
+        Self {
+            kind: life.kind,
+            id,
+            events,
+            truth,
+            labels,
+            versioned: rng.bool(),
+            heard_of: AtomicBool::new(false),
+        }
     }
 }
 
 impl Conditions {
     fn sendings(&self, occurs: Duration, must_arrive: bool, rng: &mut Rng) -> Vec<Duration> {
-        let [lost, late, repeated] = [self.loss, self.reorder, self.repeat].map(|rate| rng.u8(..100) < rate);
+        let [lost, late, repeated] =
+            [self.loss, self.reorder, self.repeat].map(|rate| rng.u8(..100) < rate);
         let mut later = || occurs + STEP * rng.u32(100..400) / 100;
         let (first, second) = (if late { later() } else { occurs }, later());
-        [first, second].into_iter().take(if lost && !must_arrive { 0 } else { 1 + usize::from(repeated) }).collect()
+        [first, second]
+            .into_iter()
+            .take(if lost && !must_arrive {
+                0
+            } else {
+                1 + usize::from(repeated)
+            })
+            .collect()
     }
 }
 
@@ -184,5 +245,10 @@ impl Mishap {
 
 pub(crate) fn uuid(rng: &mut Rng) -> String {
     let (version, variant) = (0x4000 | rng.u16(..0x1000), 0x8000 | rng.u16(..0x4000));
-    format!("{:08x}-{:04x}-{version:04x}-{variant:04x}-{:012x}", rng.u32(..), rng.u16(..), rng.u64(..1 << 48))
+    format!(
+        "{:08x}-{:04x}-{version:04x}-{variant:04x}-{:012x}",
+        rng.u32(..),
+        rng.u16(..),
+        rng.u64(..1 << 48)
+    )
 }

@@ -7,6 +7,48 @@ use sqlx::sqlite::SqliteArguments;
 
 use super::value::Value;
 
+/// SQLite takes rows in multiples of eight up to this many, and then the rest, so that few statements need preparing.
+const MAX_CHUNK: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+impl Dialect {
+    pub fn bind(self, arguments: Vec<Value>) -> Result<Bound> {
+        match self {
+            Self::Sqlite => Bound::sqlite(arguments),
+            Self::Postgres => Bound::postgres(arguments),
+        }
+    }
+
+    /// The statements that run `sql` with `{rows}` standing for these rows.
+    pub fn bind_rows(self, sql: &str, rows: Vec<Vec<Value>>) -> Result<Vec<(String, Bound)>> {
+        let mut statements = Vec::new();
+        let mut rows = rows.into_iter();
+        while rows.len() > 0 {
+            let (source, bound) = match self {
+                Self::Postgres => Bound::arrays(rows.by_ref().collect())?,
+                Self::Sqlite if matches!(rows.as_slice()[0][..], [Value::Int(_)]) => {
+                    Bound::numbers(rows.by_ref())?
+                }
+                Self::Sqlite => {
+                    let count = if rows.len() < 8 {
+                        rows.len()
+                    } else {
+                        MAX_CHUNK.min(rows.len() / 8 * 8)
+                    };
+                    Bound::values_list(rows.by_ref().take(count).collect())?
+                }
+            };
+            statements.push((sql.replace("{rows}", &source), bound));
+        }
+        Ok(statements)
+    }
+}
+
 pub(super) enum Bound {
     Sqlite(SqliteArguments),
     Postgres(PgArguments),
@@ -37,16 +79,26 @@ impl Bound {
     }
 
     pub fn values_list(rows: Vec<Vec<Value>>) -> Result<(String, Self)> {
-        let row = format!("({})", vec!["?"; rows.first().map_or(0, Vec::len)].join(","));
+        let row = format!(
+            "({})",
+            vec!["?"; rows.first().map_or(0, Vec::len)].join(",")
+        );
         // Without a WHERE, SQLite would read a following ON CONFLICT as a join's ON.
-        let source = format!("SELECT * FROM (VALUES {}) WHERE true", vec![row.as_str(); rows.len()].join(","));
+        let source = format!(
+            "SELECT * FROM (VALUES {}) WHERE true",
+            vec![row.as_str(); rows.len()].join(",")
+        );
         Ok((source, Self::sqlite(rows.into_iter().flatten().collect())?))
     }
 
     /// Rows of one number each, however many, for SQLite.
     pub fn numbers<'a>(rows: impl Iterator<Item = Vec<Value<'a>>>) -> Result<(String, Self)> {
-        let list = serde_json::to_string(&rows.flatten().map(|value| value.int()).collect::<Vec<_>>())?;
-        Ok(("SELECT value AS column1 FROM json_each(?) WHERE true".to_owned(), Self::sqlite(vec![list.into()])?))
+        let list =
+            serde_json::to_string(&rows.flatten().map(|value| value.int()).collect::<Vec<_>>())?;
+        Ok((
+            "SELECT value AS column1 FROM json_each(?) WHERE true".to_owned(),
+            Self::sqlite(vec![list.into()])?,
+        ))
     }
 
     pub fn arrays(rows: Vec<Vec<Value>>) -> Result<(String, Self)> {
@@ -61,8 +113,17 @@ impl Bound {
             }
             .map_err(anyhow::Error::from_boxed)?;
         }
-        let numbered = |prefix| (1..=first.len()).map(|n| format!("{prefix}{n}")).collect::<Vec<_>>().join(",");
-        let source = format!("SELECT * FROM unnest({}) AS given({})", numbered("$"), numbered("column"));
+        let numbered = |prefix| {
+            (1..=first.len())
+                .map(|n| format!("{prefix}{n}"))
+                .collect::<Vec<_>>()
+                .join(",")
+        };
+        let source = format!(
+            "SELECT * FROM unnest({}) AS given({})",
+            numbered("$"),
+            numbered("column")
+        );
         Ok((source, Self::Postgres(arguments)))
     }
 }

@@ -23,10 +23,16 @@ pub(crate) enum Checkpoint {
 impl Store {
     /// Does nothing while the log is short, or on PostgreSQL.
     pub async fn checkpoint(&self, is_quiet: bool) -> Result<Checkpoint> {
-        let Pools::Sqlite(pools) = &*self.0 else { return Ok(Checkpoint::Done) };
+        let Pools::Sqlite(pools) = &*self.0 else {
+            return Ok(Checkpoint::Done);
+        };
         let mut conn = self.connect(Purpose::Upkeep).await?;
         let (pages, copied) = checkpoint(&mut conn, "NOOP").await?;
-        let is_due = if is_quiet { pages - copied >= DUE_WHEN_QUIET } else { pages >= DUE_WHEN_BUSY };
+        let is_due = if is_quiet {
+            pages - copied >= DUE_WHEN_QUIET
+        } else {
+            pages >= DUE_WHEN_BUSY
+        };
         if !is_due {
             return Ok(Checkpoint::Done);
         }
@@ -34,7 +40,9 @@ impl Store {
         for _ in 0..MAX_PASSES {
             let (_, reached) = checkpoint(&mut conn, "PASSIVE").await?;
             if (0..=pages - DUE_WHEN_QUIET).contains(&reached) && reached == copied {
-                return Ok(Checkpoint::Blocked { log_bytes: pages * i64::from(PAGE_SIZE) });
+                return Ok(Checkpoint::Blocked {
+                    log_bytes: pages * i64::from(PAGE_SIZE),
+                });
             }
             // SQLite would leave all the syncing to the last pass.
             pools.sync_file().await?;
@@ -44,12 +52,16 @@ impl Store {
             }
         }
         // The log starts over only once all of it is copied, so the last pass keeps writers out.
-        checkpoint(&mut self.connect(Purpose::Write).await?, "PASSIVE").await.map(|_| Checkpoint::Done)
+        checkpoint(&mut self.connect(Purpose::Write).await?, "PASSIVE")
+            .await
+            .map(|_| Checkpoint::Done)
     }
 }
 
 /// How many pages the log has, and how many of them are copied.
 async fn checkpoint(conn: &mut Conn, mode: &str) -> Result<(i64, i64)> {
-    let (_busy, pages, copied): (i64, i64, i64) = conn.one(&format!("PRAGMA wal_checkpoint({mode})"), vec![]).await?;
+    let (_busy, pages, copied): (i64, i64, i64) = conn
+        .one(&format!("PRAGMA wal_checkpoint({mode})"), vec![])
+        .await?;
     Ok((pages, copied))
 }

@@ -23,11 +23,17 @@ pub(crate) enum Access {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OpenError {
-    #[error("there is no ledger there yet; check RECEIVER_DATABASE_URL, or run `relay-receiver serve` to create one")]
+    #[error(
+        "there is no ledger there yet; check RECEIVER_DATABASE_URL, or run `relay-receiver serve` to create one"
+    )]
     Missing,
-    #[error("another `serve` is already using this SQLite file; for several instances, use PostgreSQL")]
+    #[error(
+        "another `serve` is already using this SQLite file; for several instances, use PostgreSQL"
+    )]
     InUse,
-    #[error("it was written by a newer release of relay-receiver (migration {0}); upgrade this binary")]
+    #[error(
+        "it was written by a newer release of relay-receiver (migration {0}); upgrade this binary"
+    )]
     Newer(i64),
     #[error(
         "a `serve` of an earlier release is using it, and would stop applying events if this command upgraded it; restart that service with this binary first"
@@ -58,14 +64,25 @@ impl Store {
     pub async fn open(url: &DatabaseUrl, access: Access, connections: u32) -> Result<Self> {
         let pools = match url {
             DatabaseUrl::Sqlite(path) => SqlitePools::open(path, access).await.map(Pools::Sqlite),
-            DatabaseUrl::Postgres(url) => PostgresPools::open(url, access, connections).await.map(Pools::Postgres),
+            DatabaseUrl::Postgres(url) => PostgresPools::open(url, access, connections)
+                .await
+                .map(Pools::Postgres),
         };
-        Ok(Self(Arc::new(pools.with_context(|| format!("cannot open {url}"))?)))
+        Ok(Self(Arc::new(
+            pools.with_context(|| format!("cannot open {url}"))?,
+        )))
     }
 
     /// A migrated SQLite file that is about to be deleted, and so is never synced.
     pub fn throwaway(path: &Path) -> Self {
         Self(Arc::new(Pools::Sqlite(SqlitePools::throwaway(path))))
+    }
+
+    /// An empty SQLite file for what need not outlast the process.
+    pub async fn scratch(path: &Path) -> Result<Conn> {
+        Ok(Conn::new(Link::Sqlite(
+            super::sqlite::scratch(path).acquire().await?,
+        )))
     }
 
     /// Creates and migrates such a file, and closes it so that it can be copied.
@@ -88,10 +105,17 @@ impl Store {
 
     pub(super) async fn connect(&self, purpose: Purpose) -> Result<Conn> {
         let link = match &*self.0 {
-            Pools::Sqlite(pools) => pools.pool(purpose).acquire().await.map(Link::Sqlite).map_err(Into::into),
+            Pools::Sqlite(pools) => pools
+                .pool(purpose)
+                .acquire()
+                .await
+                .map(Link::Sqlite)
+                .map_err(Into::into),
             Pools::Postgres(pools) => pools.acquire(purpose).await.map(Link::Postgres),
         };
-        link.map(Conn::new).map_err(|error| super::Outage(format!("no connection to the database: {error}")).into())
+        link.map(Conn::new).map_err(|error| {
+            super::Outage(format!("no connection to the database: {error}")).into()
+        })
     }
 
     pub async fn read(&self) -> Result<Conn> {
@@ -105,9 +129,9 @@ impl Store {
         conn.begin(begin).await
     }
 
-    /// Reads as it goes, and keeps its bulk writes for [`Conn::carry_out`].
-    pub async fn draft(&self) -> Result<Conn> {
-        Ok(self.connect(Purpose::Upkeep).await?.drafting())
+    /// For reads that a write depends on, which must not queue behind a report.
+    pub async fn read_to_write(&self) -> Result<Conn> {
+        self.connect(Purpose::Upkeep).await
     }
 
     pub async fn write(&self) -> Result<Conn> {
@@ -127,7 +151,10 @@ impl Store {
 
     /// Leaves SQLite's log for the next start, if copying it into the file takes long.
     pub async fn close(&self) {
-        if tokio::time::timeout(Duration::from_secs(2), self.close_pools()).await.is_err() {
+        if tokio::time::timeout(Duration::from_secs(2), self.close_pools())
+            .await
+            .is_err()
+        {
             tracing::warn!("the database's connections did not close in time");
         }
     }
@@ -148,7 +175,12 @@ impl Store {
 
     async fn close_pools(&self) {
         // The writer goes last, so that it makes SQLite's last checkpoint.
-        for purpose in [Purpose::Read, Purpose::Upkeep, Purpose::Deliveries, Purpose::Write] {
+        for purpose in [
+            Purpose::Read,
+            Purpose::Upkeep,
+            Purpose::Deliveries,
+            Purpose::Write,
+        ] {
             match &*self.0 {
                 Pools::Sqlite(pools) => pools.pool(purpose).close().await,
                 Pools::Postgres(pools) => pools.pool(purpose).close().await,

@@ -19,7 +19,9 @@ pub(super) fn of_postgres() -> Migrator {
 
 /// A migrator writes even when it has nothing to do, which a standby or a role that only reads cannot.
 pub(super) fn are_pending(migrator: &Migrator, applied: &[i64]) -> bool {
-    migrator.iter().any(|migration| !applied.contains(&migration.version))
+    migrator
+        .iter()
+        .any(|migration| !applied.contains(&migration.version))
 }
 
 pub(super) fn refuse_newer(ours: &Migrator, applied: &[i64]) -> Result<(), OpenError> {

@@ -1,40 +1,30 @@
-//! All SQL, a file for each table. Each query is written once and runs on both databases.
+//! The two databases: connections, transactions, binding, paging and migrations. It knows nothing of payments, and
+//! lets each query be written once.
 
-pub(crate) mod attention;
 mod bind;
-pub(crate) mod changes;
 mod checkpoint;
 mod connection;
 pub(crate) mod copy;
 mod database;
-pub(crate) mod events;
-pub(crate) mod forwards;
-pub(crate) mod head;
-pub(crate) mod journal;
-pub(crate) mod leases;
 mod migrations;
-pub(crate) mod notes;
 mod outage;
 mod page;
-pub(crate) mod pending;
 mod postgres;
 mod postgres_setup;
-pub(crate) mod profiles;
-pub(crate) mod quarantine;
 pub(crate) mod queue;
-pub(crate) mod readings;
-pub(crate) mod resources;
-pub(crate) mod scratch;
+mod rows;
+mod server;
 mod sqlite;
-pub(crate) mod totals;
-pub(crate) mod traffic;
 mod url;
 mod value;
+mod writes;
 
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use connection::Conn;
 pub(crate) use database::{Access, OpenError, Store};
 pub(crate) use outage::Outage;
-pub(crate) use page::{Page, PageRequest, batches_within_budget};
+pub(crate) use page::{Listing, Page, PageRequest, batches_within_budget, within_budget};
+pub(crate) use server::Server;
 pub(crate) use url::{DatabaseUrl, POSTGRES_VARIABLES};
-pub(crate) use value::column_text;
+pub(crate) use value::{Value, column_text, list_text, text_list, values};
+pub(crate) use writes::Writes;

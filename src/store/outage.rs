@@ -3,7 +3,7 @@
 /// The database is down, hung, full, locked or read-only. The same work may succeed later.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub(crate) struct Outage(pub(super) String);
+pub(crate) struct Outage(pub String);
 
 impl Outage {
     pub(super) fn no_answer() -> Self {
@@ -22,18 +22,31 @@ pub(super) fn classify(error: sqlx::Error) -> anyhow::Error {
         sqlx::Error::Database(refusal) => {
             let code = refusal.code().unwrap_or_default();
             match refusal.try_downcast_ref::<sqlx::sqlite::SqliteError>() {
-                Some(_) => code.parse::<u32>().is_ok_and(|extended| SQLITE_CODES.contains(&(extended & 0xFF))),
+                Some(_) => code
+                    .parse::<u32>()
+                    .is_ok_and(|extended| SQLITE_CODES.contains(&(extended & 0xFF))),
                 None => POSTGRES_STATES.iter().any(|state| code.starts_with(state)),
             }
         }
-        sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::Protocol(_) | sqlx::Error::WorkerCrashed => true,
+        sqlx::Error::Io(_)
+        | sqlx::Error::Tls(_)
+        | sqlx::Error::Protocol(_)
+        | sqlx::Error::WorkerCrashed => true,
         _ => false,
     };
-    if is_outage { Outage(error.to_string()).into() } else { error.into() }
+    if is_outage {
+        Outage(error.to_string()).into()
+    } else {
+        error.into()
+    }
 }
 
 /// Whether a new connection could do better: this one is broken, or leads to a primary that has become a standby.
 pub(super) fn spoils_connection(error: &sqlx::Error) -> bool {
     let state = error.as_database_error().and_then(|refusal| refusal.code());
-    state.is_none_or(|state| ["08", "57P", "25006", "25P03"].iter().any(|fatal| state.starts_with(fatal)))
+    state.is_none_or(|state| {
+        ["08", "57P", "25006", "25P03"]
+            .iter()
+            .any(|fatal| state.starts_with(fatal))
+    })
 }

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::connection::{Conn, Row};
+use super::connection::Conn;
+use super::rows::Row;
 use super::value::Value;
 
 /// A page ends early once its rows hold this much, since one row may hold a megabyte.
@@ -17,12 +18,45 @@ pub(crate) struct PageRequest {
 
 impl PageRequest {
     pub fn first(limit: usize) -> Self {
-        Self { after: None, limit, newest_first: false }
+        Self {
+            after: None,
+            limit,
+            newest_first: false,
+        }
     }
 
-    /// The request for the page after `page`, if there is one.
-    pub fn following<T>(self, page: &Page<T>) -> Option<Self> {
-        page.next.map(|next| Self { after: Some(next), ..self })
+    pub fn newest(limit: usize) -> Self {
+        Self {
+            newest_first: true,
+            ..Self::first(limit)
+        }
+    }
+
+    pub fn pager(self) -> Pager {
+        Pager(Some(self))
+    }
+}
+
+/// Goes through a list: `while let Some(items) = pager.next(|page| list(page)).await? { … }`.
+pub(crate) struct Pager(Option<PageRequest>);
+
+impl Pager {
+    pub async fn next<T, Reading>(
+        &mut self,
+        read: impl FnOnce(PageRequest) -> Reading,
+    ) -> Result<Option<Vec<T>>>
+    where
+        Reading: Future<Output = Result<Page<T>>>,
+    {
+        let Some(request) = self.0 else {
+            return Ok(None);
+        };
+        let page = read(request).await?;
+        self.0 = page.next.map(|next| PageRequest {
+            after: Some(next),
+            ..request
+        });
+        Ok(Some(page.items))
     }
 }
 
@@ -34,19 +68,25 @@ pub(crate) struct Page<T> {
 
 impl<T> Page<T> {
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
-        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+        Page {
+            items: self.items.into_iter().map(convert).collect(),
+            next: self.next,
+        }
     }
 }
 
 /// A query whose conditions depend on which filters were given.
-pub(super) struct Listing<'a> {
+pub(crate) struct Listing<'a> {
     sql: String,
     arguments: Vec<Value<'a>>,
 }
 
 impl<'a> Listing<'a> {
     pub fn new(select: &str) -> Self {
-        Self { sql: format!("{select} WHERE true"), arguments: Vec::new() }
+        Self {
+            sql: format!("{select} WHERE true"),
+            arguments: Vec::new(),
+        }
     }
 
     pub fn require(&mut self, condition: &str) {
@@ -61,6 +101,21 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// For one row more than the page, which tells whether there is another.
+    pub fn query(&mut self, column: &str, request: PageRequest) -> String {
+        let (beyond, order) = if request.newest_first {
+            ("<", "DESC")
+        } else {
+            (">", "ASC")
+        };
+        self.compare(&format!("{column} {beyond}"), request.after);
+        format!(
+            "{} ORDER BY {column} {order} LIMIT {}",
+            self.sql,
+            request.limit + 1
+        )
+    }
+
     /// `column` orders the rows, and `position` reads it from one.
     pub async fn page<T: Row>(
         mut self,
@@ -69,31 +124,50 @@ impl<'a> Listing<'a> {
         request: PageRequest,
         position: fn(&T) -> i64,
     ) -> Result<Page<T>> {
-        let (beyond, order) = if request.newest_first { ("<", "DESC") } else { (">", "ASC") };
-        self.compare(&format!("{column} {beyond}"), request.after);
-        let sql = format!("{} ORDER BY {column} {order} LIMIT {}", self.sql, request.limit + 1);
+        let sql = self.query(column, request);
         let mut items: Vec<T> = conn.all(&sql, self.arguments).await?;
         let more = items.len() > request.limit;
         items.truncate(request.limit);
-        Ok(Page { next: items.last().filter(|_| more).map(position), items })
+        Ok(Page {
+            next: items.last().filter(|_| more).map(position),
+            items,
+        })
     }
 
     /// The same for a query of two columns, a position and a size. Gives the positions that fit.
-    pub async fn positions(self, conn: &mut Conn, column: &str, request: PageRequest) -> Result<Page<i64>> {
-        let Page { items: sized, next } = self.page(conn, column, request, |row: &(i64, i64)| row.0).await?;
+    pub async fn positions(
+        self,
+        conn: &mut Conn,
+        column: &str,
+        request: PageRequest,
+    ) -> Result<Page<i64>> {
+        let Page { items: sized, next } = self
+            .page(conn, column, request, |row: &(i64, i64)| row.0)
+            .await?;
         let items = within_budget(&sized);
-        Ok(Page { next: if items.len() < sized.len() { items.last().copied() } else { next }, items })
+        Ok(Page {
+            next: if items.len() < sized.len() {
+                items.last().copied()
+            } else {
+                next
+            },
+            items,
+        })
     }
 }
 
 /// The leading positions whose sizes fit a page, and at least one.
-pub(super) fn within_budget(sized: &[(i64, i64)]) -> Vec<i64> {
+pub(crate) fn within_budget(sized: &[(i64, i64)]) -> Vec<i64> {
     let mut used = 0;
     let fits = |(_, size): &&(i64, i64)| {
         used += size;
         used - size < MAX_PAGE_BYTES
     };
-    sized.iter().take_while(fits).map(|(position, _)| *position).collect()
+    sized
+        .iter()
+        .take_while(fits)
+        .map(|(position, _)| *position)
+        .collect()
 }
 
 /// All the positions, in batches that each fit a page.

@@ -14,7 +14,8 @@ use super::database::{ACQUIRE_TIMEOUT, Access, Purpose};
 use super::postgres_setup;
 use super::url::PostgresUrl;
 
-pub(super) const NO_ANSWER: &str = "the server does not answer; behind a pooler, its pool may be full";
+pub(super) const NO_ANSWER: &str =
+    "the server does not answer; behind a pooler, its pool may be full";
 
 /// Run on every connection, whatever the server's defaults.
 ///
@@ -44,11 +45,26 @@ pub(super) struct PostgresPools {
 
 impl PostgresPools {
     pub async fn open(url: &PostgresUrl, access: Access, connections: u32) -> Result<Self> {
-        let name = url.options.get_application_name().unwrap_or("relay-receiver");
+        let name = url
+            .options
+            .get_application_name()
+            .unwrap_or("relay-receiver");
         // PgBouncer refuses `extra_float_digits`.
-        let options = url.options.clone().application_name(name).extra_float_digits(None);
-        postgres_setup::prepare(&options, access, url.connect_timeout.unwrap_or(ACQUIRE_TIMEOUT)).await?;
-        let (shared, kept) = (connections.saturating_sub(2).max(2), u32::from(access == Access::Serve));
+        let options = url
+            .options
+            .clone()
+            .application_name(name)
+            .extra_float_digits(None);
+        postgres_setup::prepare(
+            &options,
+            access,
+            url.connect_timeout.unwrap_or(ACQUIRE_TIMEOUT),
+        )
+        .await?;
+        let (shared, kept) = (
+            connections.saturating_sub(2).max(2),
+            u32::from(access == Access::Serve),
+        );
         let pools = Self {
             inbox: pool(&options, 1, kept),
             writers: pool(&options, shared.div_ceil(2), kept),
@@ -59,7 +75,10 @@ impl PostgresPools {
         };
         if access == Access::Serve {
             for purpose in [Purpose::Deliveries, Purpose::Write, Purpose::Read] {
-                pools.acquire(purpose).await.context("a service needs at least four connections")?;
+                pools
+                    .acquire(purpose)
+                    .await
+                    .context("a service needs at least four connections")?;
             }
         }
         Ok(pools)
@@ -75,7 +94,11 @@ impl PostgresPools {
 
     /// A socket dies with the runtime that opened it, and each listener has one that may stop first.
     pub async fn acquire(&self, purpose: Purpose) -> Result<PoolConnection<Postgres>> {
-        match self.home.spawn(open_or_reuse(self.pool(purpose).clone())).await? {
+        match self
+            .home
+            .spawn(open_or_reuse(self.pool(purpose).clone()))
+            .await?
+        {
             Err(sqlx::Error::PoolTimedOut) => Err(self.why_none(purpose).await),
             acquired => Ok(acquired?),
         }
@@ -95,14 +118,21 @@ impl PostgresPools {
 
     /// The connection that apalis's workers share.
     pub fn for_workers(&self) -> PgPool {
-        self.workers.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.workers
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     /// apalis waits on its connection without a time-out, and a pool never gives up on one that hangs.
     pub fn replace_for_workers(&self) {
         let fresh = pool(&self.options, 1, 0);
-        let old = std::mem::replace(&mut *self.workers.lock().unwrap_or_else(PoisonError::into_inner), fresh);
-        self.home.spawn(async move { timeout(ACQUIRE_TIMEOUT, old.close()).await });
+        let old = std::mem::replace(
+            &mut *self.workers.lock().unwrap_or_else(PoisonError::into_inner),
+            fresh,
+        );
+        self.home
+            .spawn(async move { timeout(ACQUIRE_TIMEOUT, old.close()).await });
     }
 }
 
@@ -132,7 +162,9 @@ fn pool(options: &PgConnectOptions, size: u32, kept: u32) -> PgPool {
         .test_before_acquire(false)
         // One that was in use a moment ago is not worth a round trip.
         .before_acquire(|conn, seen| {
-            Box::pin(async move { Ok(seen.idle_for.as_millis() < 100 || conn.ping().await.is_ok()) })
+            Box::pin(
+                async move { Ok(seen.idle_for.as_millis() < 100 || conn.ping().await.is_ok()) },
+            )
         })
         .after_connect(|conn, _| Box::pin(async move { conn.execute(SESSION).await.map(drop) }))
         .connect_lazy_with(options.clone())

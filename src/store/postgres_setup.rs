@@ -41,20 +41,37 @@ const PATH_FOR_APALIS: &str = "SELECT set_config('search_path', concat_ws(',',
     (SELECT string_agg(extnamespace::regnamespace::text, ',') FROM pg_extension WHERE extname IN ('hstore', 'pgcrypto'))), false)";
 
 /// On a connection of its own: a failed migration keeps its advisory lock until that closes.
-pub(super) async fn prepare(options: &PgConnectOptions, access: Access, patience: Duration) -> Result<()> {
+pub(super) async fn prepare(
+    options: &PgConnectOptions,
+    access: Access,
+    patience: Duration,
+) -> Result<()> {
     let looking = async {
         let mut conn = options.connect().await?;
         let findings: Findings = sqlx::query_as(FINDINGS).fetch_one(&mut conn).await?;
         let applied = applied(&mut conn, "relay", "relay_migrations").await?;
         anyhow::Ok((conn, findings, applied))
     };
-    let (mut conn, findings, applied) = timeout(patience, looking).await.context(super::postgres::NO_ANSWER)??;
-    let Findings { encoding, is_read_only, is_served, apalis_owner } = findings;
+    let (mut conn, findings, applied) = timeout(patience, looking)
+        .await
+        .context(super::postgres::NO_ANSWER)??;
+    let Findings {
+        encoding,
+        is_read_only,
+        is_served,
+        apalis_owner,
+    } = findings;
     let ours = migrations::of_postgres();
     migrations::refuse_newer(&ours, &applied)?;
     let is_behind = migrations::are_pending(&ours, &applied);
-    ensure!(!applied.is_empty() || access != Access::Existing, OpenError::Missing);
-    ensure!(!is_behind || !is_served || applied.is_empty() || access == Access::Serve, OpenError::OlderService);
+    ensure!(
+        !applied.is_empty() || access != Access::Existing,
+        OpenError::Missing
+    );
+    ensure!(
+        !is_behind || !is_served || applied.is_empty() || access == Access::Serve,
+        OpenError::OlderService
+    );
     ensure!(
         !is_read_only || (access == Access::Existing && !is_behind),
         "it is read-only, as a standby is, and has to be written to; use the primary"
@@ -70,11 +87,15 @@ pub(super) async fn prepare(options: &PgConnectOptions, access: Access, patience
         }
         if is_behind {
             conn.execute("SET search_path = relay").await?;
-            ours.run(&mut conn).await.context("cannot set up the schema relay")?;
+            ours.run(&mut conn)
+                .await
+                .context("cannot set up the schema relay")?;
         }
         anyhow::Ok(conn.close().await?)
     };
-    timeout(MIGRATION_TIMEOUT, migrating).await.context("migrating took over an hour")?
+    timeout(MIGRATION_TIMEOUT, migrating)
+        .await
+        .context("migrating took over an hour")?
 }
 
 async fn migrate_apalis(conn: &mut PgConnection, foreign_owner: Option<String>) -> Result<()> {
@@ -98,8 +119,17 @@ async fn migrate_apalis(conn: &mut PgConnection, foreign_owner: Option<String>) 
 
 async fn applied(conn: &mut PgConnection, schema: &str, table: &str) -> Result<Vec<i64>> {
     let exists = "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = $2)";
-    if !sqlx::query_scalar(exists).bind(schema).bind(table).fetch_one(&mut *conn).await? {
+    if !sqlx::query_scalar(exists)
+        .bind(schema)
+        .bind(table)
+        .fetch_one(&mut *conn)
+        .await?
+    {
         return Ok(Vec::new());
     }
-    Ok(sqlx::query_scalar(AssertSqlSafe(format!("SELECT version FROM {schema}.{table}"))).fetch_all(conn).await?)
+    Ok(sqlx::query_scalar(AssertSqlSafe(format!(
+        "SELECT version FROM {schema}.{table}"
+    )))
+    .fetch_all(conn)
+    .await?)
 }

@@ -33,22 +33,36 @@ struct ServiceFiles {
 
 impl SqlitePools {
     pub async fn open(path: &Path, access: Access) -> Result<Self> {
-        ensure!(access != Access::Existing || path.exists(), OpenError::Missing);
+        ensure!(
+            access != Access::Existing || path.exists(),
+            OpenError::Missing
+        );
         if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+            std::fs::create_dir_all(folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
         }
-        let lock = (access == Access::Serve).then(|| lock_for_service(path)).transpose()?;
+        let lock = (access == Access::Serve)
+            .then(|| lock_for_service(path))
+            .transpose()?;
         let mut pools = Self::new(path, SqliteSynchronous::Full);
         let (ours, applied) = (migrations::of_sqlite(), pools.applied().await?);
         migrations::refuse_newer(&ours, &applied)?;
         if lock.is_none() && !applied.is_empty() && migrations::are_pending(&ours, &applied) {
-            lock_for_service(path)
-                .map_err(|error| if error.is::<OpenError>() { OpenError::OlderService.into() } else { error })?;
+            lock_for_service(path).map_err(|error| {
+                if error.is::<OpenError>() {
+                    OpenError::OlderService.into()
+                } else {
+                    error
+                }
+            })?;
         }
         pools.migrate().await?;
         if let Some(lock) = lock {
             let database = Box::leak(Box::new(File::options().write(true).open(path)?));
-            pools.service = Some(ServiceFiles { _lock: lock, database });
+            pools.service = Some(ServiceFiles {
+                _lock: lock,
+                database,
+            });
         }
         Ok(pools)
     }
@@ -64,17 +78,25 @@ impl SqlitePools {
         if !sqlx::query_scalar(exists).fetch_one(&self.writer).await? {
             return Ok(Vec::new());
         }
-        Ok(sqlx::query_scalar("SELECT version FROM relay_migrations").fetch_all(&self.writer).await?)
+        Ok(sqlx::query_scalar("SELECT version FROM relay_migrations")
+            .fetch_all(&self.writer)
+            .await?)
     }
 
     /// Once the pools are closed, which does not wait for the last checkpoint.
     pub async fn finish_file(&self) -> Result<()> {
         let options = self.writer.connect_options();
         let mut conn = options.connect().await?;
-        let (busy, ..): (bool, i64, i64) =
-            sqlx::query_as("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut conn).await?;
-        ensure!(!busy, "another program has it open, so some of its data is still in its -wal file");
-        let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut conn).await?;
+        let (busy, ..): (bool, i64, i64) = sqlx::query_as("PRAGMA wal_checkpoint(TRUNCATE)")
+            .fetch_one(&mut conn)
+            .await?;
+        ensure!(
+            !busy,
+            "another program has it open, so some of its data is still in its -wal file"
+        );
+        let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)")
+            .fetch_one(&mut conn)
+            .await?;
         ensure!(verdict == "ok", "it fails SQLite's check: {verdict}");
         conn.close().await?;
         // The checkpoint has synced the file. Its name is in its folder.
@@ -108,11 +130,18 @@ impl SqlitePools {
             .pragma("temp_store", "MEMORY")
             .pragma("journal_size_limit", "335544320");
         let reading = options.pragma("query_only", "ON");
-        Self { writer: pool(writing, 1), readers: pool(reading.clone(), 4), upkeep: pool(reading, 2), service: None }
+        Self {
+            writer: pool(writing, 1),
+            readers: pool(reading.clone(), 4),
+            upkeep: pool(reading, 2),
+            service: None,
+        }
     }
 
     pub async fn sync_file(&self) -> Result<()> {
-        let Some(ServiceFiles { database, .. }) = self.service else { return Ok(()) };
+        let Some(ServiceFiles { database, .. }) = self.service else {
+            return Ok(());
+        };
         Ok(tokio::task::spawn_blocking(|| database.sync_data()).await??)
     }
 
@@ -125,7 +154,19 @@ impl SqlitePools {
     }
 }
 
-pub(super) fn pool(options: SqliteConnectOptions, size: u32) -> SqlitePool {
+pub(super) fn scratch(path: &Path) -> SqlitePool {
+    let options = SqliteConnectOptions::new()
+        .filename(path)
+        .create_if_missing(true);
+    pool(
+        options
+            .journal_mode(SqliteJournalMode::Off)
+            .synchronous(SqliteSynchronous::Off),
+        1,
+    )
+}
+
+fn pool(options: SqliteConnectOptions, size: u32) -> SqlitePool {
     SqlitePoolOptions::new()
         .max_connections(size)
         .acquire_timeout(ACQUIRE_TIMEOUT)
@@ -137,11 +178,16 @@ pub(super) fn pool(options: SqliteConnectOptions, size: u32) -> SqlitePool {
 
 fn lock_for_service(database: &Path) -> Result<File> {
     // Through any link, so that two names for one file share a lock.
-    let path = database.canonicalize().unwrap_or_else(|_| database.to_owned()).with_added_extension("lock");
+    let path = database
+        .canonicalize()
+        .unwrap_or_else(|_| database.to_owned())
+        .with_added_extension("lock");
     let file = File::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(OpenError::InUse.into()),
-        Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+        Err(TryLockError::Error(error)) => {
+            Err(error).with_context(|| format!("cannot lock {}", path.display()))
+        }
     }
 }

@@ -49,9 +49,9 @@ const ALIASES: [(&str, &str); 5] = [
     ("ssl-key", "sslkey"),
 ];
 
-const UNESCAPED: &str = "is no valid PostgreSQL URL; write @ : / # in a password as %40 %3A %2F %23";
-const SEVERAL_HOSTS: &str =
-    "names several hosts, and only one is supported; give a name or a proxy that leads to the primary";
+const UNESCAPED: &str =
+    "is no valid PostgreSQL URL; write @ : / # in a password as %40 %3A %2F %23";
+const SEVERAL_HOSTS: &str = "names several hosts, and only one is supported; give a name or a proxy that leads to the primary";
 
 #[derive(Clone)]
 pub(crate) enum DatabaseUrl {
@@ -70,12 +70,20 @@ type Parameters = BTreeMap<String, String>;
 
 impl DatabaseUrl {
     /// `variable` looks up libpq's variables. The message never quotes the URL, which may hold a password.
-    pub fn parse<'a>(url: &str, variable: impl Fn(&str) -> Result<Option<&'a str>, String>) -> Result<Self, String> {
+    pub fn parse<'a>(
+        url: &str,
+        variable: impl Fn(&str) -> Result<Option<&'a str>, String>,
+    ) -> Result<Self, String> {
         if url.starts_with("postgres://") || url.starts_with("postgresql://") {
             return Ok(Self::Postgres(Box::new(postgres(url, variable)?)));
         }
-        let path = url.strip_prefix("sqlite:").ok_or("must start with sqlite:// or postgres://")?;
-        if path.trim_matches('/').is_empty() || path.contains(":memory:") || path.contains("mode=memory") {
+        let path = url
+            .strip_prefix("sqlite:")
+            .ok_or("must start with sqlite:// or postgres://")?;
+        if path.trim_matches('/').is_empty()
+            || path.contains(":memory:")
+            || path.contains("mode=memory")
+        {
             return Err("must name a file: events kept in memory would be lost".to_owned());
         }
         let options = SqliteConnectOptions::from_str(url).map_err(|error| error.to_string())?;
@@ -83,7 +91,10 @@ impl DatabaseUrl {
     }
 }
 
-fn postgres<'a>(text: &str, variable: impl Fn(&str) -> Result<Option<&'a str>, String>) -> Result<PostgresUrl, String> {
+fn postgres<'a>(
+    text: &str,
+    variable: impl Fn(&str) -> Result<Option<&'a str>, String>,
+) -> Result<PostgresUrl, String> {
     let mut url = split(text)?;
     let mut parameters = parameters(&url)?;
     let in_url = [
@@ -95,34 +106,67 @@ fn postgres<'a>(text: &str, variable: impl Fn(&str) -> Result<Option<&'a str>, S
     ];
     for (name, parameter) in POSTGRES_VARIABLES {
         if !parameters.contains_key(parameter) && !in_url.contains(&(parameter, true)) {
-            parameters.extend(variable(name)?.map(|value| (parameter.to_owned(), value.to_owned())));
+            parameters
+                .extend(variable(name)?.map(|value| (parameter.to_owned(), value.to_owned())));
         }
     }
-    if ["host", "hostaddr", "port"].iter().any(|name| parameters.get(*name).is_some_and(|list| list.contains(','))) {
+    if ["host", "hostaddr", "port"]
+        .iter()
+        .any(|name| parameters.get(*name).is_some_and(|list| list.contains(',')))
+    {
         return Err(SEVERAL_HOSTS.to_owned());
     }
     for (name, harmless) in UNSUPPORTED {
-        if parameters.remove(name).is_some_and(|value| !harmless.contains(&&*value)) {
-            return Err(format!("{name} is supported only as {}", harmless.join(" or ")));
+        if parameters
+            .remove(name)
+            .is_some_and(|value| !harmless.contains(&&*value))
+        {
+            return Err(format!(
+                "{name} is supported only as {}",
+                harmless.join(" or ")
+            ));
         }
     }
-    let seconds = parameters.remove("connect_timeout").map(|text| text.parse::<u16>());
-    let seconds = seconds.transpose().map_err(|_| "connect_timeout must be a whole number of seconds")?;
-    if parameters.get("port").is_some_and(|port| port.parse::<u16>().is_err()) {
+    let seconds = parameters
+        .remove("connect_timeout")
+        .map(|text| text.parse::<u16>());
+    let seconds = seconds
+        .transpose()
+        .map_err(|_| "connect_timeout must be a whole number of seconds")?;
+    if parameters
+        .get("port")
+        .is_some_and(|port| port.parse::<u16>().is_err())
+    {
         return Err("port must be a number up to 65535".to_owned());
     }
     let (mode, uses_system_roots) = ssl_mode(&mut parameters)?;
     url.query_pairs_mut().clear().extend_pairs(parameters);
-    let options = PgConnectOptions::from_url(&url).map_err(|_| UNESCAPED)?.ssl_mode(mode);
+    let options = PgConnectOptions::from_url(&url)
+        .map_err(|_| UNESCAPED)?
+        .ssl_mode(mode);
     Ok(PostgresUrl {
-        options: if uses_system_roots { options.ssl_root_cert_from_pem(Vec::new()) } else { options },
-        connect_timeout: seconds.filter(|seconds| *seconds > 0).map(|seconds| Duration::from_secs(seconds.into())),
+        options: if uses_system_roots {
+            options.ssl_root_cert_from_pem(Vec::new())
+        } else {
+            options
+        },
+        connect_timeout: seconds
+            .filter(|seconds| *seconds > 0)
+            .map(|seconds| Duration::from_secs(seconds.into())),
     })
 }
 
 fn split(text: &str) -> Result<Url, &'static str> {
-    let mut parts = text.split('?').next().unwrap_or(text).split(['/', '#']).skip(2);
-    let hosts = parts.next().and_then(|authority| authority.rsplit('@').next()).unwrap_or_default();
+    let mut parts = text
+        .split('?')
+        .next()
+        .unwrap_or(text)
+        .split(['/', '#'])
+        .skip(2);
+    let hosts = parts
+        .next()
+        .and_then(|authority| authority.rsplit('@').next())
+        .unwrap_or_default();
     // An unescaped password can parse too, as a port and a database, and would then be printed.
     if parts.any(|part| part.contains('@')) {
         Err(UNESCAPED)
@@ -138,13 +182,24 @@ fn parameters(url: &Url) -> Result<Parameters, String> {
     let known = POSTGRES_VARIABLES.map(|(_, parameter)| parameter);
     let mut parameters = Parameters::new();
     for (name, value) in url.query_pairs() {
-        let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(&*name, |(_, name)| name);
-        if known.contains(&name) || name == "statement-cache-capacity" || name.starts_with("options[") {
+        let name = ALIASES
+            .iter()
+            .find(|(alias, _)| *alias == name)
+            .map_or(&*name, |(_, name)| name);
+        if known.contains(&name)
+            || name == "statement-cache-capacity"
+            || name.starts_with("options[")
+        {
             parameters.insert(name.to_owned(), value.into_owned());
-        } else if url.query().is_some_and(|query| query.contains('@')) && url.username().is_empty() {
+        } else if url.query().is_some_and(|query| query.contains('@')) && url.username().is_empty()
+        {
             return Err(UNESCAPED.to_owned()); // The rest of a password that has a question mark.
         } else {
-            return Err(format!("the parameter \"{}\" is not one of {}", excerpt(name), known.join(", ")));
+            return Err(format!(
+                "the parameter \"{}\" is not one of {}",
+                excerpt(name),
+                known.join(", ")
+            ));
         }
     }
     Ok(parameters)
@@ -152,17 +207,28 @@ fn parameters(url: &Url) -> Result<Parameters, String> {
 
 /// Also tells whether `sslrootcert` is `system`.
 fn ssl_mode(parameters: &mut Parameters) -> Result<(PgSslMode, bool), &'static str> {
-    let given = parameters.remove("sslmode").map(|mode| mode.parse()).transpose();
-    let given = given.map_err(|_| "sslmode must be disable, allow, prefer, require, verify-ca or verify-full")?;
-    if parameters.get("sslrootcert").is_some_and(|root| root == "system") {
+    let given = parameters
+        .remove("sslmode")
+        .map(|mode| mode.parse())
+        .transpose();
+    let given = given
+        .map_err(|_| "sslmode must be disable, allow, prefer, require, verify-ca or verify-full")?;
+    if parameters
+        .get("sslrootcert")
+        .is_some_and(|root| root == "system")
+    {
         return match given {
             None | Some(PgSslMode::VerifyFull) => Ok((PgSslMode::VerifyFull, true)),
             Some(_) => Err("sslrootcert=system needs sslmode=verify-full"),
         };
     }
-    if let Some(root) = std::env::home_dir().map(|home| home.join(".postgresql/root.crt")).filter(|root| root.is_file())
+    if let Some(root) = std::env::home_dir()
+        .map(|home| home.join(".postgresql/root.crt"))
+        .filter(|root| root.is_file())
     {
-        parameters.entry("sslrootcert".to_owned()).or_insert(root.display().to_string());
+        parameters
+            .entry("sslrootcert".to_owned())
+            .or_insert(root.display().to_string());
     }
     let mode = match given.unwrap_or_default() {
         PgSslMode::Require if parameters.contains_key("sslrootcert") => PgSslMode::VerifyCa,

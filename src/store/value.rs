@@ -6,8 +6,8 @@ use sha2::{Digest, Sha256};
 
 use crate::time::Moment;
 
-#[derive(Clone, Debug)]
-pub(super) enum Value<'a> {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value<'a> {
     Int(Option<i64>),
     Text(Option<Cow<'a, str>>),
     Bytes(Option<Cow<'a, [u8]>>),
@@ -15,23 +15,35 @@ pub(super) enum Value<'a> {
 
 impl Value<'_> {
     pub fn int(&self) -> Option<i64> {
-        if let Self::Int(number) = self { *number } else { None }
+        if let Self::Int(number) = self {
+            *number
+        } else {
+            None
+        }
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { text.as_deref() } else { None }
+        if let Self::Text(text) = self {
+            text.as_deref()
+        } else {
+            None
+        }
     }
 
     pub fn bytes(&self) -> Option<&[u8]> {
-        if let Self::Bytes(bytes) = self { bytes.as_deref() } else { None }
+        if let Self::Bytes(bytes) = self {
+            bytes.as_deref()
+        } else {
+            None
+        }
     }
 }
 
 /// A statement's arguments, or one row of a bulk statement.
 macro_rules! values {
-    ($($value:expr),* $(,)?) => { vec![$($crate::store::value::Value::from($value)),*] };
+    ($($value:expr),* $(,)?) => { vec![$($crate::store::Value::from($value)),*] };
 }
-pub(super) use values;
+pub(crate) use values;
 
 macro_rules! value_from {
     ($($source:ty => $variant:ident by $convert:expr;)*) => {$(
@@ -69,14 +81,19 @@ pub(crate) fn column_text(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let start: String = text.chars().take(200).collect();
-    format!("{}…{}", start.replace('\0', "\u{FFFD}"), hex::encode(&Sha256::digest(text)[..16])).into()
+    format!(
+        "{}…{}",
+        start.replace('\0', "\u{FFFD}"),
+        hex::encode(&Sha256::digest(text)[..16])
+    )
+    .into()
 }
 
 /// A list of words, as JSON in a text column.
-pub(super) fn list_text(list: &[String]) -> String {
+pub(crate) fn list_text(list: &[String]) -> String {
     serde_json::Value::from(list).to_string()
 }
 
-pub(super) fn text_list(text: &str) -> Vec<String> {
+pub(crate) fn text_list(text: &str) -> Vec<String> {
     serde_json::from_str(text).unwrap_or_default()
 }

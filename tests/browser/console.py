@@ -8,8 +8,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from playwright.sync_api import Page, expect, sync_playwright
 
@@ -17,9 +19,20 @@ TOKEN = "admin-token-for-the-browser"
 SCENARIOS = ["fixtures/repeats-change-nothing", "fixtures/review-of-the-deposit"]
 
 
+class RefusingApp(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["content-length"]))
+        self.send_error(410)
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
 @contextmanager
 def receiver(binary: str) -> Iterator[str]:
     """Gives the console's address, once the scenarios are applied."""
+    app = HTTPServer(("127.0.0.1", 0), RefusingApp)
+    threading.Thread(target=app.serve_forever, daemon=True).start()
     with tempfile.TemporaryDirectory() as folder:
         settings = {
             "RELAY_WEBHOOK_SECRET": "whsec_browser",
@@ -28,6 +41,9 @@ def receiver(binary: str) -> Iterator[str]:
             "RECEIVER_LISTEN": "127.0.0.1:0",
             "RECEIVER_ADMIN_LISTEN": "127.0.0.1:0",
             "RECEIVER_SETTLE_WITHIN": "3650d",
+            "RECEIVER_FORWARD_URL": f"http://127.0.0.1:{app.server_port}",
+            "RECEIVER_FORWARD_SECRET": "whsec_" + "a" * 32,
+            "RECEIVER_RETRY_BASE": "1h",
         }
 
         def run(*words: str) -> None:
@@ -87,6 +103,16 @@ def dismiss_a_review(page: Page) -> None:
     expect(page.locator(".timeline")).to_contain_text("Cleared by <b>phone</b>")
 
 
+def retry_and_skip_a_push(page: Page) -> None:
+    page.get_by_role("link", name="Pushes").click()
+    push = page.locator("tr", has_text="410").filter(has_text="PMI-1").last
+    push.get_by_role("button", name="Retry now").click()
+    expect(page.get_by_role("status")).to_contain_text("being sent now")
+    push.get_by_role("button", name="Skip").click()
+    expect(page.get_by_role("status")).to_contain_text("Skipped")
+    expect(push).to_contain_text("Skipped")
+
+
 def no_page_overflows_a_phone(page: Page) -> None:
     page.set_viewport_size({"width": 360, "height": 740})
     links = page.locator("nav a").evaluate_all("all => all.map(link => link.href)")
@@ -106,6 +132,7 @@ def main() -> None:
         sign_in(page)
         find_a_payment(page)
         dismiss_a_review(page)
+        retry_and_skip_a_push(page)
         no_page_overflows_a_phone(page)
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")

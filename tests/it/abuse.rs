@@ -13,7 +13,8 @@ on_both!(two_thousand_abusive_connections_stay_within_memory_and_are_cut_off);
 fn has_enough_files() -> bool {
     has(
         "Linux with `ulimit -Hn` of 8192",
-        cfg!(target_os = "linux") && rlimit::increase_nofile_limit(8192).is_ok_and(|limit| limit >= 8192),
+        cfg!(target_os = "linux")
+            && rlimit::increase_nofile_limit(8192).is_ok_and(|limit| limit >= 8192),
     )
 }
 
@@ -25,17 +26,31 @@ fn idle_connections_leave_files_for_the_database_and_pushes() {
     for (limit, is_raised) in [("-Sn", true), ("-n", false)] {
         let app = Peer::new(|_, _| ok(""));
         let mut service = Service::new(Db::Sqlite).pushing_to(&app);
-        service.program =
-            ["sh", "-c", &format!(r#"ulimit {limit} 512; exec "$0" "$@""#), BINARY].map(str::to_owned).into();
+        service.program = [
+            "sh",
+            "-c",
+            &format!(r#"ulimit {limit} 512; exec "$0" "$@""#),
+            BINARY,
+        ]
+        .map(str::to_owned)
+        .into();
         service.restart();
         let mut sender = connect(service.port).unwrap();
         let _idle: Vec<_> = (0..700).map(|_| connect(service.port).unwrap()).collect();
-        let open_files = || std::fs::read_dir(format!("/proc/{}/fd", service.pid())).unwrap().count();
+        let open_files = || {
+            std::fs::read_dir(format!("/proc/{}/fd", service.pid()))
+                .unwrap()
+                .count()
+        };
         eventually(true, || open_files() > if is_raised { 700 } else { 300 });
         let body = payment("PMI-1", 1, "funded").to_string();
-        let headers =
-            [("relay-signature", &*signature(body.as_bytes(), SECRET, 0)), ("content-length", &body.len().to_string())];
-        sender.write_all((head("POST", "/relay/webhooks", &headers) + &body).as_bytes()).unwrap();
+        let headers = [
+            ("relay-signature", &*signature(body.as_bytes(), SECRET, 0)),
+            ("content-length", &body.len().to_string()),
+        ];
+        sender
+            .write_all((head("POST", "/relay/webhooks", &headers) + &body).as_bytes())
+            .unwrap();
         assert_eq!(Message::read(&sender).unwrap().status(), 204);
         assert!(is_raised || open_files() < 450, "{}", open_files());
         eventually(1, || app.count());
@@ -53,10 +68,23 @@ fn two_thousand_abusive_connections_stay_within_memory_and_are_cut_off(db: Db) {
     }
     let service = Service::new(db).started();
     let (length, forged) = (LARGEST.to_string(), format!("t=1,v1={}", "0".repeat(64)));
-    let sized =
-        |signature| head("POST", "/relay/webhooks", &[("relay-signature", signature), ("content-length", &length)]);
-    let endless =
-        |path| head("POST", path, &[("relay-signature", &forged), ("transfer-encoding", "chunked")]) + "7fffffffff\r\n";
+    let sized = |signature| {
+        head(
+            "POST",
+            "/relay/webhooks",
+            &[("relay-signature", signature), ("content-length", &length)],
+        )
+    };
+    let endless = |path| {
+        head(
+            "POST",
+            path,
+            &[
+                ("relay-signature", &forged),
+                ("transfer-encoding", "chunked"),
+            ],
+        ) + "7fffffffff\r\n"
+    };
     let unending_head = "POST /relay/webhooks HTTP/1.1\r\nx: ".to_owned();
     // Each with how much it sends after that, and how much of it at a time.
     let manners = [
@@ -75,15 +103,29 @@ fn two_thousand_abusive_connections_stay_within_memory_and_are_cut_off(db: Db) {
             (stream, *total, *step)
         })
         .collect();
-    let (filler, deadline, mut delivered) = (vec![b'x'; 1 << 18], Instant::now() + Duration::from_secs(45), 0);
+    let (filler, deadline, mut delivered) = (
+        vec![b'x'; 1 << 18],
+        Instant::now() + Duration::from_secs(45),
+        0,
+    );
     while !open.is_empty() {
-        assert!(Instant::now() < deadline, "{} connections were never cut off", open.len());
+        assert!(
+            Instant::now() < deadline,
+            "{} connections were never cut off",
+            open.len()
+        );
         open.retain_mut(|(stream, left, step)| {
             *left -= stream.write(&filler[..*step.min(left)]).unwrap_or(0);
-            stream.read(&mut [0; 1024]).map_or_else(|error| error.kind() == ErrorKind::WouldBlock, |count| count > 0)
+            stream.read(&mut [0; 1024]).map_or_else(
+                |error| error.kind() == ErrorKind::WouldBlock,
+                |count| count > 0,
+            )
         });
         let began = Instant::now();
-        assert_eq!(service.post(&payment(&format!("PMI-{delivered}"), 1, "funded").bytes()), 204);
+        assert_eq!(
+            service.post(&payment(&format!("PMI-{delivered}"), 1, "funded").bytes()),
+            204
+        );
         assert!(began.elapsed() < Duration::from_secs(10));
         delivered += 1;
     }
@@ -91,7 +133,11 @@ fn two_thousand_abusive_connections_stay_within_memory_and_are_cut_off(db: Db) {
     println!("peak memory: {peak} MiB");
     assert!(peak < 256, "{peak} MiB");
     assert_eq!(
-        service.post(&payment("large", 1, "funded").with_data(json!({ "note": "x".repeat(900_000) })).bytes()),
+        service.post(
+            &payment("large", 1, "funded")
+                .with_data(json!({ "note": "x".repeat(900_000) }))
+                .bytes()
+        ),
         204
     );
 }

@@ -13,19 +13,42 @@ on_both!(
 #[test]
 fn each_documented_route_exists_and_asks_for_its_token() {
     let service = Service::new(Db::Sqlite).started();
-    let document = request(service.admin_port, "GET", "/openapi.json", &[], b"").unwrap().json();
-    for name in document.to_string().split("#/components/schemas/").skip(1).map(|rest| rest.split('"').next().unwrap())
+    let document = request(service.admin_port, "GET", "/openapi.json", &[], b"")
+        .unwrap()
+        .json();
+    for name in document
+        .to_string()
+        .split("#/components/schemas/")
+        .skip(1)
+        .map(|rest| rest.split('"').next().unwrap())
     {
-        assert!(document["components"]["schemas"][name].is_object(), "{name} is not defined");
+        assert!(
+            document["components"]["schemas"][name].is_object(),
+            "{name} is not defined"
+        );
     }
-    let routes: Vec<_> =
-        document["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1")).collect();
-    assert_eq!(routes.len(), 15);
+    let routes: Vec<_> = document["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(path, _)| path.starts_with("/v1"))
+        .collect();
+    assert_eq!(routes.len(), 20);
     for (path, item) in routes {
         let (method, operation) = item.as_object().unwrap().iter().next().unwrap();
-        let path = path.replace("{kind}", "payments").replace("{id}", "x");
+        let path = path
+            .replace("{kind}", "payments")
+            .replace("{id}", "x")
+            .replace("{name}", "x");
         let call = |port, token: &str| {
-            request(port, &method.to_uppercase(), &path, &[("authorization", &format!("bearer {token}"))], b"").unwrap()
+            request(
+                port,
+                &method.to_uppercase(),
+                &path,
+                &[("authorization", &format!("bearer {token}"))],
+                b"",
+            )
+            .unwrap()
         };
         assert_eq!(
             [
@@ -40,7 +63,10 @@ fn each_documented_route_exists_and_asks_for_its_token() {
             operation["summary"].as_str().unwrap().starts_with("Admin"),
             "{path}"
         );
-        assert!(![401, 403, 405].contains(&call(service.admin_port, ADMIN_TOKEN).status()), "{path}");
+        assert!(
+            ![401, 403, 405].contains(&call(service.admin_port, ADMIN_TOKEN).status()),
+            "{path}"
+        );
     }
 }
 
@@ -63,8 +89,15 @@ fn a_bad_parameter_is_a_problem_that_names_it() {
         "report?from=2026-02-02&to=2026-02-01",
     ] {
         let reply = service.call("GET", &format!("/v1/{query}"), "");
-        assert_eq!((reply.status(), &*reply.headers["content-type"]), (400, "application/problem+json"), "{query}");
-        assert_has(reply.json()["detail"].as_str().unwrap(), query.split(['?', '=']).nth(1).unwrap());
+        assert_eq!(
+            (reply.status(), &*reply.headers["content-type"]),
+            (400, "application/problem+json"),
+            "{query}"
+        );
+        assert_has(
+            reply.json()["detail"].as_str().unwrap(),
+            query.split(['?', '=']).nth(1).unwrap(),
+        );
     }
 }
 
@@ -83,23 +116,53 @@ fn lists_filter_and_page(db: Db) {
         ("payments?funding=funded", json!(["B", "C"])),
         ("payments?funding=funded&settlement=none", json!(["B"])),
         ("payments?attention=any", json!(["B"])),
-        ("payments?attention=version_gap&funding=funded", json!(["B"])),
+        (
+            "payments?attention=version_gap&funding=funded",
+            json!(["B"]),
+        ),
         ("payments?attention=review_required", json!([])),
-        ("customer-deposits?funding=none&walletId=CW-1&txHash=0xD", json!(["D"])),
+        (
+            "customer-deposits?funding=none&walletId=CW-1&txHash=0xD",
+            json!(["D"]),
+        ),
     ] {
-        assert_eq!(pluck(&service.all(&format!("/v1/{query}")), "id"), ids, "{query}");
+        assert_eq!(
+            pluck(&service.all(&format!("/v1/{query}")), "id"),
+            ids,
+            "{query}"
+        );
     }
     let first = service.get("/v1/payments?limit=2");
-    let second = service.get(&format!("/v1/payments?limit=1&after={}", first["next"].as_str().unwrap()));
-    assert_eq!([&second["items"][0]["id"], &second["next"]], [&json!("C"), &Value::Null]);
-    assert_eq!(service.all("/v1/events?type=payment_intent.created&status=applied").len(), 2);
+    let second = service.get(&format!(
+        "/v1/payments?limit=1&after={}",
+        first["next"].as_str().unwrap()
+    ));
+    assert_eq!(
+        [&second["items"][0]["id"], &second["next"]],
+        [&json!("C"), &Value::Null]
+    );
+    assert_eq!(
+        service
+            .all("/v1/events?type=payment_intent.created&status=applied")
+            .len(),
+        2
+    );
     let history = service.all("/v1/payments/B/history");
     assert_eq!(
         [pluck(&history, "late"), pluck(&history, "changed")],
-        [json!([false, true]), json!([["funding.funded", "status.successful"], []])]
+        [
+            json!([false, true]),
+            json!([["funding.funded", "status.successful"], []])
+        ]
     );
-    assert_has(&service.run(&["show", "0xD"]).exits(0), "customer_wallet.fee_review_required");
-    assert_eq!(service.run(&["show", "B", "--json"]).json()["history"], json!(history));
+    assert_has(
+        &service.run(&["show", "0xD"]).exits(0),
+        "customer_wallet.fee_review_required",
+    );
+    assert_eq!(
+        service.run(&["show", "B", "--json"]).json()["history"],
+        json!(history)
+    );
 }
 
 fn lists_filter_by_token_hash_and_time(db: Db) {
@@ -123,7 +186,14 @@ fn lists_filter_by_token_hash_and_time(db: Db) {
         ("to=2026-09-20T12:00:00Z", json!(["A"])),
         ("from=2026-09-20&to=2026-09-22&token=dai", json!(["C"])),
     ] {
-        assert_eq!(pluck(&service.all(&format!("/v1/customer-deposits?{query}")), "id"), ids, "{query}");
+        assert_eq!(
+            pluck(
+                &service.all(&format!("/v1/customer-deposits?{query}")),
+                "id"
+            ),
+            ids,
+            "{query}"
+        );
     }
 }
 
@@ -139,17 +209,32 @@ fn a_405_says_which_methods_are_allowed() {
         (public, "/relay/webhooks", "POST"),
     ] {
         let reply = request(port, "PATCH", path, &[], b"").unwrap();
-        assert_eq!((reply.status(), reply.headers.get("allow").map(String::as_str)), (405, Some(allowed)), "{path}");
+        assert_eq!(
+            (
+                reply.status(),
+                reply.headers.get("allow").map(String::as_str)
+            ),
+            (405, Some(allowed)),
+            "{path}"
+        );
     }
 }
 
 fn large_items_make_short_pages(db: Db) {
     let service = Service::new(db).started();
-    let large =
-        |number| payment(&format!("PMI-{number}"), 1, "funded").with_data(json!({ "note": "x".repeat(900_000) }));
+    let large = |number| {
+        payment(&format!("PMI-{number}"), 1, "funded")
+            .with_data(json!({ "note": "x".repeat(900_000) }))
+    };
     service.deliver(&(0..7).map(large).collect::<Vec<_>>());
     for path in ["/v1/payments", "/v1/changes"] {
-        assert_eq!((service.get(path)["items"].as_array().unwrap().len(), service.all(path).len()), (5, 7));
+        assert_eq!(
+            (
+                service.get(path)["items"].as_array().unwrap().len(),
+                service.all(path).len()
+            ),
+            (5, 7)
+        );
     }
 }
 
@@ -158,7 +243,11 @@ fn a_dismissal_lasts_until_something_new_causes_it(db: Db) {
     let attention = || service.get("/v1/customer-deposits/D")["attention"].clone();
     let dismiss = || {
         service
-            .call("POST", "/v1/customer-deposits/D/dismiss", r#"{"reason": "review_required", "note": "ticket 12"}"#)
+            .call(
+                "POST",
+                "/v1/customer-deposits/D/dismiss",
+                r#"{"reason": "review_required", "note": "ticket 12"}"#,
+            )
             .status()
     };
     service.deliver(&[deposit("D", 2, "merchant_review_required")]);
@@ -166,14 +255,30 @@ fn a_dismissal_lasts_until_something_new_causes_it(db: Db) {
     service.deliver(&[deposit("D", 1, "deposit_confirmed")]);
     service.run(&["rebuild"]).exits(0);
     assert_eq!(attention(), json!([]));
-    assert_eq!(service.all("/v1/customer-deposits/D/history")[1]["detail"], "ticket 12");
+    assert_eq!(
+        service.all("/v1/customer-deposits/D/history")[1]["detail"],
+        "ticket 12"
+    );
     service.deliver(&[deposit("D", 3, "merchant_review_required")]);
     assert_eq!(attention(), json!(["review_required"]));
 }
 
 fn the_clock_alone_makes_a_settlement_overdue(db: Db) {
-    let service = Service::new(db).with("RECEIVER_SETTLE_WITHIN", "2s").started();
-    service.deliver(&[payment("settled", 1, "settled"), payment("waiting", 1, "funded")]);
-    eventually(json!(["waiting"]), || pluck(&service.all("/v1/payments?attention=settlement_overdue"), "id"));
-    assert_has(&service.all("/v1/changes").last().unwrap()["transitions"].to_string(), "attention.settlement_overdue");
+    let service = Service::new(db)
+        .with("RECEIVER_SETTLE_WITHIN", "2s")
+        .started();
+    service.deliver(&[
+        payment("settled", 1, "settled"),
+        payment("waiting", 1, "funded"),
+    ]);
+    eventually(json!(["waiting"]), || {
+        pluck(
+            &service.all("/v1/payments?attention=settlement_overdue"),
+            "id",
+        )
+    });
+    assert_has(
+        &service.all("/v1/changes").last().unwrap()["transitions"].to_string(),
+        "attention.settlement_overdue",
+    );
 }

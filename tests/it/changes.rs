@@ -31,24 +31,49 @@ fn an_order_is_signalled_once_and_a_return_is_restored(db: Db) {
     let expected = json!([
         ["funding.funded", "status.successful"],
         ["funding.partial", "status.pending", "attention.reversed"],
-        ["funding.restored", "settlement.settled", "status.successful"],
+        [
+            "funding.restored",
+            "settlement.settled",
+            "status.successful"
+        ],
     ]);
     assert_eq!(pluck(&changes, "transitions"), expected);
-    assert_eq!((&changes[2]["type"], &changes[2]["resource"]), (&json!("payment.updated"), &service.payment("PMI-1")));
+    assert_eq!(
+        (&changes[2]["type"], &changes[2]["resource"]),
+        (&json!("payment.updated"), &service.payment("PMI-1"))
+    );
 }
 
 fn a_waiting_reader_gets_the_next_change(db: Db) {
-    let service = Service::new(db).started();
+    let service = Service::new(db).with("RECEIVER_LOG", "debug").started();
     service.deliver(&[payment("before", 1, "created")]);
-    let head = service.get("/v1/changes?after=now")["next"].as_str().unwrap().to_owned();
-    assert_eq!(service.get(&format!("/v1/changes?after={head}&wait=50ms")), json!({ "items": [], "next": head }));
+    let head = service.get("/v1/changes?after=now")["next"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert_eq!(
+        service.get(&format!("/v1/changes?after={head}&wait=50ms")),
+        json!({ "items": [], "next": head })
+    );
     std::thread::scope(|scope| {
+        let waits = || service.log().matches("a reader waits").count();
+        let before = waits();
         let reader = scope.spawn(|| service.get(&format!("/v1/changes?after={head}&wait=30s")));
+        eventually(true, || waits() > before);
+        assert!(!reader.is_finished());
         service.deliver(&[payment("after", 1, "created")]);
-        assert_eq!(reader.join().unwrap()["items"][0]["resource"]["id"], "after");
+        assert_eq!(
+            reader.join().unwrap()["items"][0]["resource"]["id"],
+            "after"
+        );
     });
     for foreign in ["0-0123456789abcdef", "1-0123456789ab", "99-0123456789ab"] {
-        assert_eq!(service.call("GET", &format!("/v1/changes?after={foreign}"), "").status(), 410);
+        assert_eq!(
+            service
+                .call("GET", &format!("/v1/changes?after={foreign}"), "")
+                .status(),
+            410
+        );
     }
 }
 
@@ -73,18 +98,21 @@ fn a_live_reader_skips_nothing_while_three_instances_write() {
                 }
             }
         });
-        storm(&[first.port, others[0].port, others[1].port], &stream("PMI", 200, 1), 0, || ());
+        storm(
+            &[first.port, others[0].port, others[1].port],
+            &stream("PMI", 200, 1),
+            0,
+            || (),
+        );
         first.drain();
         done.open();
         reader.join().unwrap()
     });
     first.assert_lives_complete(200);
-    assert_eq!(pluck(&followed, "cursor"), pluck(&first.all("/v1/changes"), "cursor"));
-}
-
-fn revisions(app: &Peer, id: &str) -> Vec<i64> {
-    let resources = app.calls().into_iter().map(|call| call.json()["resource"].clone());
-    resources.filter(|resource| resource["id"] == id).map(|resource| resource["revision"].as_i64().unwrap()).collect()
+    assert_eq!(
+        pluck(&followed, "cursor"),
+        pluck(&first.all("/v1/changes"), "cursor")
+    );
 }
 
 fn pushes_are_signed_and_ordered_and_one_failure_holds_up_no_other(db: Db) {
@@ -100,24 +128,33 @@ fn pushes_are_signed_and_ordered_and_one_failure_holds_up_no_other(db: Db) {
     let older = "whsec_b2xkZXItZm9yd2FyZGluZy1rZXktMjRi";
     let service = Service::new(db)
         .pushing_to(&app)
-        .with("RECEIVER_FORWARD_SECRET", format!("{FORWARD_SECRET},{older}"))
+        .with(
+            "RECEIVER_FORWARD_SECRET",
+            format!("{FORWARD_SECRET},{older}"),
+        )
         .started();
     service.deliver(&[payment("stuck", 1, "created")]);
     eventually(true, || app.count() > 1);
     assert!(app.calls()[1].at - app.calls()[0].at >= Duration::from_secs(1));
     service.deliver(&[payment("stuck", 2, "funded"), payment("free", 1, "funded")]);
-    eventually([1], || revisions(&app, "free"));
-    assert!(!revisions(&app, "stuck").contains(&2));
+    eventually([1], || app.revisions("free"));
+    assert!(!app.revisions("stuck").contains(&2));
     mended.open();
     eventually(0, || service.all("/v1/forwards").len());
-    assert!(revisions(&app, "stuck").ends_with(&[1, 2]));
+    assert!(app.revisions("stuck").ends_with(&[1, 2]));
     assert_eq!(elsewhere.count(), 0);
     let feed = service.all("/v1/changes");
     for call in app.calls() {
-        let headers =
-            call.headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+        let headers = call
+            .headers
+            .iter()
+            .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
+            .collect();
         for secret in [FORWARD_SECRET, older] {
-            standardwebhooks::Webhook::new(secret).unwrap().verify(&call.body, &headers).unwrap();
+            standardwebhooks::Webhook::new(secret)
+                .unwrap()
+                .verify(&call.body, &headers)
+                .unwrap();
         }
         assert!(feed.contains(&call.json()) && call.json()["id"] == call.headers["webhook-id"]);
     }
@@ -130,19 +167,30 @@ fn a_dead_push_blocks_its_resource_until_it_is_retried(db: Db) {
     service.deliver(&[payment("PMI-1", 1, "created")]);
     service.deliver(&[payment("PMI-1", 2, "funded")]);
     eventually(false, || service.all("/v1/forwards")[0]["attempts"] == 0);
-    execute(service.url(), "UPDATE forwards SET failing_since = failing_since - 259200000000");
-    eventually(json!(["dead", "pending"]), || pluck(&service.all("/v1/forwards"), "status"));
+    execute(
+        service.url(),
+        "UPDATE forwards SET failing_since = failing_since - 259200000000",
+    );
+    eventually(json!(["dead", "pending"]), || {
+        pluck(&service.all("/v1/forwards"), "status")
+    });
     mended.open();
     service.restart();
     service.deliver(&[payment("other", 1, "created")]);
-    eventually([1], || revisions(&app, "other"));
-    assert!(!revisions(&app, "PMI-1").contains(&2));
-    assert_eq!(service.call("POST", "/v1/forwards/retry", "").json(), json!({ "retried": 1 }));
-    eventually(true, || revisions(&app, "PMI-1").ends_with(&[1, 2]));
+    eventually([1], || app.revisions("other"));
+    assert!(!app.revisions("PMI-1").contains(&2));
+    assert_eq!(
+        service.call("POST", "/v1/forwards/retry", "").json(),
+        json!({ "retried": 1 })
+    );
+    eventually(true, || app.revisions("PMI-1").ends_with(&[1, 2]));
 }
 
 fn an_app_that_was_down_gets_everything_a_few_at_a_time(db: Db) {
-    let ((up, is_up), counts) = (Gate::pair(), Arc::new([(); 3].map(|()| AtomicUsize::new(0))));
+    let ((up, is_up), counts) = (
+        Gate::pair(),
+        Arc::new([(); 3].map(|()| AtomicUsize::new(0))),
+    );
     let shared = counts.clone();
     let app = Peer::new(move |_, _| {
         let [now, most, taken] = &*shared;
@@ -158,7 +206,10 @@ fn an_app_that_was_down_gets_everything_a_few_at_a_time(db: Db) {
     service.assert_lives_complete(60);
     up.open();
     eventually(0, || service.status()["forwards"]["pending"].clone());
-    assert_eq!(counts[2].load(Ordering::SeqCst), service.all("/v1/changes").len());
+    assert_eq!(
+        counts[2].load(Ordering::SeqCst),
+        service.all("/v1/changes").len()
+    );
     assert!((2..=16).contains(&counts[1].load(Ordering::SeqCst)));
 }
 
@@ -172,9 +223,16 @@ fn a_retry_does_not_wait_for_a_lull(db: Db) {
         ok("")
     });
     let service = Service::new(db).pushing_to(&app).started();
-    service.deliver(&(0..13).map(|number| payment(&format!("slow-{number}"), 1, "funded")).collect::<Vec<_>>());
+    service.deliver(
+        &(0..13)
+            .map(|number| payment(&format!("slow-{number}"), 1, "funded"))
+            .collect::<Vec<_>>(),
+    );
     service.deliver(&[payment("refused", 1, "funded")]);
     eventually(true, || app.count() >= 15);
     done.open();
-    assert!(app.calls()[14].at - app.calls()[0].at < Duration::from_secs(10), "it waited for the others to time out");
+    assert!(
+        app.calls()[14].at - app.calls()[0].at < Duration::from_secs(10),
+        "it waited for the others to time out"
+    );
 }

@@ -10,23 +10,66 @@ const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded")
 fn signing_in_sets_a_cookie_that_other_sites_cannot_use() {
     let service = Service::new(Db::Sqlite).started();
     let post = |path: &str, headers: &[(&str, &str)], form: &str| {
-        request(service.admin_port, "POST", path, &[headers, &[FORM]].concat(), form.as_bytes()).unwrap()
+        request(
+            service.admin_port,
+            "POST",
+            path,
+            &[headers, &[FORM]].concat(),
+            form.as_bytes(),
+        )
+        .unwrap()
     };
-    let page =
-        request(service.admin_port, "GET", "/", &[("authorization", &format!("Bearer {APP_TOKEN}"))], b"").unwrap();
-    assert_eq!([page.status(), post("/sign-in", &[], &format!("token={APP_TOKEN}")).status()], [401, 401]);
-    assert_has(&page.headers["content-security-policy"], "default-src 'none'");
-    let signed_in = post("/sign-in", &[], &format!("token={ADMIN_TOKEN}&next=//elsewhere.example"));
-    assert_eq!((signed_in.status(), &*signed_in.headers["location"]), (303, "/"));
+    let page = request(
+        service.admin_port,
+        "GET",
+        "/",
+        &[("authorization", &format!("Bearer {APP_TOKEN}"))],
+        b"",
+    )
+    .unwrap();
+    assert_eq!(
+        [
+            page.status(),
+            post("/sign-in", &[], &format!("token={APP_TOKEN}")).status()
+        ],
+        [401, 401]
+    );
+    assert_has(
+        &page.headers["content-security-policy"],
+        "default-src 'none'",
+    );
+    let signed_in = post(
+        "/sign-in",
+        &[],
+        &format!("token={ADMIN_TOKEN}&next=//elsewhere.example"),
+    );
+    assert_eq!(
+        (signed_in.status(), &*signed_in.headers["location"]),
+        (303, "/")
+    );
     ["HttpOnly", "SameSite=Lax", "Max-Age=43200"]
         .iter()
         .for_each(|part| assert_has(&signed_in.headers["set-cookie"], part));
-    let cookie = ("cookie", signed_in.headers["set-cookie"].split(';').next().unwrap());
-    let visit = |instance: &Service, path| request(instance.admin_port, "GET", path, &[cookie], b"").unwrap();
-    assert_has(&visit(&Service::new(Db::Sqlite).started(), "/").text(), "No delivery has arrived yet");
+    let cookie = (
+        "cookie",
+        signed_in.headers["set-cookie"].split(';').next().unwrap(),
+    );
+    let visit = |instance: &Service, path| {
+        request(instance.admin_port, "GET", path, &[cookie], b"").unwrap()
+    };
+    assert_has(
+        &visit(&Service::new(Db::Sqlite).started(), "/").text(),
+        "No delivery has arrived yet",
+    );
     assert_eq!(
         [
-            visit(&Service::new(Db::Sqlite).with("RECEIVER_ADMIN_TOKEN", "rotated").started(), "/").status(),
+            visit(
+                &Service::new(Db::Sqlite)
+                    .with("RECEIVER_ADMIN_TOKEN", "rotated")
+                    .started(),
+                "/"
+            )
+            .status(),
             visit(&service, "/v1/status").status()
         ],
         [401, 401]
@@ -34,7 +77,13 @@ fn signing_in_sets_a_cookie_that_other_sites_cannot_use() {
 
     service.deliver(&[deposit("D", 1, "deposit_review_required")]);
     let queue = visit(&service, "/attention").text();
-    let token = queue.split("name=\"form_token\" value=\"").nth(1).unwrap().split('"').next().unwrap();
+    let token = queue
+        .split("name=\"form_token\" value=\"")
+        .nth(1)
+        .unwrap()
+        .split('"')
+        .next()
+        .unwrap();
     let dismiss = |site, token| {
         post(
             "/customer-deposits/D/dismiss",
@@ -44,10 +93,17 @@ fn signing_in_sets_a_cookie_that_other_sites_cannot_use() {
         .status()
     };
     assert_eq!(
-        [dismiss("same-origin", ""), dismiss("same-site", token), dismiss("same-origin", token)],
+        [
+            dismiss("same-origin", ""),
+            dismiss("same-site", token),
+            dismiss("same-origin", token)
+        ],
         [403, 403, 303]
     );
-    assert_has(&visit(&service, "/attention").text(), "Nothing needs attention");
+    assert_has(
+        &visit(&service, "/attention").text(),
+        "Nothing needs attention",
+    );
 }
 
 fn text_from_a_delivery_stays_text_on_every_page(db: Db) {
@@ -56,7 +112,9 @@ fn text_from_a_delivery_stays_text_on_every_page(db: Db) {
     let (markup, in_url) = ("\"><img src=x>", "%22%3E%3Cimg%20src%3Dx%3E");
     let labels = json!({ "token": markup, "network": markup, "reference": markup, "status": markup, "outstandingAmount": "1", markup: markup });
     service.deliver(&[
-        payment(markup, 1, "funded").with_data(labels).with(json!({ "id": markup })),
+        payment(markup, 1, "funded")
+            .with_data(labels)
+            .with(json!({ "id": markup })),
         event(markup, 2, json!({ "txId": markup })),
     ]);
     service.post_signed(markup.as_bytes(), &signature(b"", SECRET, 0));
@@ -78,20 +136,36 @@ fn text_from_a_delivery_stays_text_on_every_page(db: Db) {
         &format!("/payments?funding={in_url}"),
     ] {
         let page = service.call("GET", path, "").text();
-        assert!(page.contains("&#60;img src=x&#62;") && !page.contains("<img src=x"), "{path}: {page}");
+        assert!(
+            page.contains("&#60;img src=x&#62;") && !page.contains("<img src=x"),
+            "{path}: {page}"
+        );
     }
-    let quarantined = service.all("/v1/quarantine")[0]["id"].as_str().unwrap().to_owned();
+    let quarantined = service.all("/v1/quarantine")[0]["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     assert_has(&service.call("GET", "/quarantine", "").text(), &quarantined);
-    for path in [format!("/events/{in_url}/body"), format!("/quarantine/{quarantined}/body")] {
+    for path in [
+        format!("/events/{in_url}/body"),
+        format!("/quarantine/{quarantined}/body"),
+    ] {
         let raw = service.call("GET", &path, "");
         assert_eq!(
-            [&raw.headers["content-type"], &raw.headers["x-content-type-options"]],
+            [
+                &raw.headers["content-type"],
+                &raw.headers["x-content-type-options"]
+            ],
             ["text/plain; charset=utf-8", "nosniff"]
         );
     }
-    ["match no secret", "Reconciliation is switched off", "Held events: 1"]
-        .iter()
-        .for_each(|banner| assert_has(&service.call("GET", "/", "").text(), banner));
+    [
+        "match no secret",
+        "Reconciliation is switched off",
+        "Held events: 1",
+    ]
+    .iter()
+    .for_each(|banner| assert_has(&service.call("GET", "/", "").text(), banner));
 }
 
 #[test]
@@ -101,9 +175,21 @@ fn search_takes_whatever_was_pasted() {
         json!({ "id": "evt-1", "data": { "wallet": { "reference": "order 7" }, "deposit": { "hash": "0xabc" } } }),
     );
     service.deliver(&[sent]);
-    for pasted in ["D", "+evt-1%0A", "%22order+7%22", "CW-1", "0xABC", "abc", "https://explorer.example/tx/0xabc"] {
+    for pasted in [
+        "D",
+        "+evt-1%0A",
+        "%22order+7%22",
+        "CW-1",
+        "0xABC",
+        "abc",
+        "https://explorer.example/tx/0xabc",
+    ] {
         assert_eq!(
-            service.call("GET", &format!("/search?q={pasted}"), "").headers.get("location").unwrap(),
+            service
+                .call("GET", &format!("/search?q={pasted}"), "")
+                .headers
+                .get("location")
+                .unwrap(),
             "/customer-deposits/D",
             "{pasted}"
         );
@@ -112,13 +198,27 @@ fn search_takes_whatever_was_pasted() {
 
 #[test]
 fn metrics_count_what_happened_and_have_every_series_that_the_alerts_use() {
-    let (api, app) = (Peer::new(|_, _| ok(payment_data("PMI-1", "settled"))), Peer::new(|_, _| ok("")));
-    let service = Service::new(Db::Sqlite).fetching_from(&api).pushing_to(&app).started();
+    let (api, app) = (
+        Peer::new(|_, _| ok(payment_data("PMI-1", "settled"))),
+        Peer::new(|_, _| ok("")),
+    );
+    let service = Service::new(Db::Sqlite)
+        .fetching_from(&api)
+        .pushing_to(&app)
+        .started();
     let sent = payment("PMI-1", 1, "funded");
-    service.deliver(&[sent.clone(), sent, deposit("D", 1, "deposit_review_required")]);
+    service.deliver(&[
+        sent.clone(),
+        sent,
+        deposit("D", 1, "deposit_review_required"),
+    ]);
     service.post_signed(b"{}", &signature(b"", SECRET, 0));
     service.reconcile("PMI-1");
-    let metrics = || request(service.admin_port, "GET", "/metrics", &[], b"").unwrap().text();
+    let metrics = || {
+        request(service.admin_port, "GET", "/metrics", &[], b"")
+            .unwrap()
+            .text()
+    };
     for line in [
         r#"deliveries_total{outcome="stored"} 2"#,
         r#"deliveries_total{outcome="repeated"} 1"#,
@@ -129,12 +229,22 @@ fn metrics_count_what_happened_and_have_every_series_that_the_alerts_use() {
         r#"attention_resources{reason="review_required"} 1"#,
         r#"quarantined_deliveries{cause="no_secret_matches"} 1"#,
     ] {
-        eventually(Some(line), || metrics().contains(&format!("relay_receiver_{line}\n")).then_some(line));
+        eventually(Some(line), || {
+            metrics()
+                .contains(&format!("relay_receiver_{line}\n"))
+                .then_some(line)
+        });
     }
     let alerts = std::fs::read_to_string("deploy/alerts.yml").unwrap();
-    for name in
-        alerts.split(|c: char| !c.is_ascii_lowercase() && c != '_').filter(|word| word.starts_with("relay_receiver_"))
+    for name in alerts
+        .split(|c: char| !c.is_ascii_lowercase() && c != '_')
+        .filter(|word| word.starts_with("relay_receiver_"))
     {
-        assert!(metrics().lines().any(|line| line.split([' ', '{']).next() == Some(name)), "{name}");
+        assert!(
+            metrics()
+                .lines()
+                .any(|line| line.split([' ', '{']).next() == Some(name)),
+            "{name}"
+        );
     }
 }

@@ -10,25 +10,53 @@ use crate::rig::*;
 
 /// Deliveries get 503 in time while `fail` lasts, and every worker is back after `mend`.
 fn weather<T>(service: Service, fail: impl FnOnce(&Service) -> T, mend: impl FnOnce(&Service, T)) {
-    let (api, app) = (Peer::new(|call, _| ok(payment_data(call.last_segment(), "settled"))), Peer::new(|_, _| ok("")));
-    let mut service = service.fetching_from(&api).pushing_to(&app).with("RECEIVER_FETCH_DELAY", "1h").started();
+    let (api, app) = (
+        Peer::new(|call, _| ok(payment_data(call.last_segment(), "settled"))),
+        Peer::new(|_, _| ok("")),
+    );
+    let mut service = service
+        .fetching_from(&api)
+        .pushing_to(&app)
+        .with("RECEIVER_FETCH_DELAY", "1h")
+        .started();
     let events = stream("PMI", 40, 1);
     storm(&[service.port], &events, 40, || {
         let fault = fail(&service);
         let began = Instant::now();
         let refusal = post_to(service.port, &events[events.len() - 1].bytes()).unwrap();
         let took = began.elapsed();
-        let probes = ["/readyz", "/healthz"].map(|path| request(service.port, "GET", path, &[], b"").unwrap().status());
+        let probes = ["/readyz", "/healthz"].map(|path| {
+            request(service.port, "GET", path, &[], b"")
+                .unwrap()
+                .status()
+        });
         mend(&service, fault);
-        assert_eq!((refusal.status(), refusal.headers.contains_key("retry-after"), probes), (503, true, [503, 200]));
+        assert_eq!(
+            (
+                refusal.status(),
+                refusal.headers.contains_key("retry-after"),
+                probes
+            ),
+            (503, true, [503, 200])
+        );
         assert!(took < Duration::from_secs(5), "{took:?}");
     });
     service.await_ready();
     // A connection that the fault broke may cost one more request.
-    eventually(true, || service.call("GET", "/v1/status", "").status() == 200);
+    eventually(true, || {
+        service.call("GET", "/v1/status", "").status() == 200
+    });
     service.assert_lives_complete(40);
-    eventually(202, || service.call("POST", "/v1/payments/afterwards/reconcile", "").status());
-    eventually(true, || app.calls().iter().any(|call| call.json()["resource"]["id"] == "afterwards"));
+    eventually(202, || {
+        service
+            .call("POST", "/v1/payments/afterwards/reconcile", "")
+            .status()
+    });
+    eventually(true, || {
+        app.calls()
+            .iter()
+            .any(|call| call.json()["resource"]["id"] == "afterwards")
+    });
     eventually(0, || service.status()["forwards"]["pending"].clone());
 }
 
@@ -39,7 +67,9 @@ fn another_process_holds_sqlites_write_lock() {
         eventually(true, || other.try_execute("BEGIN IMMEDIATE"));
         other
     };
-    weather(Service::new(Db::Sqlite), lock, |_, mut other| drop(other.texts("ROLLBACK")));
+    weather(Service::new(Db::Sqlite), lock, |_, mut other| {
+        drop(other.texts("ROLLBACK"))
+    });
 }
 
 #[test]
@@ -49,14 +79,23 @@ fn sqlites_disk_takes_no_more() {
     }
     // Past a limit on file size, a write fails as on a full disk, once its signal is ignored.
     let mut service = Service::new(Db::Sqlite);
-    service.program = ["sh", "-c", r#"trap '' XFSZ; exec "$0" "$@""#, BINARY].map(str::to_owned).into();
+    service.program = ["sh", "-c", r#"trap '' XFSZ; exec "$0" "$@""#, BINARY]
+        .map(str::to_owned)
+        .into();
     let limit = |service: &Service, size: &str| {
         drop(
-            Ran::of(service.command("prlimit").args([format!("--pid={}", service.pid()), format!("--fsize={size}:")]))
-                .exits(0),
+            Ran::of(service.command("prlimit").args([
+                format!("--pid={}", service.pid()),
+                format!("--fsize={size}:"),
+            ]))
+            .exits(0),
         )
     };
-    weather(service, |service| limit(service, "1"), |service, ()| limit(service, "unlimited"));
+    weather(
+        service,
+        |service| limit(service, "1"),
+        |service, ()| limit(service, "unlimited"),
+    );
 }
 
 #[test]
@@ -75,7 +114,11 @@ fn postgres_crashes_or_restarts() {
     if has_postgres() {
         let cluster = Cluster::start_new();
         for mode in ["immediate", "fast"] {
-            weather(Service::on(&cluster.new_database()), |_| cluster.stop(mode), |_, ()| cluster.start());
+            weather(
+                Service::on(&cluster.new_database()),
+                |_| cluster.stop(mode),
+                |_, ()| cluster.start(),
+            );
         }
     }
 }
@@ -87,9 +130,10 @@ fn postgres_hangs_without_closing_its_connections() {
         return;
     }
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = SHARED_CLUSTER
-        .new_database()
-        .replace(&format!(":{}/", SHARED_CLUSTER.port), &format!(":{}/", listener.local_addr().unwrap().port()));
+    let url = SHARED_CLUSTER.new_database().replace(
+        &format!(":{}/", SHARED_CLUSTER.port),
+        &format!(":{}/", listener.local_addr().unwrap().port()),
+    );
     // Odd while the server hangs. A connection works only in the era in which it was opened.
     let era = Arc::new(AtomicUsize::new(0));
     let shared = era.clone();
@@ -97,18 +141,31 @@ fn postgres_hangs_without_closing_its_connections() {
         for client in listener.incoming().flatten().take(1000) {
             let server = TcpStream::connect(("127.0.0.1", SHARED_CLUSTER.port)).unwrap();
             let born = shared.load(SeqCst);
-            for (from, to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
+            for (from, to) in [
+                (client.try_clone().unwrap(), server.try_clone().unwrap()),
+                (server, client),
+            ] {
                 let era = shared.clone();
                 std::thread::spawn(move || {
-                    relay_bytes(from, to, || born.is_multiple_of(2) && era.load(SeqCst) == born)
+                    relay_bytes(from, to, || {
+                        born.is_multiple_of(2) && era.load(SeqCst) == born
+                    })
                 });
             }
         }
     });
-    weather(Service::on(&url), |_| era.store(1, SeqCst), |_, ()| era.store(2, SeqCst));
+    weather(
+        Service::on(&url),
+        |_| era.store(1, SeqCst),
+        |_, ()| era.store(2, SeqCst),
+    );
 }
 
-fn relay_bytes(mut from: TcpStream, mut to: TcpStream, is_alive: impl Fn() -> bool) -> io::Result<()> {
+fn relay_bytes(
+    mut from: TcpStream,
+    mut to: TcpStream,
+    is_alive: impl Fn() -> bool,
+) -> io::Result<()> {
     use std::io::{Read, Write};
     to.set_nodelay(true)?;
     let mut buffer = vec![0; 1 << 16];

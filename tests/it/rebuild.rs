@@ -16,8 +16,9 @@ on_both!(
 /// The story in docs/correcting-the-profile.md.
 fn four_wrong_names_are_found_and_mended(db: Db) {
     let real_deposit = |id: &str| {
-        deposit(id, 1, "deposit_confirmed")
-            .with_data(json!({ "deposit": { "id": null, "depositId": id, "hash": null, "txHash": "0xcd" } }))
+        deposit(id, 1, "deposit_confirmed").with_data(
+            json!({ "deposit": { "id": null, "depositId": id, "hash": null, "txHash": "0xcd" } }),
+        )
     };
     let api = Peer::new(move |call, _| {
         let id = call.last_segment();
@@ -26,9 +27,16 @@ fn four_wrong_names_are_found_and_mended(db: Db) {
         )
     });
     let app = Peer::new(|_, _| ok(""));
-    let mut service = Service::new(db).fetching_from(&api).pushing_to(&app).with("RECEIVER_RETRY_BASE", "1h").started();
-    let paid_out =
-        event("payment_intent.paid_out", 2, payment_data("PMI-1", "funded").with(json!({ "settledAmount": "99.00" })));
+    let mut service = Service::new(db)
+        .fetching_from(&api)
+        .pushing_to(&app)
+        .with("RECEIVER_RETRY_BASE", "1h")
+        .started();
+    let paid_out = event(
+        "payment_intent.paid_out",
+        2,
+        payment_data("PMI-1", "funded").with(json!({ "settledAmount": "99.00" })),
+    );
     service.deliver(&[payment("PMI-1", 1, "funded"), paid_out, real_deposit("D-1")]);
     service.reconcile("PMI-2");
     eventually(1, || service.all("/v1/payments/PMI-2/history").len());
@@ -45,22 +53,49 @@ fn four_wrong_names_are_found_and_mended(db: Db) {
         assert_has(&diagnosis, advice);
     }
     let page = std::fs::read_to_string("docs/correcting-the-profile.md").unwrap();
-    let profile = service.write("relay.toml", page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
-    let with_profile = |words: &[&str]| service.run(&[words, &["--relay-profile", &profile]].concat());
-    assert_has(&with_profile(&["profile"]).exits(0), "id = \"deposit.depositId\" # overridden");
+    let profile = service.write(
+        "relay.toml",
+        page.split("```toml\n")
+            .nth(1)
+            .unwrap()
+            .split("```")
+            .next()
+            .unwrap(),
+    );
+    let with_profile =
+        |words: &[&str]| service.run(&[words, &["--relay-profile", &profile]].concat());
+    assert_has(
+        &with_profile(&["profile"]).exits(0),
+        "id = \"deposit.depositId\" # overridden",
+    );
     let changes = service.all("/v1/changes").len();
     let check = with_profile(&["rebuild", "--check", "--json"]);
     assert_eq!(
-        (check.code, pluck(check.json()["items"].as_array().unwrap(), "id")),
+        (
+            check.code,
+            pluck(check.json()["items"].as_array().unwrap(), "id")
+        ),
         (1, json!(["PMI-1", "PMI-2", "D-1"]))
     );
     assert_eq!(service.all("/v1/changes").len(), changes);
 
     with_profile(&["rebuild"]).exits(0);
     assert_eq!(service.all("/v1/changes").len(), changes + 3);
-    assert_eq!([service.state("PMI-1", "settlement"), service.state("PMI-2", "funding")], ["settled", "funded"]);
+    assert_eq!(
+        [
+            service.state("PMI-1", "settlement"),
+            service.state("PMI-2", "funding")
+        ],
+        ["settled", "funded"]
+    );
     assert_eq!(service.get("/v1/customer-deposits/D-1")["txHash"], "0xcd");
-    assert_eq!((&service.status()["events"]["held"], &service.status()["events"]["total"]), (&json!(0), &json!(3)));
+    assert_eq!(
+        (
+            &service.status()["events"]["held"],
+            &service.status()["events"]["total"]
+        ),
+        (&json!(0), &json!(3))
+    );
     eventually(changes + 3, || app.count());
     with_profile(&["doctor"]).exits(0);
 
@@ -70,13 +105,16 @@ fn four_wrong_names_are_found_and_mended(db: Db) {
     service.deliver(&[real_deposit("D-3")]);
     assert_has(&service.log(), "a rebuild has replaced this profile");
     assert_eq!(service.signalled(), ["D-1", "D-2", "D-3", "PMI-1", "PMI-2"]);
-    service.run(&["rebuild", "--check", "--relay-profile", &profile]).exits(0);
+    service
+        .run(&["rebuild", "--check", "--relay-profile", &profile])
+        .exits(0);
 }
 
 fn new_ids_take_force_and_signal_no_order_again(db: Db) {
     let mut service = Service::new(db).started();
-    let hashed =
-        |id, version, name, hash: &str| deposit(id, version, name).with_data(json!({ "deposit": { "hash": hash } }));
+    let hashed = |id, version, name, hash: &str| {
+        deposit(id, version, name).with_data(json!({ "deposit": { "hash": hash } }))
+    };
     // Under the built-in profile, the id B covers two deposits.
     for sent in [
         hashed("A", 1, "deposit_confirmed", "a"),
@@ -85,12 +123,21 @@ fn new_ids_take_force_and_signal_no_order_again(db: Db) {
     ] {
         service.deliver(&[sent]);
     }
-    service.set("RELAY_PROFILE", service.write("relay.toml", "customer_deposit.id = ['wallet.id', 'deposit.hash']"));
+    service.set(
+        "RELAY_PROFILE",
+        service.write(
+            "relay.toml",
+            "customer_deposit.id = ['wallet.id', 'deposit.hash']",
+        ),
+    );
     service.restart();
     service.deliver(&[hashed("A", 2, "deposit_confirmed", "a")]);
     let ids = || pluck(&service.all("/v1/customer-deposits"), "id");
     assert_has(&service.run(&["rebuild"]).exits(1), "--force");
-    assert_has(&service.run(&["rebuild", "--check"]).exits(1), "takes --force");
+    assert_has(
+        &service.run(&["rebuild", "--check"]).exits(1),
+        "takes --force",
+    );
     assert_eq!(ids(), json!(["A", "B"]));
     service.run(&["rebuild", "--force"]).exits(0);
     service.deliver(&[hashed("A", 3, "merchant_settled", "a")]);
@@ -106,17 +153,26 @@ fn a_mistyped_id_field_can_be_undone(db: Db) {
     let service = Service::new(db).started();
     service.deliver(&[deposit("A", 1, "deposit_confirmed")]);
     let rebuild = |field: &str, flags: &[&str]| {
-        let profile = service.write("relay.toml", format!("customer_deposit.id = 'deposit.{field}'"));
+        let profile = service.write(
+            "relay.toml",
+            format!("customer_deposit.id = 'deposit.{field}'"),
+        );
         service.run(&[&["rebuild", "--relay-profile", &profile], flags].concat())
     };
     rebuild("hsah", &[]).exits(1);
     rebuild("hsah", &["--force"]).exits(0);
     assert_eq!(service.status()["events"]["held"], 1);
     rebuild("hash", &["--force"]).exits(0);
-    assert_eq!(service.get("/v1/customer-deposits/0xA")["facts"]["funding"]["state"], "funded");
+    assert_eq!(
+        service.get("/v1/customer-deposits/0xA")["facts"]["funding"]["state"],
+        "funded"
+    );
     rebuild("id", &["--force"]).exits(0);
     assert_eq!(
-        (pluck(&service.all("/v1/customer-deposits"), "id"), service.signalled()),
+        (
+            pluck(&service.all("/v1/customer-deposits"), "id"),
+            service.signalled()
+        ),
         (json!(["A"]), vec!["A".to_owned()])
     );
 }
@@ -138,7 +194,13 @@ fn a_signal_that_no_event_traces_still_follows_the_new_id(db: Db) {
     rebuild("iud", &["--force"]).exits(0);
     rebuild("uid", &["--force"]).exits(0);
     service.deliver(&[payment("fetched", 1, "funded").with_data(json!({ "uid": "U-1" }))]);
-    assert_eq!([service.state("U-1", "funding"), service.state("U-2", "funding")], ["funded", "funded"]);
+    assert_eq!(
+        [
+            service.state("U-1", "funding"),
+            service.state("U-2", "funding")
+        ],
+        ["funded", "funded"]
+    );
     assert_eq!(service.signalled(), ["fetched", "told"]);
     rebuild("uid", &[]).exits(0);
 }
@@ -146,11 +208,22 @@ fn a_signal_that_no_event_traces_still_follows_the_new_id(db: Db) {
 #[test]
 fn a_get_that_a_rebuild_adds_is_used_and_outlasts_a_forgotten_setting() {
     let api = Peer::new(|call, _| ok(payment_data(call.last_segment(), "settled")));
-    let mut service = Service::new(Db::Sqlite).fetching_from(&api).with("RELAY_PROFILE", "relay.toml");
+    let mut service = Service::new(Db::Sqlite)
+        .fetching_from(&api)
+        .with("RELAY_PROFILE", "relay.toml");
     service.write("relay.toml", "payment.get = ''");
     service.restart();
-    service.deliver(&[payment("PMI-1", 1, "created"), payment("PMI-1", 3, "partial")]);
-    eventually(0, || execute(service.url(), "SELECT id FROM resources WHERE fetch_at IS NOT NULL").len());
+    service.deliver(&[
+        payment("PMI-1", 1, "created"),
+        payment("PMI-1", 3, "partial"),
+    ]);
+    eventually(0, || {
+        execute(
+            service.url(),
+            "SELECT queue FROM work WHERE queue = 'fetch' AND priority < 2",
+        )
+        .len()
+    });
     service.write("relay.toml", "payment.get = '/v2/{id}'");
     service.run(&["rebuild"]).exits(0);
     eventually("funded", || service.state("PMI-1", "funding"));
@@ -165,20 +238,47 @@ fn a_get_that_a_rebuild_adds_is_used_and_outlasts_a_forgotten_setting() {
 fn an_interrupted_rebuild_is_finished_by_the_next(db: Db) {
     let service = Service::new(db).started();
     let tagged = |events: Vec<Value>| {
-        events.into_iter().map(|event| event.with_data(json!({ "asset": "USDT" }))).collect::<Vec<_>>()
+        events
+            .into_iter()
+            .map(|event| event.with_data(json!({ "asset": "USDT" })))
+            .collect::<Vec<_>>()
     };
     storm(&[service.port], &tagged(stream("old", 150, 1)), 0, || ());
     service.drain();
-    let arguments = ["rebuild", "--relay-profile", &service.write("relay.toml", "payment.fields.token = 'asset'")];
+    let arguments = [
+        "rebuild",
+        "--relay-profile",
+        &service.write("relay.toml", "payment.fields.token = 'asset'"),
+    ];
     storm(&[service.port], &tagged(stream("new", 50, 2)), 0, || {
-        let mut first = service.command(BINARY).args(arguments).stdout(Stdio::piped()).spawn().unwrap();
-        assert_has(&BufReader::new(first.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "payment old-");
+        let mut first = service
+            .command(BINARY)
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        assert_has(
+            &BufReader::new(first.stdout.take().unwrap())
+                .lines()
+                .next()
+                .unwrap()
+                .unwrap(),
+            "payment old-",
+        );
         first.kill().unwrap();
         first.wait().unwrap();
         service.run(&arguments).exits(0);
     });
     service.assert_lives_complete(200);
-    let report = service.get("/v1/report")["items"].as_array().unwrap().clone();
-    assert_eq!([pluck(&report, "token"), pluck(&report, "settled")], [json!(["USDT"]), json!(["19800"])]);
-    service.run(&[&arguments[..], &["--check"]].concat()).exits(0);
+    let report = service.get("/v1/report")["items"]
+        .as_array()
+        .unwrap()
+        .clone();
+    assert_eq!(
+        [pluck(&report, "token"), pluck(&report, "settled")],
+        [json!(["USDT"]), json!(["19800"])]
+    );
+    service
+        .run(&[&arguments[..], &["--check"]].concat())
+        .exits(0);
 }

@@ -11,8 +11,14 @@ fn a_bad_setting_is_exit_2_and_is_named_without_its_secret() {
         ("RELAY_API_RATE", "0"),
         ("RELAY_PROFILE", "missing.toml"),
         ("RECEIVER_DATABASE_URL", "mysql://user:hunter2@db"),
-        ("RECEIVER_DATABASE_URL", "postgres://localhost:1/hunter2@127.0.0.1/db"),
-        ("RECEIVER_DATABASE_URL", "postgres://localhost:1#hunter2@127.0.0.1/db"),
+        (
+            "RECEIVER_DATABASE_URL",
+            "postgres://localhost:1/hunter2@127.0.0.1/db",
+        ),
+        (
+            "RECEIVER_DATABASE_URL",
+            "postgres://localhost:1#hunter2@127.0.0.1/db",
+        ),
         ("RECEIVER_DATABASE_URL", "sqlite::memory:"),
         ("RECEIVER_LISTEN", "8080"),
         ("RECEIVER_FETCH_DELAY", "5"),
@@ -21,7 +27,10 @@ fn a_bad_setting_is_exit_2_and_is_named_without_its_secret() {
         ("RECEIVER_FORWARD_SECRET", "whsec_hunter2!"),
         ("RECEIVER_FORWARD_SECRET_FILE", "whsec_hunter2"),
     ] {
-        let printed = Service::new(Db::Sqlite).with(name, value).run(&["serve"]).exits(2);
+        let printed = Service::new(Db::Sqlite)
+            .with(name, value)
+            .run(&["serve"])
+            .exits(2);
         assert_has(&printed, name);
         assert!(!printed.contains("hunter2"), "{printed}");
     }
@@ -33,10 +42,19 @@ fn settings_come_from_flags_then_the_environment_then_dot_env_as_windows_saves_i
     service.write("secrets", "\u{FEFF}whsec_a\r\nwhsec_b\r\n");
     service.write(".env", "\u{FEFF}RELAY_WEBHOOK_SECRET_FILE=secrets\r\n# a comment\r\nRECEIVER_DATABASE_URL=\"sqlite://dot.db\"\rRECEIVER_LISEN=x\r\n");
     let printed = service.run(&["doctor"]).exits(0);
-    ["signing secrets: 2", "relay.db has no ledger", "RECEIVER_LISEN is no setting"]
-        .iter()
-        .for_each(|part| assert_has(&printed, part));
-    assert_has(&service.run(&["doctor", "--database-url", "sqlite://flag.db"]).exits(0), "flag.db");
+    [
+        "signing secrets: 2",
+        "relay.db has no ledger",
+        "RECEIVER_LISEN is no setting",
+    ]
+    .iter()
+    .for_each(|part| assert_has(&printed, part));
+    assert_has(
+        &service
+            .run(&["doctor", "--database-url", "sqlite://flag.db"])
+            .exits(0),
+        "flag.db",
+    );
 }
 
 #[test]
@@ -44,19 +62,47 @@ fn a_value_in_dot_env_is_taken_whole_or_refused_by_name() {
     let mut service = Service::new(Db::Sqlite).without("RECEIVER_APP_TOKEN");
     let foreign =
         b"APP_NAME=My Shop\nGREETING='it is open\n# caf\xe9\nno assignment\nRELAY_API_RATE=5  # Relay's limit\n";
-    service.write(".env", [&foreign[..], b"RECEIVER_APP_TOKEN=k$Vq8#x,two words # the app's\n"].concat());
+    service.write(
+        ".env",
+        [
+            &foreign[..],
+            b"RECEIVER_APP_TOKEN=k$Vq8#x,two words # the app's\n",
+        ]
+        .concat(),
+    );
     service.restart();
     let status = |token: &str| {
-        request(service.admin_port, "GET", "/v1/status", &[("authorization", &format!("Bearer {token}"))], b"")
-            .unwrap()
-            .status()
+        request(
+            service.admin_port,
+            "GET",
+            "/v1/status",
+            &[("authorization", &format!("Bearer {token}"))],
+            b"",
+        )
+        .unwrap()
+        .status()
     };
     assert_eq!(["k", "k$Vq8#x", "two words"].map(status), [401, 200, 200]);
     let events = service.write("events.jsonl", payment("PMI-1", 1, "funded").bytes());
-    for line in [&b"=\"hunter2"[..], b"='hunter2'x", b" hunter2", b"", b"=${hunter2}", b"=$APP_NAME", b"=hunter2\xe9"] {
-        service.write(".env", [&foreign[..], b"RECEIVER_APP_TOKEN", line, b"\n"].concat());
+    for line in [
+        &b"=\"hunter2"[..],
+        b"='hunter2'x",
+        b" hunter2",
+        b"",
+        b"=${hunter2}",
+        b"=$APP_NAME",
+        b"=hunter2\xe9",
+    ] {
+        service.write(
+            ".env",
+            [&foreign[..], b"RECEIVER_APP_TOKEN", line, b"\n"].concat(),
+        );
         let printed = service.run(&["doctor"]).exits(2);
-        assert!(printed.contains("RECEIVER_APP_TOKEN: its line in .env") && !printed.contains("hunter2"), "{printed}");
+        assert!(
+            printed.contains("RECEIVER_APP_TOKEN: its line in .env")
+                && !printed.contains("hunter2"),
+            "{printed}"
+        );
         service.run(&["replay", &events]).exits(0);
     }
 }
@@ -64,8 +110,9 @@ fn a_value_in_dot_env_is_taken_whole_or_refused_by_name() {
 #[test]
 fn a_proxy_in_dot_env_is_used() {
     let proxy = Peer::new(|_, _| status(502));
-    let service =
-        Service::new(Db::Sqlite).with("RELAY_API_URL", "https://relay.invalid").with("RELAY_ACCESS_KEY", ACCESS_KEY);
+    let service = Service::new(Db::Sqlite)
+        .with("RELAY_API_URL", "https://relay.invalid")
+        .with("RELAY_ACCESS_KEY", ACCESS_KEY);
     service.write(".env", format!("HTTPS_PROXY={}\n", proxy.url));
     service.run(&["doctor"]).exits(1);
     assert_eq!(proxy.asked(), ["relay.invalid:443"]);
@@ -113,16 +160,35 @@ fn the_log_is_json_on_request_names_each_event_and_holds_no_secret() {
         .filter(|line| line.ends_with('\n'))
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
-    assert_eq!(lines.iter().find(|line| line["message"] == "applied").unwrap()["event_id"], sent["id"]);
-    [&*service.webhook_url(), "pushing is off"].iter().for_each(|part| assert_has(&log, part));
-    assert!([SECRET, ADMIN_TOKEN, APP_TOKEN, ACCESS_KEY].iter().all(|secret| !log.contains(secret)));
+    assert_eq!(
+        lines
+            .iter()
+            .find(|line| line["message"] == "applied")
+            .unwrap()["event_id"],
+        sent["id"]
+    );
+    [&*service.webhook_url(), "pushing is off"]
+        .iter()
+        .for_each(|part| assert_has(&log, part));
+    assert!(
+        [SECRET, ADMIN_TOKEN, APP_TOKEN, ACCESS_KEY]
+            .iter()
+            .all(|secret| !log.contains(secret))
+    );
 }
 
 #[test]
 fn every_command_has_an_example_and_a_completion() {
     let service = Service::new(Db::Sqlite);
-    let (help, completions) = (service.run(&["--help"]).exits(0), service.run(&["completions", "fish"]).exits(0));
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let (help, completions) = (
+        service.run(&["--help"]).exits(0),
+        service.run(&["completions", "fish"]).exits(0),
+    );
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
     let commands: Vec<_> = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))
@@ -130,7 +196,12 @@ fn every_command_has_an_example_and_a_completion() {
     assert_eq!(commands.len(), 15);
     for command in commands {
         assert_has(
-            service.run(&[command, "--help"]).exits(0).split_once("Example").unwrap().1,
+            service
+                .run(&[command, "--help"])
+                .exits(0)
+                .split_once("Example")
+                .unwrap()
+                .1,
             &format!("relay-receiver {command}"),
         );
         assert_has(&completions, command);
@@ -143,11 +214,15 @@ fn every_command_has_an_example_and_a_completion() {
 fn the_manual_and_the_example_file_have_every_setting() {
     let help = Service::new(Db::Sqlite).run(&["serve", "--help"]).exits(0);
     let words = help.split(|c: char| !c.is_ascii_uppercase() && c != '_');
-    let variables: Vec<_> = words.filter(|word| word.starts_with("RELAY_") || word.starts_with("RECEIVER_")).collect();
+    let variables: Vec<_> = words
+        .filter(|word| word.starts_with("RELAY_") || word.starts_with("RECEIVER_"))
+        .collect();
     assert!(variables.len() > 20);
     for file in ["docs/settings.md", ".env.example"] {
         let text = std::fs::read_to_string(file).unwrap();
-        variables.iter().for_each(|variable| assert_has(&text, variable));
+        variables
+            .iter()
+            .for_each(|variable| assert_has(&text, variable));
     }
 }
 
@@ -166,13 +241,27 @@ fn no_assumed_spelling_is_in_the_source() {
         "\"expired\"",
     ];
     let profile = std::fs::read_to_string("src/relay/profile.toml").unwrap();
-    spellings.iter().for_each(|spelling| assert_has(&profile, spelling));
+    spellings
+        .iter()
+        .for_each(|spelling| assert_has(&profile, spelling));
     for entry in walkdir::WalkDir::new("src")
         .into_iter()
         .flatten()
-        .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "rs"))
+        .filter(|entry| {
+            entry
+                .path()
+                .extension()
+                .is_some_and(|ending| ending == "rs")
+        })
     {
         let source = std::fs::read_to_string(entry.path()).unwrap();
-        assert_eq!(spellings.iter().find(|spelling| source.contains(**spelling)), None, "{}", entry.path().display());
+        assert_eq!(
+            spellings
+                .iter()
+                .find(|spelling| source.contains(**spelling)),
+            None,
+            "{}",
+            entry.path().display()
+        );
     }
 }

@@ -7,9 +7,26 @@ use crate::rig::*;
 on_both!(after_faults_and_then_quiet_the_ledger_agrees_with_the_truth);
 
 fn simulate(service: &Service, api_port: u16, flags: &[&str]) -> Ran {
-    let (to, admin, api) =
-        (service.webhook_url(), format!("http://127.0.0.1:{}", service.admin_port), format!("127.0.0.1:{api_port}"));
-    service.run(&[&["simulate", "--to", &to, "--compare", &admin, "--api-listen", &api], flags].concat())
+    let (to, admin, api) = (
+        service.webhook_url(),
+        format!("http://127.0.0.1:{}", service.admin_port),
+        format!("127.0.0.1:{api_port}"),
+    );
+    service.run(
+        &[
+            &[
+                "simulate",
+                "--to",
+                &to,
+                "--compare",
+                &admin,
+                "--api-listen",
+                &api,
+            ],
+            flags,
+        ]
+        .concat(),
+    )
 }
 
 fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
@@ -22,7 +39,8 @@ fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
             .with("RECEIVER_SWEEP_AFTER", "300ms")
             .with("RECEIVER_FETCH_DELAY", "100ms")
             .started();
-        let [seed, loss, reorder] = [seed, 5 + seed * 7 % 30, 10 + seed * 13 % 60].map(|number| number.to_string());
+        let [seed, loss, reorder] =
+            [seed, 5 + seed * 7 % 30, 10 + seed * 13 % 60].map(|number| number.to_string());
         let flags = [
             "--seed",
             &seed,
@@ -42,7 +60,11 @@ fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
         assert_has(&simulate(&service, api_port, &flags).exits(0), "agrees");
         service.run(&["rebuild", "--check"]).exits(0);
         assert!(
-            service.status()["secrets"].as_array().unwrap().iter().all(|secret| secret["lastMatchedAt"].is_string())
+            service.status()["secrets"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|secret| secret["lastMatchedAt"].is_string())
         );
     }
 }
@@ -50,16 +72,29 @@ fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
 #[test]
 fn the_simulator_notices_a_receiver_that_cannot_fetch() {
     let service = Service::new(Db::Sqlite).started();
-    let printed =
-        simulate(&service, free_port(), &["--seed", "1", "--payments", "20", "--loss", "40", "--linger", "0s"])
-            .exits(1);
+    let printed = simulate(
+        &service,
+        free_port(),
+        &[
+            "--seed",
+            "1",
+            "--payments",
+            "20",
+            "--loss",
+            "40",
+            "--linger",
+            "0s",
+        ],
+    )
+    .exits(1);
     assert_has(&printed, "and the receiver has none");
     assert_has(&printed, "fetching is off");
 }
 
 #[test]
 fn the_simulator_retries_what_relay_retries() {
-    let peer = Peer::new(|_, earlier| status([408, 429, 500, 404].get(earlier).copied().unwrap_or(204)));
+    let peer =
+        Peer::new(|_, earlier| status([408, 429, 500, 404].get(earlier).copied().unwrap_or(204)));
     let flags = [
         "--seed",
         "1",
@@ -75,10 +110,18 @@ fn the_simulator_retries_what_relay_retries() {
         "0s",
         "--json",
     ];
-    let ran = Service::new(Db::Sqlite)
-        .run(&[&["simulate", "--to", &peer.url, "--api-listen", "127.0.0.1:0"], &flags[..]].concat());
+    let ran = Service::new(Db::Sqlite).run(
+        &[
+            &["simulate", "--to", &peer.url, "--api-listen", "127.0.0.1:0"],
+            &flags[..],
+        ]
+        .concat(),
+    );
     let tally = &ran.json()["deliveries"];
-    assert_eq!((ran.code, &tally["givenUp"], &tally["acknowledged"]), (1, &json!(1), &json!(peer.count() - 4)));
+    assert_eq!(
+        (ran.code, &tally["givenUp"], &tally["acknowledged"]),
+        (1, &json!(1), &json!(peer.count() - 4))
+    );
 }
 
 #[test]
@@ -92,12 +135,22 @@ fn the_demo_tells_what_it_survived_and_cleans_up_after_ctrl_c() {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let lines = BufReader::new(demo.stdout.take().unwrap()).lines().map(Result::unwrap);
-    let told = lines.take_while(|line| !line.contains("Ctrl-C")).collect::<String>();
+    let lines = BufReader::new(demo.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    let told = lines
+        .take_while(|line| !line.contains("Ctrl-C"))
+        .collect::<String>();
     send_signal("INT", [demo.id()]);
     assert_eq!(demo.wait().unwrap().code(), Some(0));
-    ["/sign-in?pass=", "A repeat", "A late event", "A lost event", "agrees"]
-        .iter()
-        .for_each(|part| assert_has(&told, part));
+    [
+        "/sign-in?pass=",
+        "A repeat",
+        "A late event",
+        "A lost event",
+        "agrees",
+    ]
+    .iter()
+    .for_each(|part| assert_has(&told, part));
     assert_eq!(std::fs::read_dir(&service.folder).unwrap().count(), 0);
 }

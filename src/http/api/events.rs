@@ -5,50 +5,142 @@ use actix_web::{HttpRequest, HttpResponse};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{List, Paging, list_reply};
+use super::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
-use crate::http::params::Params;
+use crate::http::params::{EventParams, Paging, Params, QuarantineParams};
 use crate::http::problem::{Problem, Reply};
-use crate::store::events::{self, EventRecord, EventStatus};
-use crate::store::quarantine::{self, QuarantineRecord};
+use crate::ledger::events::EventRow;
+use crate::ledger::quarantine::QuarantineRow;
+use crate::time::Timestamp;
+
+/// A stored event, without its body.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct EventRecord {
+    id: String,
+    #[serde(rename = "type")]
+    event_type: Option<String>,
+    /// `pending`, `applied` or `held`.
+    status: String,
+    /// Why it is held: `unknown_type`, `unknown_schema`, `unreadable` or `id_conflict`.
+    reason: Option<String>,
+    /// The field at fault, or why applying it keeps failing.
+    detail: Option<String>,
+    deliveries: i64,
+    received_at: Timestamp,
+    last_received_at: Timestamp,
+    /// The Relay-Signature header of its first delivery.
+    signature: String,
+    resource_kind: Option<String>,
+    resource_id: Option<String>,
+}
+
+impl From<EventRow> for EventRecord {
+    fn from(row: EventRow) -> Self {
+        Self {
+            id: row.id,
+            event_type: row.event_type,
+            status: row.status,
+            reason: row.reason,
+            detail: row.detail,
+            deliveries: row.deliveries,
+            received_at: row.received_at,
+            last_received_at: row.last_received_at,
+            signature: row.signature,
+            resource_kind: row.resource_kind,
+            resource_id: row.resource_id,
+        }
+    }
+}
+
+/// A rejected delivery, without its body.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct QuarantineRecord {
+    id: String,
+    /// `no_secret_matches` or `timestamp_out_of_tolerance`.
+    cause: String,
+    received_at: Timestamp,
+    /// Of the body and the signature header, in bytes.
+    size: i64,
+}
+
+impl From<QuarantineRow> for QuarantineRecord {
+    fn from(row: QuarantineRow) -> Self {
+        Self {
+            id: row.id,
+            cause: row.cause,
+            received_at: row.received_at,
+            size: row.size,
+        }
+    }
+}
 
 /// Events, oldest first
 #[utoipa::path(get, path = "/v1/events", tag = "events", operation_id = "list_events",
-    params(("status" = inline(Option<EventStatus>), Query), ("type" = Option<String>, Query), Paging),
+    params(EventParams, Paging),
     responses((status = 200, description = "A page", body = List<EventRecord>)))]
 pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
-    let mut params = Params::of(&request);
-    let (status, event_type, page) = (params.choice("status")?, params.text("type")?, params.page()?);
-    params.finish()?;
-    Ok(list_reply(events::list(&mut service.ledger.store.read().await?, status, event_type.as_deref(), page).await?))
+    let (EventParams { status, event_type }, page) = Params::of(&request).paged()?;
+    Ok(list_reply(
+        service
+            .ledger
+            .events()
+            .list(status, event_type.as_deref(), page)
+            .await?
+            .map(EventRecord::from),
+    ))
 }
 
 /// One event
 #[utoipa::path(get, path = "/v1/events/{id}", tag = "events", operation_id = "get_event", params(("id" = String, Path)),
     responses((status = 200, description = "The event", body = EventRecord)))]
 pub(super) async fn one(_: AnyToken, service: Data<Service>, id: Path<String>) -> Reply {
-    Ok(HttpResponse::Ok()
-        .json(events::find(&mut service.ledger.store.read().await?, &id).await?.ok_or_else(Problem::no_such_event)?))
+    Ok(HttpResponse::Ok().json(
+        service
+            .ledger
+            .events()
+            .find(&id)
+            .await?
+            .map(EventRecord::from)
+            .ok_or_else(Problem::no_such_event)?,
+    ))
 }
 
 /// An event's body, byte for byte
 #[utoipa::path(get, path = "/v1/events/{id}/body", tag = "events", params(("id" = String, Path)),
     responses((status = 200, description = "The bytes that were signed", content_type = "application/octet-stream")))]
 pub(super) async fn body(_: AnyToken, service: Data<Service>, id: Path<String>) -> Reply {
-    let body = events::body(&mut service.ledger.store.read().await?, &id).await?.ok_or_else(Problem::no_such_event)?;
-    Ok(HttpResponse::Ok().content_type("application/octet-stream").body(body))
+    let body = service
+        .ledger
+        .events()
+        .body(&id)
+        .await?
+        .ok_or_else(Problem::no_such_event)?;
+    Ok(HttpResponse::Ok()
+        .content_type("application/octet-stream")
+        .body(body))
 }
 
 /// Admin: rejected deliveries, oldest first
 #[utoipa::path(get, path = "/v1/quarantine", tag = "events",
-    params(("cause" = Option<String>, Query, description = "`no_secret_matches` or `timestamp_out_of_tolerance`"), Paging),
+    params(QuarantineParams, Paging),
     responses((status = 200, description = "A page", body = List<QuarantineRecord>)))]
-pub(super) async fn quarantined(_: AdminToken, service: Data<Service>, request: HttpRequest) -> Reply {
-    let mut params = Params::of(&request);
-    let (cause, page) = (params.choice("cause")?, params.page()?);
-    params.finish()?;
-    Ok(list_reply(quarantine::list(&mut service.ledger.store.read().await?, cause, page).await?))
+pub(super) async fn quarantined(
+    _: AdminToken,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Reply {
+    let (QuarantineParams { cause }, page) = Params::of(&request).paged()?;
+    Ok(list_reply(
+        service
+            .ledger
+            .quarantine()
+            .list(cause, page)
+            .await?
+            .map(QuarantineRecord::from),
+    ))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -61,5 +153,7 @@ struct Admitted {
 #[utoipa::path(post, path = "/v1/quarantine/{id}/admit", tag = "events", params(("id" = String, Path)),
     responses((status = 200, description = "It is an event now", body = Admitted)))]
 pub(super) async fn admit(_: AdminToken, service: Data<Service>, id: Path<String>) -> Reply {
-    Ok(HttpResponse::Ok().json(Admitted { event_id: service.inbox.admit(&id).await? }))
+    Ok(HttpResponse::Ok().json(Admitted {
+        event_id: service.inbox.admit(&id).await?,
+    }))
 }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod events;
+mod forwards;
 mod overview;
 mod resources;
 
@@ -10,12 +11,12 @@ use actix_web::web::{self, ServiceConfig};
 use serde::Serialize;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
-use utoipa::{IntoParams, OpenApi, ToSchema};
+use utoipa::{OpenApi, ToSchema};
 
 use super::problem::Problem;
 use super::{health, webhook};
+use crate::ledger::Page;
 use crate::projection::{Amount, Fact, FactState};
-use crate::store::Page;
 
 pub(super) use resources::{KINDS, Located};
 
@@ -31,8 +32,13 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at("/quarantine").get(events::quarantined))
         .service(at("/quarantine/{id}/admit").post(events::admit))
         .service(at("/changes").get(changes::feed))
-        .service(at("/forwards").get(changes::forwards))
-        .service(at("/forwards/retry").post(changes::retry))
+        .service(at("/forwards").get(forwards::list))
+        .service(at("/forwards/retry").post(forwards::retry_dead))
+        .service(at("/forwards/{id}/retry").post(forwards::retry_one))
+        .service(at("/forwards/{id}/skip").post(forwards::skip))
+        .service(at("/handlers").get(forwards::handlers))
+        .service(at("/handlers/{name}").delete(forwards::forget))
+        .service(at("/problems/{name}/acknowledge").post(overview::acknowledge))
         .service(at(KINDS).get(resources::list))
         .service(at(&format!("{KINDS}/{{id}}")).get(resources::one))
         .service(at(&format!("{KINDS}/{{id}}/history")).get(resources::history))
@@ -49,18 +55,10 @@ struct List<T> {
 }
 
 fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
-    HttpResponse::Ok().json(List { items: page.items, next: page.next.map(|next| next.to_string()) })
-}
-
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-#[expect(dead_code, reason = "only the OpenAPI document reads it")]
-struct Paging {
-    /// The `next` of the page before.
-    after: Option<String>,
-    /// A page of large items may hold fewer.
-    #[param(default = 100, minimum = 1, maximum = 1000)]
-    limit: Option<u16>,
+    HttpResponse::Ok().json(List {
+        items: page.items,
+        next: page.next.map(|next| next.to_string()),
+    })
 }
 
 #[derive(OpenApi)]
@@ -70,7 +68,8 @@ struct Paging {
         webhook::deliver, health::alive, health::ready, health::metrics,
         resources::list, resources::one, resources::history, resources::reconcile, resources::dismiss,
         events::list, events::one, events::body, events::quarantined, events::admit,
-        changes::feed, changes::forwards, changes::retry, overview::status, overview::report,
+        changes::feed, forwards::list, forwards::retry_dead, forwards::retry_one, forwards::skip,
+        forwards::handlers, forwards::forget, overview::status, overview::acknowledge, overview::report,
     ),
     components(schemas(Problem, Fact, FactState, Amount)),
     security(("token" = [])),
@@ -82,14 +81,30 @@ fn document() -> utoipa::openapi::OpenApi {
     document
         .components
         .get_or_insert_default()
-        .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+        .add_security_scheme(
+            "token",
+            SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)),
+        );
     let problem = ResponseBuilder::new()
         .description("A problem: 400 names the parameter, 401 and 403 are about the token, 503 may be retried")
         .content("application/problem+json", Content::new(Some(Ref::from_schema_name("Problem"))))
         .build();
-    for (_, item) in document.paths.paths.iter_mut().filter(|(path, _)| path.starts_with("/v1")) {
-        for operation in item.get.iter_mut().chain(&mut item.post) {
-            operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+    for (_, item) in document
+        .paths
+        .paths
+        .iter_mut()
+        .filter(|(path, _)| path.starts_with("/v1"))
+    {
+        for operation in item
+            .get
+            .iter_mut()
+            .chain(&mut item.post)
+            .chain(&mut item.delete)
+        {
+            operation
+                .responses
+                .responses
+                .insert("default".to_owned(), problem.clone().into());
         }
     }
     document

@@ -5,14 +5,13 @@ use actix_web::{HttpRequest, HttpResponse};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{List, Paging, list_reply};
+use super::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
-use crate::http::params::{Params, one_of};
+use crate::http::params::{NoFilter, Paging, Params, ResourceParams, one_of};
 use crate::http::problem::{Problem, Reply};
-use crate::ledger::{ActionError, HistoryEntry};
+use crate::ledger::resources::{HistoryEntry, Record, UnknownResource};
 use crate::projection::{Attention, Key, Kind, Resource};
-use crate::store::resources::{self, Record};
 
 pub(in crate::http) const KINDS: &str = "/{kind:payments|wallet-transactions|customer-deposits}";
 const MAX_DISMISSAL: usize = 32 << 10;
@@ -32,14 +31,20 @@ impl Located {
     }
 
     pub fn key(&self) -> Result<Key, Problem> {
-        Ok(Key { kind: Self::kind(&self.kind)?, id: self.id.clone() })
+        Ok(Key {
+            kind: Self::kind(&self.kind)?,
+            id: self.id.clone(),
+        })
     }
 
     pub async fn record(&self, service: &Service) -> Result<Record, Problem> {
         let key = self.key()?;
-        Ok(resources::find(&mut service.ledger.store.read().await?, &key)
+        Ok(service
+            .ledger
+            .resources()
+            .find(&key)
             .await?
-            .ok_or_else(|| ActionError::unknown(&key))?)
+            .ok_or(UnknownResource(key))?)
     }
 }
 
@@ -47,16 +52,20 @@ impl Located {
 #[utoipa::path(get, path = "/v1/{kind}", tag = "resources", operation_id = "list_resources",
     params(
         ("kind" = String, Path, description = "`payments`, `wallet-transactions` or `customer-deposits`"),
-        ("funding" = Option<String>, Query, description = "A state, or `none`"),
-        ("settlement" = Option<String>, Query, description = "A state, or `none`"),
-        ("attention" = Option<String>, Query, description = "A reason, or `any`"),
-        ("reference" = Option<String>, Query), ("walletId" = Option<String>, Query), ("txHash" = Option<String>, Query), Paging),
+        ResourceParams, Paging),
     responses((status = 200, description = "A page", body = List<Resource>)))]
-pub(super) async fn list(_: AnyToken, service: Data<Service>, kind: Path<String>, request: HttpRequest) -> Reply {
-    let mut params = Params::of(&request);
-    let (filter, page) = (params.filter(Located::kind(&kind)?)?, params.page()?);
-    params.finish()?;
-    let found = resources::list(&mut service.ledger.store.read().await?, &filter, page).await?;
+pub(super) async fn list(
+    _: AnyToken,
+    service: Data<Service>,
+    kind: Path<String>,
+    request: HttpRequest,
+) -> Reply {
+    let (params, page) = Params::of(&request).paged::<ResourceParams>()?;
+    let found = service
+        .ledger
+        .resources()
+        .list(&params.filter(Located::kind(&kind)?)?, page)
+        .await?;
     Ok(list_reply(found.map(|record| record.resource())))
 }
 
@@ -70,11 +79,20 @@ pub(super) async fn one(_: AnyToken, service: Data<Service>, path: Path<Located>
 /// A resource's events, fetches and dismissals, and what each did
 #[utoipa::path(get, path = "/v1/{kind}/{id}/history", tag = "resources", params(Located, Paging),
     responses((status = 200, description = "A page", body = List<HistoryEntry>)))]
-pub(super) async fn history(_: AnyToken, service: Data<Service>, path: Path<Located>, request: HttpRequest) -> Reply {
-    let mut params = Params::of(&request);
-    let page = params.page()?;
-    params.finish()?;
-    Ok(list_reply(service.ledger.history(path.record(&service).await?.seq, page).await?))
+pub(super) async fn history(
+    _: AnyToken,
+    service: Data<Service>,
+    path: Path<Located>,
+    request: HttpRequest,
+) -> Reply {
+    let (NoFilter {}, page) = Params::of(&request).paged()?;
+    Ok(list_reply(
+        service
+            .ledger
+            .resources()
+            .history(path.record(&service).await?.seq, page)
+            .await?,
+    ))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -87,8 +105,14 @@ struct Requested {
 #[utoipa::path(post, path = "/v1/{kind}/{id}/reconcile", tag = "resources", params(Located),
     responses((status = 202, description = "The fetch is due", body = Requested)))]
 pub(super) async fn reconcile(_: AnyToken, service: Data<Service>, path: Path<Located>) -> Reply {
-    service.ledger.request_fetches(&[path.key()?]).await?;
-    Ok(HttpResponse::Accepted().json(Requested { fetching: service.settings.api.is_some() }))
+    service
+        .ledger
+        .fetches()
+        .request(&[path.key()?], false)
+        .await?;
+    Ok(HttpResponse::Accepted().json(Requested {
+        fetching: service.settings.api.is_some(),
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -101,15 +125,31 @@ struct Dismissal {
 /// Admin: hide a reason for attention until something new causes it
 #[utoipa::path(post, path = "/v1/{kind}/{id}/dismiss", tag = "resources", params(Located), request_body = Dismissal,
     responses((status = 200, description = "The resource afterwards", body = Resource)))]
-pub(super) async fn dismiss(_: AdminToken, service: Data<Service>, path: Path<Located>, mut payload: Payload) -> Reply {
-    let bad_body =
-        |cause: String| Problem::bad_request(format!("the body must be {{\"reason\": …, \"note\": …}}: {cause}"));
+pub(super) async fn dismiss(
+    _: AdminToken,
+    service: Data<Service>,
+    path: Path<Located>,
+    mut payload: Payload,
+) -> Reply {
+    let bad_body = |cause: String| {
+        Problem::bad_request(format!(
+            "the body must be {{\"reason\": …, \"note\": …}}: {cause}"
+        ))
+    };
     let (body, _) = service
         .bodies
         .read(&mut payload, None, MAX_DISMISSAL)
         .await
         .map_err(|_| bad_body("it is too long, or cut short".to_owned()))?;
-    let Dismissal { reason, note } = serde_json::from_slice(&body).map_err(|error| bad_body(error.to_string()))?;
-    let reason: Attention = one_of(&reason, "").map_err(|error| Problem::bad_request(format!("reason: {error}")))?;
-    Ok(HttpResponse::Ok().json(service.ledger.dismiss(&path.key()?, reason, &note.unwrap_or_default()).await?))
+    let Dismissal { reason, note } =
+        serde_json::from_slice(&body).map_err(|error| bad_body(error.to_string()))?;
+    let reason: Attention =
+        one_of(&reason, "").map_err(|error| Problem::bad_request(format!("reason: {error}")))?;
+    Ok(HttpResponse::Ok().json(
+        service
+            .ledger
+            .resources()
+            .dismiss(&path.key()?, reason, &note.unwrap_or_default())
+            .await?,
+    ))
 }

@@ -1,7 +1,5 @@
 //! The work queue, and dismissal.
 
-use std::collections::HashMap;
-
 use actix_web::HttpRequest;
 use actix_web::web::{Data, Form, Path};
 use askama::Template;
@@ -12,10 +10,10 @@ use super::session::{Fields, Session};
 use super::words;
 use crate::http::Service;
 use crate::http::api::Located;
-use crate::http::params::{Params, one_of};
+use crate::http::params::one_of;
 use crate::http::problem::Problem;
+use crate::ledger::resources::Needy;
 use crate::projection::{Attention, Resource};
-use crate::store::{attention, resources};
 use crate::time::Timestamp;
 
 struct Item {
@@ -32,21 +30,38 @@ struct Queue {
     next: Option<String>,
 }
 
-pub(super) async fn queue(session: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
-    let (frame, mut params) = (Frame::new(session, &request), Params::of_form(&request));
-    let mut conn = service.ledger.store.read().await?;
-    let page = attention::queue(&mut conn, params.choice("reason")?, oldest_first(&mut params)?).await?;
-    let records =
-        resources::by_seqs(&mut conn, &page.items.iter().map(|item| item.resource).collect::<Vec<_>>()).await?;
-    let resources: HashMap<i64, Resource> = records.iter().map(|record| (record.seq, record.resource())).collect();
-    let items = page.items.iter().filter_map(|item| {
-        Some(Item {
-            reason: item.reason.parse().ok()?,
-            since: item.since,
-            resource: resources.get(&item.resource)?.clone(),
-        })
-    });
-    render(&Queue { next: frame.next(&page), items: items.collect(), frame })
+pub(super) async fn queue(
+    session: Session,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Rendered {
+    #[derive(serde::Deserialize)]
+    struct Wanted {
+        reason: Option<Attention>,
+    }
+    let (frame, (Wanted { reason }, page)) =
+        (Frame::new(session, &request), oldest_first(&request)?);
+    let page = service
+        .ledger
+        .resources()
+        .needing_attention(reason, page)
+        .await?;
+    let page = page.map(
+        |Needy {
+             record,
+             reason,
+             since,
+         }| Item {
+            reason,
+            since,
+            resource: record.resource(),
+        },
+    );
+    render(&Queue {
+        next: frame.next(&page),
+        items: page.items,
+        frame,
+    })
 }
 
 pub(super) async fn dismiss(
@@ -57,7 +72,12 @@ pub(super) async fn dismiss(
     form: Option<Form<Fields>>,
 ) -> Rendered {
     let fields = session.check(&request, form)?;
-    let reason = one_of(&fields.reason, "").map_err(|error| Problem::bad_request(format!("reason: {error}")))?;
-    service.ledger.dismiss(&path.key()?, reason, fields.note.trim()).await?;
+    let reason = one_of(&fields.reason, "")
+        .map_err(|error| Problem::bad_request(format!("reason: {error}")))?;
+    service
+        .ledger
+        .resources()
+        .dismiss(&path.key()?, reason, fields.note.trim())
+        .await?;
     Ok(Done::Dismissed.back_to(fields.next()))
 }

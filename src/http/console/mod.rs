@@ -4,6 +4,7 @@ mod attention;
 mod lists;
 mod overview;
 mod page;
+mod pushes;
 mod report;
 mod resource;
 mod session;
@@ -17,19 +18,29 @@ use super::api::KINDS;
 
 pub(crate) use session::sign_in_link;
 
-pub(super) const POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+pub(super) const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 pub(super) fn routes(config: &mut ServiceConfig) {
     let asset = |content_type: &'static str, text: &'static str| {
-        web::get().to(move || async move { HttpResponse::Ok().content_type(content_type).body(text) })
+        web::get()
+            .to(move || async move { HttpResponse::Ok().content_type(content_type).body(text) })
     };
     let of_resource = |action: &str| format!("{KINDS}/{{id}}{action}");
     config
         .app_data(FormConfig::default().limit(32 << 10))
-        .route("/console.css", asset("text/css; charset=utf-8", include_str!("console.css")))
-        .route("/icon.svg", asset("image/svg+xml", include_str!("icon.svg")))
-        .service(web::resource("/sign-in").get(session::by_link).post(session::by_token))
+        .route(
+            "/console.css",
+            asset("text/css; charset=utf-8", include_str!("console.css")),
+        )
+        .route(
+            "/icon.svg",
+            asset("image/svg+xml", include_str!("icon.svg")),
+        )
+        .service(
+            web::resource("/sign-in")
+                .get(session::by_link)
+                .post(session::by_token),
+        )
         .service(web::resource("/sign-out").post(session::sign_out))
         .service(web::resource("/").get(overview::show))
         .service(web::resource("/search").get(lists::search))
@@ -39,8 +50,12 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(web::resource("/quarantine").get(lists::quarantine))
         .service(web::resource("/quarantine/{id}/body").get(lists::quarantined_body))
         .service(web::resource("/quarantine/{id}/admit").post(lists::admit))
-        .service(web::resource("/pushes").get(lists::pushes))
-        .service(web::resource("/pushes/retry").post(lists::retry))
+        .service(web::resource("/pushes").get(pushes::list))
+        .service(web::resource("/pushes/retry").post(pushes::retry_dead))
+        .service(web::resource("/pushes/{handler}/{id}/retry").post(pushes::retry))
+        .service(web::resource("/pushes/{handler}/{id}/skip").post(pushes::skip))
+        .service(web::resource("/handlers/{name}/forget").post(pushes::forget))
+        .service(web::resource("/problems/{name}/acknowledge").post(overview::acknowledge))
         .service(web::resource("/report").get(report::show))
         .service(web::resource("/report.csv").get(report::download))
         .service(web::resource(KINDS).get(lists::resources))

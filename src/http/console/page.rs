@@ -3,11 +3,12 @@
 use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, ResponseError};
 use askama::Template;
+use serde::de::DeserializeOwned;
 
 use super::session::Session;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
-use crate::store::{Page, PageRequest};
+use crate::ledger::{Page, PageRequest};
 
 const ROWS: usize = 50;
 
@@ -25,11 +26,22 @@ pub(super) enum Done {
     Admitted,
     #[strum(message = "The dead pushes are being sent again.")]
     Retried,
+    #[strum(message = "It is being sent now. Reload in a moment to see how that went.")]
+    Hurried,
+    #[strum(message = "Skipped. Later changes of its resource go on.")]
+    Skipped,
+    #[strum(message = "Forgotten, with all that it was owed.")]
+    Forgotten,
+    #[strum(message = "Acknowledged. It comes back if there are more.")]
+    Acknowledged,
 }
 
 impl Done {
     pub fn back_to(self, page: &str) -> HttpResponse {
-        redirect(&format!("{page}{}done={self}", if page.contains('?') { '&' } else { '?' }))
+        redirect(&format!(
+            "{page}{}done={self}",
+            if page.contains('?') { '&' } else { '?' }
+        ))
     }
 }
 
@@ -44,8 +56,15 @@ impl Frame {
     pub fn new(session: Session, request: &HttpRequest) -> Self {
         let query = url::form_urlencoded::parse(request.query_string().as_bytes()).into_owned();
         let (done, query): (Vec<_>, _) = query.partition(|(name, _)| name == "done");
-        let notice = done.first().and_then(|(_, done)| strum::EnumMessage::get_message(&done.parse::<Done>().ok()?));
-        Self { form_token: session.form_token, notice, path: request.uri().path().to_owned(), query }
+        let notice = done
+            .first()
+            .and_then(|(_, done)| strum::EnumMessage::get_message(&done.parse::<Done>().ok()?));
+        Self {
+            form_token: session.form_token,
+            notice,
+            path: request.uri().path().to_owned(),
+            query,
+        }
     }
 
     pub fn is_in(&self, section: &str) -> bool {
@@ -54,15 +73,24 @@ impl Frame {
 
     /// What was asked for, to fill a form with again.
     pub fn asked(&self, name: &str) -> &str {
-        self.query.iter().find(|(given, _)| given == name).map_or("", |(_, value)| value)
+        self.query
+            .iter()
+            .find(|(given, _)| given == name)
+            .map_or("", |(_, value)| value)
     }
 
     /// This page's filters, at another place in its list.
     pub fn link(&self, after: Option<i64>) -> String {
         let mut query = url::form_urlencoded::Serializer::new(String::new());
-        query.extend_pairs(self.query.iter().filter(|(name, value)| name != "after" && !value.is_empty()));
+        query.extend_pairs(
+            self.query
+                .iter()
+                .filter(|(name, value)| name != "after" && !value.is_empty()),
+        );
         query.extend_pairs(after.map(|after| ("after", after.to_string())));
-        format!("{}?{}", self.path, query.finish()).trim_end_matches('?').to_owned()
+        format!("{}?{}", self.path, query.finish())
+            .trim_end_matches('?')
+            .to_owned()
     }
 
     pub fn next<T>(&self, page: &Page<T>) -> Option<String> {
@@ -70,24 +98,52 @@ impl Frame {
     }
 }
 
-pub(super) fn newest_first(params: &mut Params) -> Result<PageRequest, Problem> {
-    Ok(PageRequest { newest_first: true, ..oldest_first(params)? })
+/// A list's filters, and its page.
+pub(super) fn newest_first<T: DeserializeOwned>(
+    request: &HttpRequest,
+) -> Result<(T, PageRequest), Problem> {
+    oldest_first(request).map(|(filters, page)| {
+        (
+            filters,
+            PageRequest {
+                newest_first: true,
+                ..page
+            },
+        )
+    })
 }
 
-pub(super) fn oldest_first(params: &mut Params) -> Result<PageRequest, Problem> {
-    Ok(PageRequest { limit: ROWS, ..params.page()? })
+pub(super) fn oldest_first<T: DeserializeOwned>(
+    request: &HttpRequest,
+) -> Result<(T, PageRequest), Problem> {
+    Params::of_form(request).paged().map(|(filters, page)| {
+        (
+            filters,
+            PageRequest {
+                limit: ROWS,
+                ..page
+            },
+        )
+    })
 }
 
 pub(super) fn render(page: &impl Template) -> Rendered {
-    Ok(html(StatusCode::OK, page.render().map_err(anyhow::Error::from)?))
+    Ok(html(
+        StatusCode::OK,
+        page.render().map_err(anyhow::Error::from)?,
+    ))
 }
 
 fn html(status: StatusCode, text: String) -> HttpResponse {
-    HttpResponse::build(status).content_type("text/html; charset=utf-8").body(text)
+    HttpResponse::build(status)
+        .content_type("text/html; charset=utf-8")
+        .body(text)
 }
 
 pub(super) fn redirect(path: &str) -> HttpResponse {
-    HttpResponse::SeeOther().insert_header(("location", path)).finish()
+    HttpResponse::SeeOther()
+        .insert_header(("location", path))
+        .finish()
 }
 
 /// Bytes from outside. As plain text, under `nosniff` and a sandbox, no browser runs them.
@@ -99,10 +155,16 @@ pub(super) fn raw_body(bytes: impl Into<bytes::Bytes>) -> HttpResponse {
 }
 
 pub(super) fn attachment(name: &str, content_type: &'static str, bytes: Vec<u8>) -> HttpResponse {
-    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
+    let name = name.replace(
+        |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c),
+        "_",
+    );
     HttpResponse::Ok()
         .content_type(content_type)
-        .insert_header(("content-disposition", format!("attachment; filename=\"{name}\"")))
+        .insert_header((
+            "content-disposition",
+            format!("attachment; filename=\"{name}\""),
+        ))
         .body(bytes)
 }
 
@@ -110,14 +172,20 @@ pub(super) fn attachment(name: &str, content_type: &'static str, bytes: Vec<u8>)
 #[template(config = "src/http/console/askama.toml")]
 pub(super) enum PageError {
     #[template(path = "sign_in.html")]
-    SignIn { next: String, refused: bool, is_possible: bool },
+    SignIn {
+        next: String,
+        refused: bool,
+        is_possible: bool,
+    },
     #[template(path = "problem.html")]
     Problem { problem: Problem },
 }
 
 impl<E: Into<Problem>> From<E> for PageError {
     fn from(error: E) -> Self {
-        Self::Problem { problem: error.into() }
+        Self::Problem {
+            problem: error.into(),
+        }
     }
 }
 

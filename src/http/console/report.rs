@@ -9,8 +9,9 @@ use super::session::Session;
 use super::words;
 use crate::export;
 use crate::http::Service;
-use crate::http::params::Params;
-use crate::ledger::Report;
+use crate::http::params::{Params, PeriodParams};
+use crate::http::problem::Problem;
+use crate::ledger::report::Report;
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml", path = "report.html")]
@@ -19,12 +20,31 @@ struct Shown {
     report: Report,
 }
 
-pub(super) async fn show(session: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
-    let report = service.ledger.report(Params::of_form(&request).period()?).await?;
-    render(&Shown { frame: Frame::new(session, &request), report })
+async fn asked_for(service: &Service, request: &HttpRequest) -> Result<Report, Problem> {
+    Ok(service
+        .ledger
+        .reports()
+        .report(Params::of_form(request).parse::<PeriodParams>()?.period()?)
+        .await?)
+}
+
+pub(super) async fn show(
+    session: Session,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Rendered {
+    let report = asked_for(&service, &request).await?;
+    render(&Shown {
+        frame: Frame::new(session, &request),
+        report,
+    })
 }
 
 pub(super) async fn download(_: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
-    let report = service.ledger.report(Params::of_form(&request).period()?).await?;
-    Ok(attachment("report.csv", "text/csv; charset=utf-8", export::csv::report(&report)?))
+    let report = asked_for(&service, &request).await?;
+    Ok(attachment(
+        "report.csv",
+        "text/csv; charset=utf-8",
+        export::csv::report(&report)?,
+    ))
 }

@@ -11,11 +11,11 @@ use super::words;
 use crate::export::scenario::{self, Selection};
 use crate::http::Service;
 use crate::http::api::Located;
-use crate::http::params::Params;
+use crate::http::params::{NoFilter, Params};
 use crate::json::Json;
+use crate::ledger::PageRequest;
+use crate::ledger::forwards::Which;
 use crate::projection::{Fact, Resource};
-use crate::store::PageRequest;
-use crate::store::forwards::{self, Which};
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml", path = "resource.html")]
@@ -30,7 +30,15 @@ struct Shown {
 
 impl Shown {
     fn labels(&self) -> Vec<(&'static str, String)> {
-        let Resource { status, reference, network, wallet_id, tx_hash, version, .. } = self.resource.clone();
+        let Resource {
+            status,
+            reference,
+            network,
+            wallet_id,
+            tx_hash,
+            version,
+            ..
+        } = self.resource.clone();
         let version = version.map(|version| version.to_string());
         let all = [
             ("Reference", reference),
@@ -40,7 +48,9 @@ impl Shown {
             ("Wallet", wallet_id),
             ("Transaction", tx_hash),
         ];
-        all.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+        all.into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect()
     }
 }
 
@@ -51,14 +61,32 @@ pub(super) async fn show(
     request: HttpRequest,
 ) -> Rendered {
     let (frame, record) = (Frame::new(session, &request), path.record(&service).await?);
-    let page = newest_first(&mut Params::of_form(&request))?;
-    let history = service.ledger.history(record.seq, page).await?;
-    let pushes = PageRequest { after: None, limit: if page.after.is_none() { page.limit } else { 0 }, ..page };
-    let pushes = forwards::list(&mut service.ledger.store.read().await?, Which::Resource(record.seq), pushes).await?;
+    let (NoFilter {}, page) = newest_first(&request)?;
+    let history = service.ledger.resources().history(record.seq, page).await?;
+    let pushes = PageRequest {
+        after: None,
+        limit: if page.after.is_none() { page.limit } else { 0 },
+        ..page
+    };
+    let pushes = service
+        .ledger
+        .forwards()
+        .list(Which::Resource(record.seq), pushes)
+        .await?;
     let resource = record.resource();
-    let data = resource.data.as_ref().and_then(|data| serde_json::to_string_pretty(&Json::read(data).ok()?).ok());
+    let data = resource
+        .data
+        .as_ref()
+        .and_then(|data| serde_json::to_string_pretty(&Json::read(data).ok()?).ok());
     let (older, can_fetch) = (frame.next(&history), service.settings.api.is_some());
-    render(&Shown { lines: timeline::lines(history.items, pushes.items), frame, resource, older, data, can_fetch })
+    render(&Shown {
+        lines: timeline::lines(history.items, pushes.items),
+        frame,
+        resource,
+        older,
+        data,
+        can_fetch,
+    })
 }
 
 pub(super) async fn fetch(
@@ -70,15 +98,38 @@ pub(super) async fn fetch(
 ) -> Rendered {
     session.check(&request, form)?;
     let key = path.key()?;
-    service.ledger.request_fetches(std::slice::from_ref(&key)).await?;
+    service
+        .ledger
+        .fetches()
+        .request(std::slice::from_ref(&key), false)
+        .await?;
     Ok(Done::Requested.back_to(&words::resource_link(key.kind, &key.id)))
 }
 
-pub(super) async fn fixture(_: Session, service: Data<Service>, path: Path<Located>, request: HttpRequest) -> Rendered {
-    let (record, redact) = (path.record(&service).await?, Params::of_form(&request).text("redact")?.is_some());
+pub(super) async fn fixture(
+    _: Session,
+    service: Data<Service>,
+    path: Path<Located>,
+    request: HttpRequest,
+) -> Rendered {
+    #[derive(serde::Deserialize)]
+    struct Wanted {
+        redact: Option<String>,
+    }
+    let (record, redact) = (
+        path.record(&service).await?,
+        Params::of_form(&request)
+            .parse::<Wanted>()?
+            .redact
+            .is_some(),
+    );
     let mut selection = Selection::default();
-    selection.add_resource(&mut service.ledger.store.read().await?, record.seq).await?;
-    let name = if redact { record.key.kind.as_str() } else { &record.key.id };
+    selection.add_resource(&service.ledger, record.seq).await?;
+    let name = if redact {
+        record.key.kind.as_str()
+    } else {
+        &record.key.id
+    };
     Ok(attachment(
         &format!("{name}.scenario.json"),
         "application/json",

@@ -33,7 +33,10 @@ enum Pass {
 
 impl Pass {
     fn signed(self, token: &SecretString, expiry: i64) -> String {
-        let signature = hmac_sha256(token.expose_secret().as_bytes(), &[format!("{self} {expiry}").as_bytes()]);
+        let signature = hmac_sha256(
+            token.expose_secret().as_bytes(),
+            &[format!("{self} {expiry}").as_bytes()],
+        );
         format!("{expiry}.{}", hex::encode(signature))
     }
 
@@ -43,8 +46,18 @@ impl Pass {
 
     /// The token that signed it, unless it has expired.
     fn signer<'t>(self, pass: &str, tokens: &'t [SecretString]) -> Option<&'t SecretString> {
-        let expiry = pass.split_once('.')?.0.parse().ok().filter(|expiry| *expiry > Moment::now().unix_seconds())?;
-        tokens.iter().find(|token| self.signed(token, expiry).as_bytes().ct_eq(pass.as_bytes()).into())
+        let expiry = pass
+            .split_once('.')?
+            .0
+            .parse()
+            .ok()
+            .filter(|expiry| *expiry > Moment::now().unix_seconds())?;
+        tokens.iter().find(|token| {
+            self.signed(token, expiry)
+                .as_bytes()
+                .ct_eq(pass.as_bytes())
+                .into()
+        })
     }
 }
 
@@ -64,20 +77,33 @@ impl FromRequest for Session {
     type Future = Ready<Result<Self, PageError>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let tokens = request.app_data::<Data<Service>>().map_or(&[][..], |service| &service.settings.admin_tokens);
-        let cookie = request.cookie(COOKIE).filter(|cookie| Pass::Session.signer(cookie.value(), tokens).is_some());
-        ready(if auth::bearer(request).is_some_and(|offered| auth::is_among(offered, tokens)) {
-            Ok(Self { form_token: String::new() })
-        } else if let Some(cookie) = cookie {
-            Ok(Self { form_token: hex::encode(hmac_sha256(cookie.value().as_bytes(), &[b"form"])) })
-        } else {
-            let here = request.uri().path_and_query().filter(|_| request.method().is_safe());
-            Err(PageError::SignIn {
-                next: here.map_or("/".to_owned(), ToString::to_string),
-                refused: false,
-                is_possible: !tokens.is_empty(),
-            })
-        })
+        let tokens = request
+            .app_data::<Data<Service>>()
+            .map_or(&[][..], |service| &service.settings.admin_tokens);
+        let cookie = request
+            .cookie(COOKIE)
+            .filter(|cookie| Pass::Session.signer(cookie.value(), tokens).is_some());
+        ready(
+            if auth::bearer(request).is_some_and(|offered| auth::is_among(offered, tokens)) {
+                Ok(Self {
+                    form_token: String::new(),
+                })
+            } else if let Some(cookie) = cookie {
+                Ok(Self {
+                    form_token: hex::encode(hmac_sha256(cookie.value().as_bytes(), &[b"form"])),
+                })
+            } else {
+                let here = request
+                    .uri()
+                    .path_and_query()
+                    .filter(|_| request.method().is_safe());
+                Err(PageError::SignIn {
+                    next: here.map_or("/".to_owned(), ToString::to_string),
+                    refused: false,
+                    is_possible: !tokens.is_empty(),
+                })
+            },
+        )
     }
 }
 
@@ -96,7 +122,12 @@ impl Fields {
     /// Where to go afterwards: a path of this site, whatever was sent.
     pub fn next(&self) -> &str {
         let is_local = self.next.starts_with('/') && !self.next.starts_with("//");
-        if is_local && self.next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\') {
+        if is_local
+            && self
+                .next
+                .bytes()
+                .all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+        {
             &self.next
         } else {
             "/"
@@ -105,22 +136,34 @@ impl Fields {
 }
 
 impl Session {
-    pub fn check(&self, request: &HttpRequest, form: Option<Form<Fields>>) -> Result<Fields, PageError> {
+    pub fn check(
+        &self,
+        request: &HttpRequest,
+        form: Option<Form<Fields>>,
+    ) -> Result<Fields, PageError> {
         let fields = form.map(Form::into_inner).unwrap_or_default();
         refuse_other_sites(request)?;
-        let is_ours =
-            self.form_token.is_empty() || self.form_token.as_bytes().ct_eq(fields.form_token.as_bytes()).into();
+        let is_ours = self.form_token.is_empty()
+            || self
+                .form_token
+                .as_bytes()
+                .ct_eq(fields.form_token.as_bytes())
+                .into();
         if is_ours {
             Ok(fields)
         } else {
-            Err(forbidden("this form is not from your session; go back, reload the page and try again"))
+            Err(forbidden(
+                "this form is not from your session; go back, reload the page and try again",
+            ))
         }
     }
 }
 
 fn refuse_other_sites(request: &HttpRequest) -> Result<(), PageError> {
     match request.headers().get("sec-fetch-site") {
-        Some(site) if site != "same-origin" && site != "none" => Err(forbidden("another site sent this request")),
+        Some(site) if site != "same-origin" && site != "none" => {
+            Err(forbidden("another site sent this request"))
+        }
         _ => Ok(()),
     }
 }
@@ -129,7 +172,11 @@ fn forbidden(detail: &str) -> PageError {
     Problem::new(StatusCode::FORBIDDEN, detail).into()
 }
 
-pub(super) async fn by_token(service: Data<Service>, request: HttpRequest, Form(fields): Form<Fields>) -> Rendered {
+pub(super) async fn by_token(
+    service: Data<Service>,
+    request: HttpRequest,
+    Form(fields): Form<Fields>,
+) -> Rendered {
     refuse_other_sites(&request)?;
     let tokens = &service.settings.admin_tokens;
     let offered = fields.token.trim();
@@ -140,18 +187,38 @@ pub(super) async fn by_token(service: Data<Service>, request: HttpRequest, Form(
             is_possible: !tokens.is_empty(),
         });
     }
-    with_cookie(&request, fields.next(), Pass::Session.issue(&offered.into()), SESSION_LASTS)
+    with_cookie(
+        &request,
+        fields.next(),
+        Pass::Session.issue(&offered.into()),
+        SESSION_LASTS,
+    )
 }
 
 pub(super) async fn by_link(service: Data<Service>, request: HttpRequest) -> Rendered {
-    let (tokens, pass) = (&service.settings.admin_tokens, Params::of(&request).text("pass")?);
+    #[derive(Deserialize)]
+    struct Link {
+        pass: Option<String>,
+    }
+    let (tokens, Link { pass }) = (
+        &service.settings.admin_tokens,
+        Params::of(&request).parse()?,
+    );
     match pass.and_then(|pass| Pass::Link.signer(&pass, tokens)) {
         Some(token) => with_cookie(&request, "/", Pass::Session.issue(token), SESSION_LASTS),
-        None => Err(PageError::SignIn { next: "/".to_owned(), refused: false, is_possible: !tokens.is_empty() }),
+        None => Err(PageError::SignIn {
+            next: "/".to_owned(),
+            refused: false,
+            is_possible: !tokens.is_empty(),
+        }),
     }
 }
 
-pub(super) async fn sign_out(session: Session, request: HttpRequest, form: Option<Form<Fields>>) -> Rendered {
+pub(super) async fn sign_out(
+    session: Session,
+    request: HttpRequest,
+    form: Option<Form<Fields>>,
+) -> Rendered {
     session.check(&request, form)?;
     with_cookie(&request, "/", String::new(), Duration::ZERO)
 }
@@ -164,7 +231,9 @@ fn with_cookie(request: &HttpRequest, next: &str, value: String, lasts: Duration
         .secure(request.connection_info().scheme() == "https")
         .max_age(lasts.try_into().unwrap_or_default());
     let mut response = redirect(next);
-    response.add_cookie(&cookie.finish()).map_err(anyhow::Error::from)?;
+    response
+        .add_cookie(&cookie.finish())
+        .map_err(anyhow::Error::from)?;
     Ok(response)
 }
 
@@ -174,7 +243,10 @@ mod tests {
 
     #[test]
     fn a_pass_serves_its_own_purpose_and_token_until_it_expires() {
-        let (tokens, now) = ([SecretString::from("old"), SecretString::from("new")], Moment::now().unix_seconds());
+        let (tokens, now) = (
+            [SecretString::from("old"), SecretString::from("new")],
+            Moment::now().unix_seconds(),
+        );
         let accepts = |pass: &str| Pass::Session.signer(pass, &tokens).is_some();
         assert!(accepts(&Pass::Session.signed(&tokens[1], now + 60)));
         assert!(!accepts(&Pass::Session.signed(&tokens[1], now - 1)));

@@ -1,8 +1,8 @@
 //! A resource's history and pushes, in plain words.
 
 use super::words::{body_link, label};
-use crate::ledger::HistoryEntry;
-use crate::store::forwards::ForwardRecord;
+use crate::ledger::forwards::{Forward, ForwardStatus};
+use crate::ledger::resources::HistoryEntry;
 use crate::time::Timestamp;
 
 pub(super) struct Line {
@@ -25,36 +25,70 @@ impl Line {
 }
 
 /// Oldest first.
-pub(super) fn lines(history: Vec<HistoryEntry>, pushes: Vec<ForwardRecord>) -> Vec<Line> {
-    let mut lines: Vec<Line> =
-        history.iter().rev().flat_map(|entry| [Some(line(entry)), repeat(entry)]).flatten().collect();
+pub(super) fn lines(history: Vec<HistoryEntry>, pushes: Vec<Forward>) -> Vec<Line> {
+    let mut lines: Vec<Line> = history
+        .iter()
+        .rev()
+        .flat_map(|entry| [Some(line(entry)), repeat(entry)])
+        .flatten()
+        .collect();
     lines.extend(pushes.iter().rev().filter_map(push));
     lines.sort_by_key(|line| line.at);
     lines
 }
 
 fn line(entry: &HistoryEntry) -> Line {
-    let (reason, detail) = (entry.reason.as_deref().unwrap_or_default(), entry.detail.as_deref().unwrap_or_default());
+    let (reason, detail) = (
+        entry.reason.as_deref().unwrap_or_default(),
+        entry.detail.as_deref().unwrap_or_default(),
+    );
     let effect = effect(&entry.changed);
     let (sort, title, text) = match (entry.entry_type.as_str(), entry.outcome.as_deref()) {
-        ("event", Some("held")) => {
-            ("held", event_title(entry), format!("It could not be applied, and changed no fact: {detail}."))
-        }
-        ("event", _) if entry.late == Some(true) => {
-            ("late", event_title(entry), format!("It arrived after a newer event. {effect}"))
-        }
+        ("event", Some("held")) => (
+            "held",
+            event_title(entry),
+            format!("It could not be applied, and changed no fact: {detail}."),
+        ),
+        ("event", _) if entry.late == Some(true) => (
+            "late",
+            event_title(entry),
+            format!("It arrived after a newer event. {effect}"),
+        ),
         ("event", _) => ("event", event_title(entry), effect),
         ("fetch", Some("merged")) => ("fetch", fetch_title(reason), effect),
-        ("fetch", _) => ("fetch", fetch_title(reason), format!("It changed nothing: {detail}.")),
-        ("dismissal", _) => ("dismissal", format!("Dismissed: {}", label(reason).to_lowercase()), detail.to_owned()),
+        ("fetch", _) => (
+            "fetch",
+            fetch_title(reason),
+            format!("It changed nothing: {detail}."),
+        ),
+        ("dismissal", _) => (
+            "dismissal",
+            format!("Dismissed: {}", label(reason).to_lowercase()),
+            detail.to_owned(),
+        ),
         _ => ("rebuild", "Its events were read again".to_owned(), effect),
     };
-    Line { at: entry.at, sort, title, text, body: entry.event_id.as_ref().map(|id| body_link("events", id)) }
+    Line {
+        at: entry.at,
+        sort,
+        title,
+        text,
+        body: entry.event_id.as_ref().map(|id| body_link("events", id)),
+    }
 }
 
 fn event_title(entry: &HistoryEntry) -> String {
-    let version = entry.version.map(|version| format!(", version {version}")).unwrap_or_default();
-    format!("{}{version}", entry.event_type.as_deref().unwrap_or("An event with no type"))
+    let version = entry
+        .version
+        .map(|version| format!(", version {version}"))
+        .unwrap_or_default();
+    format!(
+        "{}{version}",
+        entry
+            .event_type
+            .as_deref()
+            .unwrap_or("An event with no type")
+    )
 }
 
 fn fetch_title(cause: &str) -> String {
@@ -74,7 +108,9 @@ fn effect(changed: &[String]) -> String {
     let sentence = |change: &String| match change.split_once('.') {
         Some(("status", status)) => format!("Relay's status became “{status}”."),
         Some((fact, "amount")) => format!("The {fact} amount changed."),
-        Some(("attention", reason)) => format!("It needs attention: {}.", label(reason).to_lowercase()),
+        Some(("attention", reason)) => {
+            format!("It needs attention: {}.", label(reason).to_lowercase())
+        }
         Some((fact, "review_required")) => format!("{} needs a review.", label(fact)),
         Some((fact, state)) => format!("{} became {state}.", label(fact)),
         None => "Only details changed.".to_owned(),
@@ -87,7 +123,10 @@ fn effect(changed: &[String]) -> String {
 }
 
 fn repeat(entry: &HistoryEntry) -> Option<Line> {
-    let (deliveries, at) = entry.deliveries.filter(|count| *count > 1).zip(entry.last_received_at)?;
+    let (deliveries, at) = entry
+        .deliveries
+        .filter(|count| *count > 1)
+        .zip(entry.last_received_at)?;
     Some(Line {
         at,
         sort: "repeat",
@@ -97,17 +136,40 @@ fn repeat(entry: &HistoryEntry) -> Option<Line> {
     })
 }
 
-/// One that has not been tried yet has no time to stand at.
-fn push(forward: &ForwardRecord) -> Option<Line> {
-    let ForwardRecord { handler, attempts, error, .. } = forward;
-    let whom =
-        if handler == crate::jobs::push::NAME { "your app".to_owned() } else { format!("the handler “{handler}”") };
-    let (title, text) = match error.as_ref().filter(|_| forward.status != "delivered") {
-        None => (format!("Told {whom}"), format!("It took the change, on try {attempts}.")),
+/// One that has not been tried is left out. One that was taken at once stands at its change's time.
+fn push(forward: &Forward) -> Option<Line> {
+    let Forward {
+        handler,
+        attempts,
+        error,
+        ..
+    } = Some(forward).filter(|forward| forward.attempts > 0)?;
+    let whom = if handler == crate::jobs::forward::push::NAME {
+        "your app".to_owned()
+    } else {
+        format!("the handler “{handler}”")
+    };
+    let (title, text) = match error
+        .as_ref()
+        .filter(|_| forward.status != ForwardStatus::Delivered)
+    {
+        None => (
+            format!("Told {whom}"),
+            format!("It took the change, on try {attempts}."),
+        ),
         Some(error) => (
             format!("Could not tell {whom}"),
-            format!("Try {attempts} failed: {error}. The push is {}.", forward.status),
+            format!(
+                "Try {attempts} failed: {error}. The push is {}.",
+                forward.status
+            ),
         ),
     };
-    Some(Line { at: forward.attempted_at?, sort: "push", title, text, body: None })
+    Some(Line {
+        at: forward.attempted_at.unwrap_or(forward.written_at),
+        sort: "push",
+        title,
+        text,
+        body: None,
+    })
 }

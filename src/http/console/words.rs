@@ -10,7 +10,10 @@ use crate::time::{Moment, Timestamp};
 pub(super) fn label(name: impl Display) -> String {
     let words = name.to_string().replace(['_', '-'], " ");
     let mut letters = words.chars();
-    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+    letters
+        .next()
+        .map(|first| first.to_uppercase().chain(letters).collect())
+        .unwrap_or_default()
 }
 
 /// `first` goes before the variants, unless it is empty.
@@ -23,7 +26,11 @@ pub(super) fn choices(variants: &[impl Display], first: &str) -> Vec<String> {
 }
 
 pub(super) fn resource_link(kind: impl Display, id: &str) -> String {
-    format!("/{}/{}", kind.to_string().parse().map_or("search", Kind::collection), url_segment(id))
+    format!(
+        "/{}/{}",
+        kind.to_string().parse().map_or("search", Kind::collection),
+        url_segment(id)
+    )
 }
 
 pub(super) fn body_link(list: &str, id: &str) -> String {
@@ -68,13 +75,21 @@ pub(super) fn explain(reason: &Attention) -> &'static str {
         Attention::Reversed => {
             "Relay once said funded or settled and no longer does, or once stated more money than it does now. If the order has shipped, look into it now."
         }
-        Attention::ReviewRequired => "Relay is holding money for a review. Follow it up with Relay.",
+        Attention::ReviewRequired => {
+            "Relay is holding money for a review. Follow it up with Relay."
+        }
         Attention::SettledWithoutFunding => {
             "Money went out that was never seen to come in. The funding event is probably late or lost."
         }
-        Attention::SettlementOverdue => "The money came in long ago, and has not been paid out. Ask Relay why.",
-        Attention::VersionConflict => "Two events of the same version disagree. An answer from Relay will decide.",
-        Attention::VersionGap => "An event is missing. It may still come, or an answer from Relay will make up for it.",
+        Attention::SettlementOverdue => {
+            "The money came in long ago, and has not been paid out. Ask Relay why."
+        }
+        Attention::VersionConflict => {
+            "Two events of the same version disagree. An answer from Relay will decide."
+        }
+        Attention::VersionGap => {
+            "An event is missing. It may still come, or an answer from Relay will make up for it."
+        }
     }
 }
 
@@ -82,7 +97,10 @@ pub(super) fn explain(reason: &Attention) -> &'static str {
 pub(super) fn figure(amount: impl Display) -> (String, String) {
     let amount = amount.to_string();
     let (whole, fraction) = amount.split_once('.').unwrap_or((&amount, ""));
-    (grouped(whole), format!(".{:0<2}", fraction.trim_end_matches('0')))
+    (
+        grouped(whole),
+        format!(".{:0<2}", fraction.trim_end_matches('0')),
+    )
 }
 
 pub(super) fn whole_figure(amount: impl Display) -> String {
@@ -92,12 +110,21 @@ pub(super) fn whole_figure(amount: impl Display) -> String {
 
 /// What came in, or for a withdrawal what went out.
 pub(super) fn main_amount(resource: &Resource) -> Option<&Amount> {
-    resource.fact(FactName::Funding).or(resource.fact(FactName::Settlement))?.amount.as_ref()
+    resource
+        .fact(FactName::Funding)
+        .or(resource.fact(FactName::Settlement))?
+        .amount
+        .as_ref()
 }
 
 pub(super) fn grouped(digits: impl Display) -> String {
     let digits = digits.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 

@@ -1,34 +1,37 @@
 //! Reads every stored body again, with another profile or the same one.
 //!
 //! 1. Plan: find the events that now name another resource.
-//! 2. In one transaction, carry each `funding.funded` over to its new id and put the profile in
-//!    force. From then on every instance reads with it.
-//! 3. Merge each resource's bodies afresh, and rewrite those that differ, a few at a time.
+//! 2. Carry each `funding.funded` over to its new id, and put the profile in force. From then on every instance
+//!    reads with it.
+//! 3. Merge each resource's bodies afresh, and rewrite those that differ or are damaged, a few at a time.
+//! 4. Correct the sums and counts.
 //!
-//! Each transaction leaves a ledger that a later run can finish.
+//! Each unit of work is short, and leaves a ledger that a later run can finish.
 
+mod mend;
+mod moves;
 mod plan;
-mod refold;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use tokio::time::Instant;
 
-use self::plan::Plan;
-use self::refold::refold;
-use super::Ledger;
-use super::apply::reading_row;
-use super::edit::Edit;
-use crate::projection::{Key, Summary};
+use self::plan::{Heirs, Plan};
+use super::events::readings::{self, ReadingRow};
+use super::resources::reread::Reader;
+use super::resources::{self, Record};
+use super::unit::{Mode, UnitOfWork};
+use super::{Ledger, PageRequest, head, profiles};
+use crate::projection::Key;
 use crate::relay::profile::Profile;
-use crate::store::journal::{self, JournalEntry};
-use crate::store::readings::{self, Effect, ReadingRow, Which};
-use crate::store::{PageRequest, head, profiles, resources};
 
 const PAGE: usize = 50;
+/// The most readings that are looked at under the ledger's lock, and how often that is tried.
+const MAX_UNDER_LOCK: usize = 2500;
+const MAX_TRIES: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Mode {
+pub(crate) enum RebuildMode {
     /// Writes nothing.
     Check,
     Write,
@@ -57,6 +60,8 @@ pub(crate) struct Outcome {
     pub different: usize,
     /// Resources that have signalled `funding.funded`, and whose events or answers name another id now.
     pub signalled_ids_changed: usize,
+    /// Damaged rows that are no one resource's: sums, counts, and records of events.
+    pub damaged: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -66,131 +71,219 @@ pub(crate) struct Outcome {
 )]
 pub(crate) struct WouldChangeIds(Key);
 
+struct Rebuild<'a> {
+    ledger: &'a Ledger,
+    plan: Plan,
+    mode: RebuildMode,
+    watcher: &'a mut dyn Watcher,
+    outcome: Outcome,
+}
+
 impl Ledger {
-    pub async fn rebuild(&self, document: &str, mode: Mode, watcher: &mut dyn Watcher) -> Result<Outcome> {
-        let mut plan = Plan::make(self, Profile::with(document)?, watcher).await?;
-        let mut outcome = Outcome::default();
-        if mode == Mode::Check {
-            outcome.signalled_ids_changed = plan.count_signalled(&mut self.store.read().await?).await?.0;
-        } else {
-            outcome.signalled_ids_changed = self.put_in_force(&mut plan, document, mode).await?;
-            self.reread_nameless(&plan.profile).await?;
+    pub async fn rebuild(
+        &self,
+        document: &str,
+        mode: RebuildMode,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Outcome> {
+        let plan = Plan::new(self, Profile::with(document)?).await?;
+        let mut rebuild = Rebuild {
+            ledger: self,
+            plan,
+            mode,
+            watcher,
+            outcome: Outcome::default(),
+        };
+        let writes = mode != RebuildMode::Check;
+        rebuild.outcome.damaged += mend::readings(self, writes).await?;
+        rebuild.look_ahead().await?;
+        if writes {
+            rebuild.put_in_force(document).await?;
+            rebuild.reread_nameless().await?;
         }
-        watcher.stage("resources", head::read(&mut self.store.read().await?).await?.resources);
-        let mut next = Some(PageRequest::first(PAGE));
-        while let Some(request) = next {
-            let page = resources::keys(&mut self.store.read().await?, request).await?;
-            next = request.following(&page);
-            outcome.different += self.rebuild_some(&mut plan, &page.items, mode, watcher).await?;
-            watcher.advance(page.items.len());
+        rebuild.reread_resources().await?;
+        rebuild.outcome.damaged += mend::totals(self, writes).await?;
+        Ok(Outcome {
+            signalled_ids_changed: rebuild.plan.signalled.len(),
+            ..rebuild.outcome
+        })
+    }
+}
+
+impl Rebuild<'_> {
+    /// Brings the plan up to date without the lock.
+    async fn look_ahead(&mut self) -> Result<()> {
+        let mut conn = self.ledger.store.read().await?;
+        let head = head::read(&mut conn).await?;
+        self.watcher.stage("events", head.applied + head.held);
+        self.plan
+            .catch_up(&mut conn, usize::MAX, &mut |done| {
+                self.watcher.advance(done)
+            })
+            .await?;
+        while let Some(heirs) = self.plan.next_heirs(&mut conn).await? {
+            if self.mode != RebuildMode::Check && !self.plan.signalled.is_empty() {
+                let mut unit = UnitOfWork::begin(self.ledger, Mode::Locked).await?;
+                self.carry_signals(&mut unit, heirs).await?;
+                unit.commit().await?;
+            }
         }
-        next = Some(PageRequest::first(PAGE));
-        while let Some(request) = next {
-            let mut page = plan.moves.targets(request).await?;
-            next = request.following(&page);
-            let known =
-                resources::by_keys(&mut self.store.read().await?, &page.items.iter().collect::<Vec<_>>()).await?;
-            page.items.retain(|key| known.iter().all(|record| record.key != *key));
-            outcome.different += self.rebuild_some(&mut plan, &page.items, mode, watcher).await?;
-        }
-        Ok(outcome)
+        Ok(())
     }
 
-    async fn put_in_force(&self, plan: &mut Plan, document: &str, mode: Mode) -> Result<usize> {
-        let mut edit = self.edit().await?;
-        if *edit.profile != plan.profile {
-            plan.catch_up(&mut edit.conn, &mut |_| {}).await?;
-            if edit.head.profile == 0 {
-                edit.install_profile("").await?; // So that the built-in one counts as replaced.
+    async fn carry_signals(&mut self, unit: &mut UnitOfWork<'_>, mut heirs: Heirs) -> Result<()> {
+        if let Some(key) = self
+            .plan
+            .signalled
+            .values()
+            .next()
+            .filter(|_| self.mode != RebuildMode::Force)
+        {
+            return Err(WouldChangeIds(key.clone()).into());
+        }
+        let mut entries = unit.load(&heirs.keys().collect::<Vec<_>>()).await?;
+        for (key, entry) in &mut entries {
+            entry.record.signal = entry.record.signal.take().or(heirs.remove(key));
+        }
+        unit.save(entries.into_values().collect()).await
+    }
+
+    async fn put_in_force(&mut self, document: &str) -> Result<()> {
+        for _ in 0..MAX_TRIES {
+            let mut unit = UnitOfWork::begin(self.ledger, Mode::Locked).await?;
+            if *unit.profiles.in_force != self.plan.profile {
+                if !self
+                    .plan
+                    .catch_up(&mut unit.conn, MAX_UNDER_LOCK, &mut |_| {})
+                    .await?
+                {
+                    unit.abandon().await?;
+                    self.look_ahead().await?;
+                    continue;
+                }
+                let mut heirs = Heirs::new();
+                while let Some(more) = self.plan.next_heirs(&mut unit.conn).await? {
+                    heirs.extend(more);
+                }
+                self.carry_signals(&mut unit, heirs).await?;
+                if unit.head.profile == 0 {
+                    unit.install_profile("")?; // So that the built-in one counts as replaced.
+                }
+                unit.install_profile(document)?;
             }
-            edit.install_profile(document).await?;
+            profiles::sql::mark_replaced_before(&mut unit.writes, unit.head.profile)?;
+            return unit.commit().await.map(drop);
         }
-        let (count, first) = plan.count_signalled(&mut edit.conn).await?;
-        if let Some(key) = first.filter(|_| mode != Mode::Force) {
-            return Err(WouldChangeIds(key).into());
-        }
-        plan.carry_signals(&mut edit).await?;
-        profiles::mark_replaced_before(&mut edit.conn, edit.head.profile).await?;
-        edit.commit().await?;
-        Ok(count)
+        bail!(
+            "events are applied faster than a rebuild can read them; run it again when the backlog is gone"
+        )
     }
 
     /// Held events that name no resource change none, but may be held for another reason now.
-    async fn reread_nameless(&self, profile: &Profile) -> Result<()> {
-        let mut next = Some(PageRequest::first(500));
-        while let Some(request) = next {
-            let mut edit = self.edit().await?;
-            let page = readings::scan(&mut edit.conn, Which::WithoutResource, request).await?;
-            next = request.following(&page);
-            let reread = page.items.iter().filter_map(|(old, event)| {
-                let reading = profile.read_event(&event.id, &event.body, event.received_at);
-                Some(reading_row(&reading, old.event, old.step)).filter(|new| reading.key.is_none() && new != old)
+    async fn reread_nameless(&mut self) -> Result<()> {
+        let (store, mut pager) = (&self.ledger.store, PageRequest::first(500).pager());
+        while let Some(held) = pager
+            .next(async |page| readings::nameless(&mut store.read().await?, page).await)
+            .await?
+        {
+            let reread = held.iter().filter_map(|(old, event)| {
+                let reading =
+                    self.plan
+                        .profile
+                        .read_event(&event.id, &event.body, event.received_at);
+                Some(ReadingRow::new(&reading, old.event, old.step))
+                    .filter(|new| reading.key.is_none() && new != old)
             });
-            readings::save(&mut edit.conn, &reread.collect::<Vec<ReadingRow>>()).await?;
-            edit.commit().await?;
+            let reread: Vec<ReadingRow> = reread.collect();
+            if !reread.is_empty() {
+                let mut unit = self.begin().await?;
+                readings::save(&mut unit.writes, &reread)?;
+                unit.commit().await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn reread_resources(&mut self) -> Result<()> {
+        let (store, mut pager) = (&self.ledger.store, PageRequest::first(PAGE).pager());
+        self.watcher.stage(
+            "resources",
+            head::read(&mut store.read().await?).await?.resources,
+        );
+        while let Some(keys) = pager
+            .next(async |page| resources::sql::keys(&mut store.read().await?, page).await)
+            .await?
+        {
+            self.reread_some(&keys).await?;
+            self.watcher.advance(keys.len());
+        }
+        let mut pager = PageRequest::first(PAGE).pager();
+        while let Some(mut keys) = pager.next(|page| self.plan.moves.targets(page)).await? {
+            let known =
+                resources::sql::by_keys(&mut store.read().await?, &keys.iter().collect::<Vec<_>>())
+                    .await?;
+            keys.retain(|key| known.iter().all(|record| record.key != *key));
+            self.reread_some(&keys).await?;
         }
         Ok(())
     }
 
     /// Looks without the lock first, since most resources turn out the same.
-    async fn rebuild_some(
-        &self,
-        plan: &mut Plan,
-        keys: &[Key],
-        mode: Mode,
-        watcher: &mut dyn Watcher,
-    ) -> Result<usize> {
-        let (mut stale, mut differences) = (Vec::new(), Vec::new());
-        let mut conn = self.store.snapshot().await?;
+    async fn reread_some(&mut self, keys: &[Key]) -> Result<()> {
+        let mut stale = Vec::new();
+        let mut conn = self.ledger.store.snapshot().await?;
         for key in keys {
-            let record = resources::by_keys(&mut conn, &[key]).await?.pop();
-            let refolded = refold(self, &mut conn, plan, key, record.as_ref()).await?;
-            if refolded.needs_writing {
-                stale.push(key);
-                differences.extend(refolded.difference);
+            let record = resources::sql::by_keys(&mut conn, &[key])
+                .await?
+                .pop()
+                .unwrap_or_else(|| Record::absent(key));
+            let arriving = self.plan.moves.arriving(key).await?;
+            let reread = Reader::new(&self.plan.profile, self.ledger)
+                .reread(&mut conn, &record, arriving)
+                .await?;
+            let faults = record.faults(&mut conn, &self.ledger.timing).await?;
+            if reread.needs_writing || !faults.is_empty() {
+                stale.push((key, reread.differences, faults));
             }
         }
         conn.rollback().await?;
-        if mode != Mode::Check && !stale.is_empty() {
-            let began = Instant::now();
-            let mut edit = self.edit().await?;
-            ensure!(*edit.profile == plan.profile, "another profile has come into force meanwhile; run rebuild again");
-            differences.clear();
-            for key in stale {
-                differences.extend(self.rewrite(&mut edit, plan, key).await?);
+        if self.mode != RebuildMode::Check && !stale.is_empty() {
+            let (began, mut unit, mut entries) = (Instant::now(), self.begin().await?, Vec::new());
+            for (key, differences, _) in &mut stale {
+                let mut entry = unit.load_one_as_stored(key).await?;
+                let arriving = self.plan.moves.arriving(key).await?;
+                let reread = Reader::new(&self.plan.profile, self.ledger)
+                    .reread(&mut unit.conn, &entry.record, arriving)
+                    .await?;
+                differences.clone_from(&reread.differences);
+                unit.replace(&mut entry, reread, None).await?;
+                entries.push(entry);
             }
-            edit.commit().await?;
-            self.store.give_way(began).await;
+            unit.save(entries).await?;
+            unit.commit().await?;
+            self.ledger.store.give_way(began).await;
         }
-        let count = differences.len();
-        differences.into_iter().try_for_each(|difference| watcher.found(difference))?;
-        Ok(count)
+        for (key, differences, faults) in stale {
+            let changes = [differences, faults].concat();
+            if !changes.is_empty() {
+                self.outcome.different += 1;
+                self.watcher.found(Difference {
+                    key: key.clone(),
+                    changes,
+                })?;
+            }
+        }
+        Ok(())
     }
+}
 
-    async fn rewrite(&self, edit: &mut Edit<'_>, plan: &mut Plan, key: &Key) -> Result<Option<Difference>> {
-        let mut entry = edit.open_one(key).await?;
-        let refolded = refold(self, &mut edit.conn, plan, key, Some(&entry.record)).await?;
-        readings::save(&mut edit.conn, &refolded.readings).await?;
-        for fetch in &refolded.fetches {
-            journal::revise(&mut edit.conn, fetch).await?;
-        }
-        edit.head.held += refolded.newly_held;
-        edit.head.applied -= refolded.newly_held;
-        let effect = Summary::of(&refolded.projection).effect(&Summary::of(&entry.record.projection));
-        (entry.record.projection, entry.record.listed) = (refolded.projection, refolded.listed);
-        if refolded.difference.is_some() {
-            let line = JournalEntry {
-                step: edit.next_step(),
-                resource: entry.record.seq,
-                at: edit.now,
-                entry_type: journal::REBUILD.to_owned(),
-                effect: Effect(effect),
-                ..JournalEntry::default()
-            };
-            journal::add(&mut edit.conn, &line, None).await?;
-            edit.announce(&mut entry)?;
-        }
-        edit.save(vec![entry]).await?;
-        Ok(refolded.difference)
+impl<'a> Rebuild<'a> {
+    async fn begin(&mut self) -> Result<UnitOfWork<'a>> {
+        let unit = UnitOfWork::begin(self.ledger, Mode::Locked).await?;
+        ensure!(
+            *unit.profiles.in_force == self.plan.profile,
+            "another profile has come into force meanwhile; run rebuild again"
+        );
+        Ok(unit)
     }
 }

@@ -36,17 +36,46 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start_new() -> Self {
-        let folder = tempfile::Builder::new().prefix("relay-pg-").tempdir().unwrap().keep();
-        let mut cluster =
-            Self { is_root: folder.metadata().unwrap().uid() == 0, folder, port: free_port(), janitor: None };
+        let folder = tempfile::Builder::new()
+            .prefix("relay-pg-")
+            .tempdir()
+            .unwrap()
+            .keep();
+        let mut cluster = Self {
+            is_root: folder.metadata().unwrap().uid() == 0,
+            folder,
+            port: free_port(),
+            janitor: None,
+        };
         cluster.own(&cluster.folder);
         let script = r#"read _; "$0" -D "$1" -m immediate stop; rm -rf "$1""#;
         let mut janitor = cluster.command("sh".into());
-        janitor.args(["-c", script]).arg(PROGRAMS.as_ref().unwrap().join("pg_ctl")).arg(&cluster.folder);
+        janitor
+            .args(["-c", script])
+            .arg(PROGRAMS.as_ref().unwrap().join("pg_ctl"))
+            .arg(&cluster.folder);
         cluster.janitor = Some(
-            janitor.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
+            janitor
+                .process_group(0)
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
         );
-        cluster.run("initdb", &["-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"]);
+        cluster.run(
+            "initdb",
+            &[
+                "-U",
+                "postgres",
+                "-A",
+                "trust",
+                "-E",
+                "UTF8",
+                "--locale=C",
+                "--no-sync",
+            ],
+        );
         cluster.start();
         cluster
     }
@@ -75,12 +104,26 @@ impl Cluster {
             .args(arguments)
             .output()
             .unwrap();
-        assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{program}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 
     pub fn start(&self) {
         let options = format!("-p {} -h 127.0.0.1 -k '' -c max_connections=300", self.port);
-        self.run("pg_ctl", &["-l", self.folder.join("log").to_str().unwrap(), "-o", &options, "-w", "start"]);
+        self.run(
+            "pg_ctl",
+            &[
+                "-l",
+                self.folder.join("log").to_str().unwrap(),
+                "-o",
+                &options,
+                "-w",
+                "start",
+            ],
+        );
     }
 
     /// Writes files into its folder, and restarts it.
@@ -106,7 +149,10 @@ impl Cluster {
 
     pub fn new_database(&self) -> String {
         let name = format!("t{:016x}", fastrand::u64(..));
-        execute(&self.url("postgres", "postgres"), &format!("CREATE DATABASE {name}"));
+        execute(
+            &self.url("postgres", "postgres"),
+            &format!("CREATE DATABASE {name}"),
+        );
         self.url("postgres", &name)
     }
 }

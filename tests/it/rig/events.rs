@@ -25,7 +25,8 @@ pub fn payment_data(id: &str, stage: &str) -> Value {
         "expired" => ("expired", "0", "100.00"),
         _ => ("successful", "100.00", "0"),
     };
-    let data = json!({ "txId": id, "status": status, "confirmedAmount": paid, "outstandingAmount": due });
+    let data =
+        json!({ "txId": id, "status": status, "confirmedAmount": paid, "outstandingAmount": due });
     if stage == "settled" {
         data.with(json!({ "settlementStatus": "settled", "settledAmount": "99.00" }))
     } else {
@@ -34,13 +35,20 @@ pub fn payment_data(id: &str, stage: &str) -> Value {
 }
 
 pub fn payment(id: &str, version: i64, stage: &str) -> Value {
-    event(&format!("payment_intent.{stage}"), version, payment_data(id, stage))
+    event(
+        &format!("payment_intent.{stage}"),
+        version,
+        payment_data(id, stage),
+    )
 }
 
 /// Whole lives of payments, shuffled, with a fifth of the events repeated.
 pub fn stream(prefix: &str, payments: usize, seed: u64) -> Vec<Value> {
     let life = |number| {
-        STAGES.iter().zip(1..).map(move |(stage, version)| payment(&format!("{prefix}-{number}"), version, stage))
+        STAGES
+            .iter()
+            .zip(1..)
+            .map(move |(stage, version)| payment(&format!("{prefix}-{number}"), version, stage))
     };
     let mut events: Vec<Value> = (0..payments).flat_map(life).collect();
     events.extend(events.iter().step_by(5).cloned().collect::<Vec<_>>());
@@ -50,7 +58,11 @@ pub fn stream(prefix: &str, payments: usize, seed: u64) -> Vec<Value> {
 
 pub fn deposit(id: &str, version: i64, name: &str) -> Value {
     let deposit = json!({ "id": id, "amount": "100.00", "merchantAmount": "99.00", "feeAmount": "1.00", "token": "USDC", "network": "base", "hash": format!("0x{id}") });
-    event(&format!("customer_wallet.{name}"), version, json!({ "wallet": { "id": "CW-1" }, "deposit": deposit }))
+    event(
+        &format!("customer_wallet.{name}"),
+        version,
+        json!({ "wallet": { "id": "CW-1" }, "deposit": deposit }),
+    )
 }
 
 pub trait Edit {
@@ -62,7 +74,9 @@ pub trait Edit {
 
 impl Edit for Value {
     fn with(mut self, patch: Value) -> Self {
-        let (Value::Object(members), true) = (patch.clone(), self.is_object()) else { return patch };
+        let (Value::Object(members), true) = (patch.clone(), self.is_object()) else {
+            return patch;
+        };
         for (name, value) in members {
             self[&name] = self[&name].take().with(value);
         }
@@ -80,7 +94,12 @@ impl Edit for Value {
 
 pub fn digest(body: &[u8], timestamp: impl std::fmt::Display, secret: &str) -> String {
     let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).unwrap();
-    hex::encode(mac.chain_update(format!("{timestamp}.")).chain_update(body).finalize().into_bytes())
+    hex::encode(
+        mac.chain_update(format!("{timestamp}."))
+            .chain_update(body)
+            .finalize()
+            .into_bytes(),
+    )
 }
 
 pub fn signature(body: &[u8], secret: &str, skew: i64) -> String {

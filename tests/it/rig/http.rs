@@ -12,9 +12,13 @@ use serde_json::Value;
 /// Below the ports that the system hands out, so that a restart finds its own still free.
 pub fn free_port() -> u16 {
     static NEXT: AtomicU32 = AtomicU32::new(0);
-    let candidates =
-        (0..1000).map(|_| 10_000 + (std::process::id() * 997 + NEXT.fetch_add(1, Ordering::Relaxed)) % 22_000);
-    candidates.map(|port| port as u16).find(|port| TcpStream::connect(("127.0.0.1", *port)).is_err()).unwrap()
+    let candidates = (0..1000).map(|_| {
+        10_000 + (std::process::id() * 997 + NEXT.fetch_add(1, Ordering::Relaxed)) % 22_000
+    });
+    candidates
+        .map(|port| port as u16)
+        .find(|port| TcpStream::connect(("127.0.0.1", *port)).is_err())
+        .unwrap()
 }
 
 /// A request or a response.
@@ -35,13 +39,28 @@ impl Message {
             .lines()
             .take_while(|line| !line.as_ref().is_ok_and(String::is_empty))
             .collect::<io::Result<Vec<_>>>()?;
-        let target =
-            lines.first().and_then(|line| line.split(' ').nth(1)).ok_or(io::ErrorKind::UnexpectedEof)?.to_owned();
+        let target = lines
+            .first()
+            .and_then(|line| line.split(' ').nth(1))
+            .ok_or(io::ErrorKind::UnexpectedEof)?
+            .to_owned();
         let fields = lines.iter().filter_map(|line| line.split_once(": "));
-        let headers: HashMap<_, _> = fields.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
-        let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+        let headers: HashMap<_, _> = fields
+            .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+            .collect();
+        let mut body = vec![
+            0;
+            headers
+                .get("content-length")
+                .map_or(0, |length| length.parse().unwrap())
+        ];
         reader.read_exact(&mut body)?;
-        Ok(Self { target, headers, body, at: Instant::now() })
+        Ok(Self {
+            target,
+            headers,
+            body,
+            at: Instant::now(),
+        })
     }
 
     pub fn status(&self) -> u16 {
@@ -53,7 +72,8 @@ impl Message {
     }
 
     pub fn json(&self) -> Value {
-        serde_json::from_slice(&self.body).unwrap_or_else(|error| panic!("{error}: {}", self.text()))
+        serde_json::from_slice(&self.body)
+            .unwrap_or_else(|error| panic!("{error}: {}", self.text()))
     }
 
     pub fn last_segment(&self) -> &str {
@@ -62,9 +82,10 @@ impl Message {
 }
 
 pub fn head(method: &str, path: &str, headers: &[(&str, &str)]) -> String {
-    headers.iter().fold(format!("{method} {path} HTTP/1.1\r\nhost: test\r\n"), |head, (name, value)| {
-        format!("{head}{name}: {value}\r\n")
-    }) + "\r\n"
+    headers.iter().fold(
+        format!("{method} {path} HTTP/1.1\r\nhost: test\r\n"),
+        |head, (name, value)| format!("{head}{name}: {value}\r\n"),
+    ) + "\r\n"
 }
 
 pub fn connect(port: u16) -> io::Result<TcpStream> {
@@ -74,9 +95,19 @@ pub fn connect(port: u16) -> io::Result<TcpStream> {
     Ok(stream)
 }
 
-pub fn request(port: u16, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> io::Result<Message> {
+pub fn request(
+    port: u16,
+    method: &str,
+    path: &str,
+    headers: &[(&str, &str)],
+    body: &[u8],
+) -> io::Result<Message> {
     let mut stream = connect(port)?;
-    let head = head(method, path, &[headers, &[("content-length", &body.len().to_string())]].concat());
+    let head = head(
+        method,
+        path,
+        &[headers, &[("content-length", &body.len().to_string())]].concat(),
+    );
     // A refusal may come before the whole body is sent.
     let _ = stream.write_all(&[head.as_bytes(), body].concat());
     Message::read(stream)
@@ -105,11 +136,19 @@ impl Peer {
     pub fn new(answer: impl Fn(&Message, usize) -> Answer + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
-        let peer =
-            Self { url: format!("http://127.0.0.1:{port}"), port, calls: Arc::default(), stopped: Arc::default() };
+        let peer = Self {
+            url: format!("http://127.0.0.1:{port}"),
+            port,
+            calls: Arc::default(),
+            stopped: Arc::default(),
+        };
         let (calls, stopped, answer) = (peer.calls.clone(), peer.stopped.clone(), Arc::new(answer));
         std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {
+            for mut stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !stopped.load(Ordering::SeqCst))
+            {
                 let (calls, answer) = (calls.clone(), answer.clone());
                 std::thread::spawn(move || {
                     let call = Message::read(&stream)?;
@@ -118,7 +157,10 @@ impl Peer {
                     calls.push(call.clone());
                     drop(calls);
                     let Answer(code, headers, body) = answer(&call, earlier);
-                    let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+                    let headers: String = headers
+                        .iter()
+                        .map(|(name, value)| format!("{name}: {value}\r\n"))
+                        .collect();
                     stream.write_all(
                         format!(
                             "HTTP/1.1 {code} X\r\nconnection: close\r\n{headers}content-length: {}\r\n\r\n{body}",
@@ -140,9 +182,24 @@ impl Peer {
         self.calls.lock().unwrap().len()
     }
 
+    /// Of each push of one resource.
+    pub fn revisions(&self, id: &str) -> Vec<i64> {
+        let resources = self
+            .calls()
+            .into_iter()
+            .map(|call| call.json()["resource"].clone());
+        resources
+            .filter(|resource| resource["id"] == id)
+            .map(|resource| resource["revision"].as_i64().unwrap())
+            .collect()
+    }
+
     /// The id that each GET asked for.
     pub fn asked(&self) -> Vec<String> {
-        self.calls().iter().map(|call| call.last_segment().to_owned()).collect()
+        self.calls()
+            .iter()
+            .map(|call| call.last_segment().to_owned())
+            .collect()
     }
 }
 

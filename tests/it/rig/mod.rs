@@ -45,9 +45,16 @@ macro_rules! on_both {
 /// Whether the test can go on. A skip is said aloud, and in CI it is a failure.
 pub fn has(what: &str, present: bool) -> bool {
     if !present {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "{what} is missing, and CI must run every test");
+        assert!(
+            std::env::var("CI").as_deref() != Ok("true"),
+            "{what} is missing, and CI must run every test"
+        );
         // Past the harness, which hides what a passing test prints.
-        let _ = writeln!(std::io::stderr(), "SKIPPED {}: {what} is missing", std::thread::current().name().unwrap());
+        let _ = writeln!(
+            std::io::stderr(),
+            "SKIPPED {}: {what} is missing",
+            std::thread::current().name().unwrap()
+        );
     }
     present
 }
@@ -57,7 +64,9 @@ pub fn has_program(name: &str) -> bool {
 }
 
 pub fn on_path(name: &str) -> Option<std::path::PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(name))
+        .find(|path| path.is_file())
 }
 
 /// Waits until `look` gives `expected`.
@@ -69,7 +78,10 @@ pub fn eventually<T: PartialEq<E> + Debug, E: Debug>(expected: E, mut look: impl
         if found == expected {
             return;
         }
-        assert!(Instant::now() < deadline, "expected {expected:?}, and still found {found:?}");
+        assert!(
+            Instant::now() < deadline,
+            "expected {expected:?}, and still found {found:?}"
+        );
         std::thread::sleep(Duration::from_millis(25));
     }
 }

@@ -26,8 +26,13 @@ pub struct Ran {
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { code: output.status.code().unwrap(), out, err }
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self {
+            code: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 
     /// Asserts the exit code, and gives all that was printed.
@@ -39,7 +44,8 @@ impl Ran {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
     }
 }
 
@@ -69,13 +75,20 @@ impl Service {
             Db::Sqlite => format!("sqlite://{}/relay.db", folder.path().display()),
             Db::Postgres => SHARED_CLUSTER.new_database(),
         };
-        Self { folder, port, admin_port, program: vec![BINARY.to_owned()], settings: BTreeMap::new(), process: None }
-            .with("RECEIVER_DATABASE_URL", url)
-            .with("RELAY_WEBHOOK_SECRET", SECRET)
-            .with("RECEIVER_ADMIN_TOKEN", ADMIN_TOKEN)
-            .with("RECEIVER_APP_TOKEN", APP_TOKEN)
-            .with("RECEIVER_LISTEN", format!("127.0.0.1:{port}"))
-            .with("RECEIVER_ADMIN_LISTEN", format!("127.0.0.1:{admin_port}"))
+        Self {
+            folder,
+            port,
+            admin_port,
+            program: vec![BINARY.to_owned()],
+            settings: BTreeMap::new(),
+            process: None,
+        }
+        .with("RECEIVER_DATABASE_URL", url)
+        .with("RELAY_WEBHOOK_SECRET", SECRET)
+        .with("RECEIVER_ADMIN_TOKEN", ADMIN_TOKEN)
+        .with("RECEIVER_APP_TOKEN", APP_TOKEN)
+        .with("RECEIVER_LISTEN", format!("127.0.0.1:{port}"))
+        .with("RECEIVER_ADMIN_LISTEN", format!("127.0.0.1:{admin_port}"))
     }
 
     pub fn on(url: &str) -> Self {
@@ -84,8 +97,13 @@ impl Service {
 
     /// Another instance, with the same settings and database.
     pub fn sibling(&self) -> Self {
-        let shared = self.settings.iter().filter(|(name, _)| !name.ends_with("_LISTEN"));
-        shared.fold(Self::new(Db::Sqlite), |sibling, (name, value)| sibling.with(name, value))
+        let shared = self
+            .settings
+            .iter()
+            .filter(|(name, _)| !name.ends_with("_LISTEN"));
+        shared.fold(Self::new(Db::Sqlite), |sibling, (name, value)| {
+            sibling.with(name, value)
+        })
     }
 
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
@@ -103,11 +121,13 @@ impl Service {
     }
 
     pub fn fetching_from(self, api: &Peer) -> Self {
-        self.with("RELAY_API_URL", &api.url).with("RELAY_ACCESS_KEY", ACCESS_KEY)
+        self.with("RELAY_API_URL", &api.url)
+            .with("RELAY_ACCESS_KEY", ACCESS_KEY)
     }
 
     pub fn pushing_to(self, app: &Peer) -> Self {
-        self.with("RECEIVER_FORWARD_URL", &app.url).with("RECEIVER_FORWARD_SECRET", FORWARD_SECRET)
+        self.with("RECEIVER_FORWARD_URL", &app.url)
+            .with("RECEIVER_FORWARD_SECRET", FORWARD_SECRET)
     }
 
     pub fn url(&self) -> &str {
@@ -144,10 +164,20 @@ impl Service {
     }
 
     pub fn spawn(&mut self) {
-        let log = File::options().create(true).append(true).open(self.path("log")).unwrap();
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .open(self.path("log"))
+            .unwrap();
         let mut command = self.command(&self.program[0]);
         self.process = Some(
-            command.args(&self.program[1..]).arg("serve").stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap(),
+            command
+                .args(&self.program[1..])
+                .arg("serve")
+                .stdout(log.try_clone().unwrap())
+                .stderr(log)
+                .spawn()
+                .unwrap(),
         );
     }
 
@@ -165,8 +195,13 @@ impl Service {
 
     pub fn await_ready(&mut self) {
         eventually(true, || {
-            assert!(self.process.as_mut().unwrap().try_wait().unwrap().is_none(), "it exited:\n{}", self.log());
-            request(self.admin_port, "GET", "/readyz", &[], b"").is_ok_and(|reply| reply.status() == 200)
+            assert!(
+                self.process.as_mut().unwrap().try_wait().unwrap().is_none(),
+                "it exited:\n{}",
+                self.log()
+            );
+            request(self.admin_port, "GET", "/readyz", &[], b"")
+                .is_ok_and(|reply| reply.status() == 200)
         });
     }
 
@@ -177,7 +212,9 @@ impl Service {
     /// On Linux.
     pub fn peak_memory_mib(&self) -> usize {
         let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
-        let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        let kib = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
         kib.unwrap().parse::<usize>().unwrap().div_ceil(1024)
     }
 
@@ -186,6 +223,13 @@ impl Service {
             process.kill().unwrap();
             process.wait().unwrap();
         }
+    }
+
+    /// As a deploy does.
+    pub fn stop(&mut self) {
+        send_signal("TERM", [self.pid()]);
+        eventually(Some(0), || self.exit_code());
+        self.process = None;
     }
 
     pub fn exit_code(&mut self) -> Option<i32> {
@@ -197,7 +241,14 @@ impl Service {
     }
 
     pub fn post_signed(&self, body: &[u8], signature: &str) -> Message {
-        request(self.port, "POST", "/relay/webhooks", &[("relay-signature", signature)], body).unwrap()
+        request(
+            self.port,
+            "POST",
+            "/relay/webhooks",
+            &[("relay-signature", signature)],
+            body,
+        )
+        .unwrap()
     }
 
     pub fn post(&self, body: &[u8]) -> u16 {
@@ -219,8 +270,14 @@ impl Service {
     }
 
     pub fn call(&self, method: &str, path: &str, body: &str) -> Message {
-        request(self.admin_port, method, path, &[("authorization", &format!("Bearer {ADMIN_TOKEN}"))], body.as_bytes())
-            .unwrap()
+        request(
+            self.admin_port,
+            method,
+            path,
+            &[("authorization", &format!("Bearer {ADMIN_TOKEN}"))],
+            body.as_bytes(),
+        )
+        .unwrap()
     }
 
     #[track_caller]
@@ -235,6 +292,10 @@ impl Service {
     }
 
     #[track_caller]
+    pub fn problems(&self) -> Value {
+        pluck(self.status()["problems"].as_array().unwrap(), "name")
+    }
+
     pub fn payment(&self, id: &str) -> Value {
         self.get(&format!("/v1/payments/{id}"))
     }
@@ -245,14 +306,21 @@ impl Service {
     }
 
     pub fn reconcile(&self, id: &str) {
-        assert_eq!(self.call("POST", &format!("/v1/payments/{id}/reconcile"), "").status(), 202);
+        assert_eq!(
+            self.call("POST", &format!("/v1/payments/{id}/reconcile"), "")
+                .status(),
+            202
+        );
     }
 
     /// Every item of a list, or of the feed.
     pub fn all(&self, path: &str) -> Vec<Value> {
         let (mut items, mut after) = (Vec::new(), String::new());
         loop {
-            let page = self.get(&format!("{path}{}limit=700{after}", if path.contains('?') { '&' } else { '?' }));
+            let page = self.get(&format!(
+                "{path}{}limit=700{after}",
+                if path.contains('?') { '&' } else { '?' }
+            ));
             let found = page["items"].as_array().unwrap();
             items.extend(found.iter().cloned());
             match page["next"].as_str().filter(|_| !found.is_empty()) {
@@ -264,11 +332,15 @@ impl Service {
 
     /// The id of the resource of each `funding.funded` in the feed, sorted.
     pub fn signalled(&self) -> Vec<String> {
-        let signals = self
-            .all("/v1/changes")
-            .into_iter()
-            .filter(|change| change["transitions"].as_array().unwrap().contains(&json!("funding.funded")));
-        let mut ids: Vec<_> = signals.map(|change| change["resource"]["id"].as_str().unwrap().to_owned()).collect();
+        let signals = self.all("/v1/changes").into_iter().filter(|change| {
+            change["transitions"]
+                .as_array()
+                .unwrap()
+                .contains(&json!("funding.funded"))
+        });
+        let mut ids: Vec<_> = signals
+            .map(|change| change["resource"]["id"].as_str().unwrap().to_owned())
+            .collect();
         ids.sort();
         ids
     }
@@ -297,14 +369,25 @@ impl Drop for Service {
             let log = self.log();
             eprintln!(
                 "{}",
-                log.lines().rev().filter(|line| !line.contains("INFO applied")).take(15).collect::<Vec<_>>().join("\n")
+                log.lines()
+                    .rev()
+                    .filter(|line| !line.contains("INFO applied"))
+                    .take(15)
+                    .collect::<Vec<_>>()
+                    .join("\n")
             );
         }
     }
 }
 
 pub fn post_to(port: u16, body: &[u8]) -> io::Result<Message> {
-    request(port, "POST", "/relay/webhooks", &[("relay-signature", &signature(body, SECRET, 0))], body)
+    request(
+        port,
+        "POST",
+        "/relay/webhooks",
+        &[("relay-signature", &signature(body, SECRET, 0))],
+        body,
+    )
 }
 
 pub fn send_signal(name: &str, pids: impl IntoIterator<Item = u32>) {

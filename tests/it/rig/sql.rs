@@ -17,10 +17,16 @@ impl Sql {
     pub fn connect(url: &str) -> Self {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let link = if url.starts_with("sqlite:") {
-            Link::Sqlite(runtime.block_on(SqliteConnection::connect(&format!("{url}?mode=rwc"))).unwrap())
+            Link::Sqlite(
+                runtime
+                    .block_on(SqliteConnection::connect(&format!("{url}?mode=rwc")))
+                    .unwrap(),
+            )
         } else {
             let mut link = runtime.block_on(PgConnection::connect(url)).unwrap();
-            runtime.block_on(link.execute("SET search_path = relay, public")).unwrap();
+            runtime
+                .block_on(link.execute("SET search_path = relay, public"))
+                .unwrap();
             Link::Postgres(link)
         };
         Self { link, runtime }
@@ -37,12 +43,20 @@ impl Sql {
     pub fn texts(&mut self, sql: &str) -> Vec<String> {
         let sql = sqlx::raw_sql(AssertSqlSafe(sql));
         match &mut self.link {
-            Link::Sqlite(link) => {
-                self.runtime.block_on(link.fetch_all(sql)).unwrap().iter().map(|row| row.get(0)).collect()
-            }
-            Link::Postgres(link) => {
-                self.runtime.block_on(link.fetch_all(sql)).unwrap().iter().map(|row| row.get(0)).collect()
-            }
+            Link::Sqlite(link) => self
+                .runtime
+                .block_on(link.fetch_all(sql))
+                .unwrap()
+                .iter()
+                .map(|row| row.get(0))
+                .collect(),
+            Link::Postgres(link) => self
+                .runtime
+                .block_on(link.fetch_all(sql))
+                .unwrap()
+                .iter()
+                .map(|row| row.get(0))
+                .collect(),
         }
     }
 }
@@ -51,17 +65,30 @@ pub fn execute(url: &str, sql: &str) -> Vec<String> {
     Sql::connect(url).texts(sql)
 }
 
-/// Has the database itself fail each insert that meets `condition`.
+/// Has the database itself fail each insert that meets `condition`, as a full disk would.
 pub fn refuse_inserts(url: &str, table: &str, condition: &str) {
-    let trigger = format!("CREATE TRIGGER refuse_{table} BEFORE INSERT ON {table} FOR EACH ROW WHEN ({condition})");
-    let function = "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full USING MESSAGE = 'the disk is full'; END $$";
+    fail_inserts(url, table, condition, "disk_full");
+}
+
+/// The same, with an error that is no outage.
+pub fn break_inserts(url: &str, table: &str, condition: &str) {
+    fail_inserts(url, table, condition, "check_violation");
+}
+
+fn fail_inserts(url: &str, table: &str, condition: &str, postgres_error: &str) {
+    let trigger = format!(
+        "CREATE TRIGGER refuse_{table} BEFORE INSERT ON {table} FOR EACH ROW WHEN ({condition})"
+    );
+    let function = format!(
+        "CREATE OR REPLACE FUNCTION refuse_{table}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE {postgres_error} USING MESSAGE = 'the disk is full'; END $$"
+    );
     let is_sqlite = url.starts_with("sqlite:");
     execute(
         url,
         &if is_sqlite {
             format!("{trigger} BEGIN SELECT RAISE(ABORT, 'the disk is full'); END")
         } else {
-            format!("{function}; {trigger} EXECUTE FUNCTION refuse()")
+            format!("{function}; {trigger} EXECUTE FUNCTION refuse_{table}()")
         },
     );
 }
@@ -71,7 +98,11 @@ pub fn allow_inserts(url: &str, table: &str) {
         url,
         &format!(
             "DROP TRIGGER refuse_{table}{}",
-            if url.starts_with("sqlite:") { String::new() } else { format!(" ON {table}") }
+            if url.starts_with("sqlite:") {
+                String::new()
+            } else {
+                format!(" ON {table}")
+            }
         ),
     );
 }

@@ -1,0 +1,188 @@
+//! Handlers, and the changes on their way to them.
+
+use actix_web::web::{Data, Path};
+use actix_web::{HttpRequest, HttpResponse};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{List, list_reply};
+use crate::http::Service;
+use crate::http::auth::{AdminToken, AnyToken};
+use crate::http::params::{ForwardParams, HandlerParams, NoFilter, Paging, Params};
+use crate::http::problem::Reply;
+use crate::ledger::forwards::{Forward, ForwardStatus, HandlerState, Which};
+use crate::time::Timestamp;
+
+/// A change on its way to one handler.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ForwardRecord {
+    /// The change's id.
+    id: String,
+    /// `push`, or the name of a handler in the process.
+    handler: String,
+    /// `pending`, `dead`, `delivered` or `skipped`.
+    status: String,
+    /// The change's cursor in the feed.
+    cursor: String,
+    resource_kind: String,
+    resource_id: String,
+    attempts: i64,
+    /// Null while it waits behind an earlier change of its resource that has failed.
+    due_at: Option<Timestamp>,
+    /// Null for one that was taken at its first try.
+    attempted_at: Option<Timestamp>,
+    error: Option<String>,
+}
+
+impl From<Forward> for ForwardRecord {
+    fn from(
+        Forward {
+            handler,
+            status,
+            change_id,
+            cursor,
+            resource,
+            attempts,
+            due_at,
+            attempted_at,
+            error,
+            ..
+        }: Forward,
+    ) -> Self {
+        let (status, resource_kind) = (status.to_string(), resource.kind.to_string());
+        Self {
+            id: change_id,
+            handler,
+            status,
+            cursor,
+            resource_kind,
+            resource_id: resource.id,
+            attempts,
+            due_at,
+            attempted_at,
+            error,
+        }
+    }
+}
+
+/// Changes on their way to the app or a handler
+#[utoipa::path(get, path = "/v1/forwards", tag = "changes", operation_id = "forwards", params(ForwardParams, Paging),
+    responses((status = 200, description = "A page", body = List<ForwardRecord>)))]
+pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
+    let (ForwardParams { status }, page) = Params::of(&request).paged()?;
+    let statuses = status
+        .as_ref()
+        .map_or(ForwardStatus::OWED, std::slice::from_ref);
+    Ok(list_reply(
+        service
+            .ledger
+            .forwards()
+            .list(Which::Statuses(statuses), page)
+            .await?
+            .map(ForwardRecord::from),
+    ))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Retried {
+    retried: usize,
+}
+
+/// Admin: send the dead ones again
+#[utoipa::path(post, path = "/v1/forwards/retry", tag = "changes", operation_id = "retry",
+    responses((status = 200, description = "How many", body = Retried)))]
+pub(super) async fn retry_dead(_: AdminToken, service: Data<Service>) -> Reply {
+    Ok(HttpResponse::Ok().json(Retried {
+        retried: service.ledger.forwards().retry_dead().await?,
+    }))
+}
+
+/// Admin: try one change now
+#[utoipa::path(post, path = "/v1/forwards/{id}/retry", tag = "changes", params(("id" = String, Path, description = "The change's id"), HandlerParams),
+    responses((status = 200, description = "It is due", body = Retried)))]
+pub(super) async fn retry_one(
+    _: AdminToken,
+    service: Data<Service>,
+    id: Path<String>,
+    request: HttpRequest,
+) -> Reply {
+    service
+        .ledger
+        .forwards()
+        .retry(Params::of(&request).parse::<HandlerParams>()?.name(), &id)
+        .await?;
+    Ok(HttpResponse::Ok().json(Retried { retried: 1 }))
+}
+
+/// Admin: give one change up, so that those behind it go on
+#[utoipa::path(post, path = "/v1/forwards/{id}/skip", tag = "changes", params(("id" = String, Path, description = "The change's id"), HandlerParams),
+    responses((status = 204, description = "It is skipped")))]
+pub(super) async fn skip(
+    _: AdminToken,
+    service: Data<Service>,
+    id: Path<String>,
+    request: HttpRequest,
+) -> Reply {
+    service
+        .ledger
+        .forwards()
+        .skip(Params::of(&request).parse::<HandlerParams>()?.name(), &id)
+        .await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Handler {
+    name: String,
+    /// How many changes it is owed: dead ones too, and those that its filter has yet to see.
+    backlog: i64,
+    dead: i64,
+    /// Whether an instance runs it.
+    served: bool,
+    failing_since: Option<Timestamp>,
+    /// Its filter.
+    only: String,
+}
+
+/// Every handler that has run and was not forgotten
+#[utoipa::path(get, path = "/v1/handlers", tag = "changes", responses((status = 200, description = "All of them", body = List<Handler>)))]
+pub(super) async fn handlers(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
+    Params::of(&request).paged::<NoFilter>()?;
+    let reply = |HandlerState {
+                     name,
+                     backlog,
+                     dead,
+                     is_served,
+                     failing_since,
+                     only,
+                     ..
+                 }| Handler {
+        name,
+        backlog,
+        dead,
+        served: is_served,
+        failing_since,
+        only: only.to_string(),
+    };
+    Ok(HttpResponse::Ok().json(List {
+        items: service
+            .ledger
+            .forwards()
+            .handlers()
+            .await?
+            .into_iter()
+            .map(reply)
+            .collect(),
+        next: None,
+    }))
+}
+
+/// Admin: forget a handler and all that it is owed; 409 while an instance runs it
+#[utoipa::path(delete, path = "/v1/handlers/{name}", tag = "changes", params(("name" = String, Path)),
+    responses((status = 204, description = "It is forgotten")))]
+pub(super) async fn forget(_: AdminToken, service: Data<Service>, name: Path<String>) -> Reply {
+    service.ledger.forwards().forget(&name).await?;
+    Ok(HttpResponse::NoContent().finish())
+}

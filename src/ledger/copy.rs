@@ -1,0 +1,107 @@
+//! A copy of the whole ledger, as of one moment.
+
+use anyhow::Result;
+
+use super::{Ledger, head};
+use crate::store::copy::{self, Table};
+use crate::store::{Access, DatabaseUrl, Store};
+
+const fn small(name: &'static str) -> Table {
+    Table {
+        name,
+        key: None,
+        large: None,
+        has_sequence: false,
+    }
+}
+
+const fn keyed(name: &'static str, key: &'static str, large: Option<&'static str>) -> Table {
+    Table {
+        name,
+        key: Some(key),
+        large,
+        has_sequence: false,
+    }
+}
+
+const fn numbered(name: &'static str, large: Option<&'static str>) -> Table {
+    Table {
+        has_sequence: true,
+        ..keyed(name, "seq", large)
+    }
+}
+
+/// Leases and apalis's jobs stay behind: the work that they stand for is in these tables.
+pub(super) const TABLES: &[Table] = &[
+    numbered("events", Some("body")),
+    keyed("pending", "event", None),
+    keyed("readings", "event", Some("effect")),
+    keyed("journal", "step", Some("answer")),
+    keyed("resources", "seq", Some("state")),
+    keyed("attention", "step", None),
+    keyed("sums", "start", None),
+    keyed("traffic", "hour", None),
+    keyed("changes", "seq", Some("body")),
+    numbered("forwards", None),
+    numbered("quarantine", Some("body")),
+    keyed("profiles", "generation", Some("document")),
+    keyed("work", "subject", None),
+    small("handlers"),
+    small("notes"),
+    small("ledger"),
+];
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum CopyError {
+    #[error("the target is not empty: it has a ledger with {0} in it")]
+    NotEmpty(&'static str),
+    #[error("the target is not complete; delete it, and copy again: {0:#}")]
+    Incomplete(anyhow::Error),
+    #[error(transparent)]
+    Store(#[from] anyhow::Error),
+}
+
+impl Ledger {
+    /// `progress` is given each table's name and its rows so far. Tells how many events there were.
+    pub async fn copy_to(
+        &self,
+        url: &DatabaseUrl,
+        progress: impl FnMut(&'static str, usize),
+    ) -> Result<usize, CopyError> {
+        let target = Store::open(url, Access::Create, 4).await?;
+        let copied = self.fill(&target, progress).await;
+        let closed = target.close_checked().await.map_err(CopyError::Incomplete);
+        copied.and_then(|events| closed.map(|()| events))
+    }
+
+    /// In one transaction, so that an interrupted copy leaves the target empty.
+    async fn fill(
+        &self,
+        target: &Store,
+        mut progress: impl FnMut(&'static str, usize),
+    ) -> Result<usize, CopyError> {
+        let mut to = target.write().await?;
+        head::lock(&mut to).await?;
+        for table in ["events", "resources", "quarantine"] {
+            if to
+                .optional::<()>(&format!("SELECT 1 FROM {table} LIMIT 1"), vec![])
+                .await?
+                .is_some()
+            {
+                return Err(CopyError::NotEmpty(table));
+            }
+        }
+        let mut from = self.store.snapshot().await?;
+        copy::allow_pauses(&mut from).await?;
+        copy::allow_pauses(&mut to).await?;
+        let mut counts = Vec::new();
+        for table in TABLES {
+            counts.push(
+                copy::copy(&mut from, &mut to, table, |rows| progress(table.name, rows)).await?,
+            );
+        }
+        from.rollback().await?;
+        to.commit().await?;
+        Ok(counts[0])
+    }
+}

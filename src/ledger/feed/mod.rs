@@ -1,0 +1,186 @@
+//! Changes: writing them in a unit of work, and reading them by cursor.
+
+pub(super) mod sql;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
+use tokio::time::{Instant, timeout_at};
+
+use super::resources::Record;
+use super::unit::UnitOfWork;
+use super::{Ledger, head};
+use crate::projection::{Change, FactName, Only};
+use crate::store::Conn;
+use crate::time::Timestamp;
+
+/// How soon a waiting reader notices a change that another process has written.
+const POLL: Duration = Duration::from_millis(250);
+/// A filtered read looks at this many changes at a time, and for this long at least.
+const SCAN_AT_ONCE: usize = 1000;
+const SCAN_FOR: Duration = Duration::from_secs(2);
+
+pub(super) struct NewChange {
+    pub seq: i64,
+    pub id: String,
+    pub cursor: String,
+    pub resource: i64,
+    /// The last event that made it.
+    pub event: Option<i64>,
+    /// Its resource's last one.
+    pub previous: Option<i64>,
+    pub body: Vec<u8>,
+}
+
+pub(crate) struct Changes {
+    pub items: Vec<Box<RawValue>>,
+    pub next: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FeedError {
+    #[error("after is neither a cursor of the feed nor `now`")]
+    Malformed,
+    #[error(
+        "after is a cursor that this database never issued; if it was restored from a backup, read the feed again from its start"
+    )]
+    Gone,
+    #[error(transparent)]
+    Store(#[from] anyhow::Error),
+}
+
+impl UnitOfWork<'_> {
+    pub fn add_change(
+        &mut self,
+        record: &mut Record,
+        transitions: Vec<String>,
+        event: Option<i64>,
+    ) -> Result<()> {
+        record.revision += 1;
+        self.head.changes += 1;
+        let seq = self.head.changes;
+        // A restored backup gives out the same numbers again, so an id or a cursor also depends on
+        // what it stands for. Neither is random, so that a replay repeats them.
+        let seed = format!(
+            "{} {seq} {} {} {transitions:?} {}",
+            self.head.identity, record.key, record.revision, self.now.0
+        );
+        let digest = hex::encode(&Sha256::digest(seed)[..16]);
+        let change = Change {
+            cursor: format!("{seq}-{}", &digest[..12]),
+            id: format!("chg_{digest}"),
+            change_type: format!("{}.updated", record.key.kind),
+            timestamp: Timestamp(self.now),
+            transitions,
+            resource: record.resource(),
+        };
+        if change.is_funding_signal() {
+            record.signal = change
+                .resource
+                .fact(FactName::Funding)
+                .map(|funding| funding.source.clone());
+        }
+        let body = serde_json::to_vec(&change)?;
+        let previous = record.last_change.replace(seq);
+        self.changes.push(NewChange {
+            seq,
+            id: change.id,
+            cursor: change.cursor,
+            resource: record.seq,
+            event,
+            previous,
+            body,
+        });
+        Ok(())
+    }
+}
+
+/// Whether a stored change passes a filter. One that is damaged does, so that it is noticed.
+pub(super) fn passes(only: &Only, body: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Transitions {
+        transitions: Vec<String>,
+    }
+    only.is_everything()
+        || serde_json::from_slice(body)
+            .map_or(true, |change: Transitions| only.passes(&change.transitions))
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Feed<'a>(&'a Ledger);
+
+impl Ledger {
+    pub fn feed(&self) -> Feed<'_> {
+        Feed(self)
+    }
+}
+
+impl Feed<'_> {
+    /// Waits up to `wait` for there to be any. `next` moves past those that `only` leaves out.
+    pub async fn read(
+        self,
+        after: Option<&str>,
+        only: &Only,
+        limit: usize,
+        wait: Duration,
+    ) -> Result<Changes, FeedError> {
+        let began = Instant::now();
+        let (mut seq, mut next) = position(&mut self.0.store.read().await?, after).await?;
+        let at_once = if only.is_everything() {
+            limit
+        } else {
+            SCAN_AT_ONCE
+        };
+        loop {
+            let changed = self.0.wakeups.changed.notified();
+            let found = sql::after(&mut self.0.store.read().await?, seq, at_once).await?;
+            let (is_at_end, mut items) = (found.is_empty(), Vec::new());
+            for change in found {
+                if items.len() == limit {
+                    break;
+                }
+                if passes(only, &change.body) {
+                    items.push(serde_json::from_slice(&change.body).map_err(anyhow::Error::from)?);
+                }
+                (seq, next) = (change.seq, change.cursor);
+            }
+            if !items.is_empty()
+                || began.elapsed() >= if is_at_end { wait } else { wait.max(SCAN_FOR) }
+            {
+                return Ok(Changes { items, next });
+            }
+            if is_at_end {
+                tracing::debug!(after = next, "a reader waits for a change");
+                let _ = timeout_at((began + wait).min(Instant::now() + POLL), changed).await;
+            }
+        }
+    }
+}
+
+async fn position(conn: &mut Conn, after: Option<&str>) -> Result<(i64, String), FeedError> {
+    let head = head::read(conn).await?;
+    let seq = match after {
+        None => 0,
+        Some("now") => head.changes,
+        Some(cursor) => {
+            let is_check = |check: &str| {
+                !check.is_empty() && check.bytes().all(|byte| byte.is_ascii_hexdigit())
+            };
+            let parts = cursor.split_once('-').filter(|(_, check)| is_check(check));
+            parts
+                .and_then(|(seq, _)| seq.parse().ok())
+                .ok_or(FeedError::Malformed)?
+        }
+    };
+    let issued = if seq == 0 {
+        Some(format!("0-{}", head.identity))
+    } else {
+        sql::cursor(conn, seq).await?
+    };
+    let issued =
+        issued.filter(|issued| after.is_none_or(|after| after == "now" || after == issued));
+    Ok((seq, issued.ok_or(FeedError::Gone)?))
+}

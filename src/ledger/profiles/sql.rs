@@ -1,0 +1,38 @@
+//! The profiles that this ledger has been read with.
+
+use anyhow::Result;
+
+use crate::store::{Conn, Writes, values};
+
+pub async fn document(conn: &mut Conn, generation: i64) -> Result<Option<String>> {
+    Ok(conn
+        .optional(
+            "SELECT document FROM profiles WHERE generation = $1",
+            values![generation],
+        )
+        .await?
+        .map(|(document,)| document))
+}
+
+pub fn add(writes: &mut Writes, generation: i64, document: &str) -> Result<()> {
+    writes.one(
+        "INSERT INTO profiles (generation, document, replaced) VALUES ($1, $2, 0)",
+        values![generation, document],
+    )
+}
+
+pub fn mark_replaced_before(writes: &mut Writes, generation: i64) -> Result<()> {
+    writes.one(
+        "UPDATE profiles SET replaced = 1 WHERE generation < $1",
+        values![generation],
+    )
+}
+
+/// Newest first, each with whether a rebuild has replaced it.
+pub async fn all(conn: &mut Conn) -> Result<Vec<(String, bool)>> {
+    conn.all(
+        "SELECT document, replaced = 1 FROM profiles ORDER BY generation DESC",
+        vec![],
+    )
+    .await
+}

@@ -1,0 +1,194 @@
+//! A resource in a unit of work: loading it, publishing its change, and saving it with all that is derived from it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::attention::{self, Mark};
+use super::record::{Condition, Record};
+use super::{schedule, sql};
+use crate::ledger::events::readings;
+use crate::ledger::report::{self, Booking};
+use crate::ledger::unit::UnitOfWork;
+use crate::ledger::work::{self, POLL, Slot};
+use crate::projection::{Attention, Key, Summary};
+use crate::time::Moment;
+
+pub(in crate::ledger) struct Entry {
+    pub record: Record,
+    /// The events merged in this unit, each with its version. Their readings are not yet written.
+    pub merged: Vec<(i64, Option<i64>)>,
+    /// It gets a change even if its summary is the same.
+    pub(super) is_revised: bool,
+    // What the other tables have of it so far.
+    pub(super) published: Summary,
+    pub(super) marked: Vec<Attention>,
+    pub(super) booked: Booking,
+    /// `None` if unknown.
+    pub scheduled: Option<Vec<(Slot, Moment)>>,
+}
+
+impl UnitOfWork<'_> {
+    /// One that is not there is made, and not yet listed. Each is by today's rules.
+    pub async fn load(&mut self, keys: &[&Key]) -> Result<BTreeMap<Key, Entry>> {
+        let mut entries = self.load_as_stored(keys).await?;
+        for entry in entries.values_mut() {
+            self.refresh(entry).await?;
+        }
+        Ok(entries)
+    }
+
+    pub async fn load_one(&mut self, key: &Key) -> Result<Entry> {
+        let mut entry = self.load_one_as_stored(key).await?;
+        self.refresh(&mut entry).await?;
+        Ok(entry)
+    }
+
+    pub async fn load_by_seqs(&mut self, seqs: &[i64]) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for record in sql::by_seqs(&mut self.conn, seqs).await? {
+            let mut entry = self.entry(record);
+            self.refresh(&mut entry).await?;
+            entries.push(entry);
+        }
+        Ok(entries)
+    }
+
+    pub async fn load_one_as_stored(&mut self, key: &Key) -> Result<Entry> {
+        let found = sql::by_keys(&mut self.conn, &[key]).await?.pop();
+        let record = found.unwrap_or_else(|| self.create(key));
+        Ok(self.entry(record))
+    }
+
+    async fn load_as_stored(&mut self, keys: &[&Key]) -> Result<BTreeMap<Key, Entry>> {
+        let mut distinct = keys.to_vec();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let found = sql::by_keys(&mut self.conn, &distinct).await?;
+        let mut entries: BTreeMap<Key, Entry> = found
+            .into_iter()
+            .map(|record| (record.key.clone(), self.entry(record)))
+            .collect();
+        for &key in keys {
+            if !entries.contains_key(key) {
+                let record = self.create(key);
+                entries.insert(key.clone(), self.entry(record));
+            }
+        }
+        Ok(entries)
+    }
+
+    fn create(&mut self, key: &Key) -> Record {
+        self.head.resources += 1;
+        Record::new(self.head.resources, key.clone(), self.now)
+    }
+
+    pub(super) fn entry(&self, record: Record) -> Entry {
+        let is_current = record.condition == Condition::Current;
+        Entry {
+            merged: Vec::new(),
+            is_revised: false,
+            published: Summary::of(&record.projection),
+            marked: record.projection.attention.clone(),
+            booked: record.booking(),
+            scheduled: is_current.then(|| schedule::due(&record, &self.ledger.timing)),
+            record,
+        }
+    }
+
+    /// Writes a change if the resource differs from its last one.
+    pub fn publish(&mut self, entry: &mut Entry) -> Result<()> {
+        entry
+            .record
+            .projection
+            .review(self.now, &self.ledger.timing);
+        let summary = Summary::of(&entry.record.projection);
+        if std::mem::take(&mut entry.is_revised) || summary != entry.published {
+            let transitions = summary.transitions(&entry.published, entry.record.signal.is_some());
+            self.add_change(
+                &mut entry.record,
+                transitions,
+                entry.merged.last().map(|(event, _)| *event),
+            )?;
+            entry.published = summary;
+        }
+        Ok(())
+    }
+
+    /// Publishes and stores.
+    pub async fn save(&mut self, mut entries: Vec<Entry>) -> Result<()> {
+        entries.sort_by_key(|entry| entry.record.seq);
+        for entry in &mut entries {
+            if entry.record.projection.evidence.needs_recount() {
+                let mut versions = readings::versions(&mut self.conn, entry.record.seq).await?;
+                versions.extend(entry.merged.iter().filter_map(|(_, version)| *version));
+                versions.sort_unstable();
+                entry.record.projection.evidence.recount(versions);
+            }
+            self.publish(entry)?;
+            report::rebook(&mut self.sums, &entry.booked, &entry.record.booking());
+        }
+        sql::save(
+            &mut self.writes,
+            &entries
+                .iter()
+                .map(|entry| &entry.record)
+                .collect::<Vec<_>>(),
+        )?;
+        self.save_attention(&entries)?;
+        self.save_schedules(&entries)
+    }
+
+    fn save_attention(&mut self, entries: &[Entry]) -> Result<()> {
+        let (mut raised, mut cleared) = (Vec::new(), Vec::new());
+        for Entry { record, marked, .. } in entries {
+            let showing = &record.projection.attention;
+            let mark = |reason: &Attention| Mark {
+                reason: *reason,
+                kind: record.key.kind,
+                resource: record.seq,
+            };
+            cleared.extend(
+                marked
+                    .iter()
+                    .filter(|reason| !showing.contains(reason))
+                    .map(mark),
+            );
+            for reason in showing.iter().filter(|reason| !marked.contains(reason)) {
+                raised.push((mark(reason), self.next_step()));
+            }
+        }
+        attention::clear(&mut self.writes, &cleared)?;
+        attention::raise(&mut self.writes, &raised, self.now)
+    }
+
+    fn save_schedules(&mut self, entries: &[Entry]) -> Result<()> {
+        let (mut moved, mut gone) = (Vec::new(), Vec::new());
+        for Entry {
+            record, scheduled, ..
+        } in entries
+        {
+            let due = schedule::due(record, &self.ledger.timing);
+            let before: Vec<Slot> = match scheduled {
+                Some(scheduled) => scheduled.iter().map(|(slot, _)| slot.clone()).collect(),
+                None => schedule::slots(record.seq).into(),
+            };
+            gone.extend(
+                before
+                    .into_iter()
+                    .filter(|slot| due.iter().all(|(kept, _)| kept != slot)),
+            );
+            moved.extend(due.into_iter().filter(|due| {
+                scheduled
+                    .as_ref()
+                    .is_none_or(|before| !before.contains(due))
+            }));
+        }
+        let work = self.ledger.work();
+        self.has_work_due |= moved
+            .iter()
+            .any(|(slot, at)| *at < work.horizon(&slot.queue) + POLL);
+        work::sql::clear(&mut self.writes, &gone)?;
+        work::sql::set(&mut self.writes, &moved, self.now)
+    }
+}

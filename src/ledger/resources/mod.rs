@@ -1,0 +1,118 @@
+//! Payments, wallet transactions and customer deposits.
+
+pub(super) mod attention;
+mod dismiss;
+mod entry;
+mod history;
+pub(super) mod journal;
+mod record;
+pub(super) mod reread;
+mod revise;
+mod schedule;
+mod search;
+pub(super) mod sql;
+
+use anyhow::Result;
+
+use self::reread::Reader;
+use super::{Ledger, Page, PageRequest};
+use crate::json::excerpt;
+use crate::projection::{Attention, Key};
+use crate::store::Conn;
+use crate::time::Timestamp;
+
+pub(crate) use dismiss::DismissError;
+pub(crate) use history::HistoryEntry;
+pub(crate) use record::Record;
+pub(crate) use sql::Filter;
+
+#[derive(Debug, thiserror::Error)]
+#[error("no {} has the id \"{}\"", .0.kind, excerpt(&.0.id))]
+pub(crate) struct UnknownResource(pub Key);
+
+/// One reason for which a resource needs attention.
+pub(crate) struct Needy {
+    pub record: Record,
+    pub reason: Attention,
+    pub since: Timestamp,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Resources<'a>(&'a Ledger);
+
+impl Ledger {
+    pub fn resources(&self) -> Resources<'_> {
+        Resources(self)
+    }
+}
+
+impl Resources<'_> {
+    /// A listed one.
+    pub async fn find(self, key: &Key) -> Result<Option<Record>> {
+        let mut conn = self.0.store.read().await?;
+        let found = sql::by_keys(&mut conn, &[key]).await?;
+        Ok(self
+            .readable(&mut conn, found)
+            .await?
+            .pop()
+            .filter(|record| record.listed))
+    }
+
+    pub async fn by_seqs(self, seqs: &[i64]) -> Result<Vec<Record>> {
+        let mut conn = self.0.store.read().await?;
+        let found = sql::by_seqs(&mut conn, seqs).await?;
+        self.readable(&mut conn, found).await
+    }
+
+    pub async fn list(self, filter: &Filter, request: PageRequest) -> Result<Page<Record>> {
+        let mut conn = self.0.store.read().await?;
+        let Page { items, next } = sql::list(&mut conn, filter, request).await?;
+        Ok(Page {
+            items: self.readable(&mut conn, items).await?,
+            next,
+        })
+    }
+
+    /// In the order that the reasons appeared.
+    pub async fn needing_attention(
+        self,
+        reason: Option<Attention>,
+        request: PageRequest,
+    ) -> Result<Page<Needy>> {
+        let Page { items, next } =
+            attention::queue(&mut self.0.store.read().await?, reason, request).await?;
+        let records = self
+            .by_seqs(&items.iter().map(|item| item.resource).collect::<Vec<_>>())
+            .await?;
+        let needy = items.into_iter().filter_map(|item| {
+            let record = records
+                .iter()
+                .find(|record| record.seq == item.resource)?
+                .clone();
+            Some(Needy {
+                record,
+                reason: item.reason.parse().ok()?,
+                since: item.since,
+            })
+        });
+        Ok(Page {
+            items: needy.collect(),
+            next,
+        })
+    }
+
+    /// Works a damaged one out from its stored bodies, so that it takes no list down. Nothing is written.
+    pub(super) async fn readable(
+        self,
+        conn: &mut Conn,
+        mut records: Vec<Record>,
+    ) -> Result<Vec<Record>> {
+        for record in records.iter_mut().filter(|record| record.is_damaged()) {
+            tracing::warn!(resource = %record.key, "its stored state is damaged; `relay-receiver rebuild` mends it");
+            let profiles = self.0.profiles().history(conn).await?;
+            let reader = Reader::keeping_ids(&profiles, self.0);
+            record.projection = reader.reread(conn, record, Vec::new()).await?.projection;
+        }
+        Ok(records)
+    }
+}

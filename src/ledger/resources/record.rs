@@ -1,0 +1,203 @@
+//! A resource as it is stored: its projection, and the columns that filters and views read.
+
+use anyhow::Result;
+
+use crate::ledger::report::Booking;
+use crate::projection::{Amount, FactName, FactState, Key, Label, Projection, Resource};
+use crate::store::{Value, column_text, values};
+use crate::time::Moment;
+
+/// Of the rules that projections are made by. Raise it, and set `ledger.outdated` in a migration, to have every
+/// resource read again.
+const FORMAT: i64 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Condition {
+    Current,
+    /// An earlier format's rules made it.
+    Outdated,
+    /// Its state cannot be read, so its projection is empty.
+    Damaged {
+        is_outdated: bool,
+    },
+}
+
+impl Condition {
+    pub fn is_outdated(self) -> bool {
+        matches!(self, Self::Outdated | Self::Damaged { is_outdated: true })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub seq: i64,
+    pub key: Key,
+    pub listed: bool,
+    pub revision: i64,
+    pub last_change: Option<i64>,
+    /// The source of its `funding.funded`, once that was signalled. No rebuild clears it.
+    pub signal: Option<String>,
+    pub projection: Projection,
+    pub(super) condition: Condition,
+    /// What [`STEADY`] columns hold, if that is known.
+    pub(super) steady: Option<Steady>,
+}
+
+/// Indexed columns that seldom change. SQLite rewrites an index whenever its column is set.
+pub(super) const STEADY: &str = "listed, observed_at, reference, wallet_id, tx_hash, token";
+pub(super) const CHANGING: &str = "format, revision, last_change, signal, version, status, network, \
+    funding_state, funding_amount, funding_since, settlement_state, settlement_amount, settlement_since, \
+    fee_state, fee_amount, fee_since, transfer_state, attention, state";
+type Steady = (bool, Option<Moment>, [Option<String>; 4]);
+const STEADY_LABELS: [Label; 4] = [
+    Label::Reference,
+    Label::WalletId,
+    Label::TxHash,
+    Label::Token,
+];
+
+pub(super) const STORED: &str =
+    "seq, kind, id, listed, revision, last_change, signal, format, state";
+pub(super) type Stored = (
+    i64,
+    String,
+    String,
+    i64,
+    i64,
+    Option<i64>,
+    Option<String>,
+    i64,
+    Vec<u8>,
+);
+
+impl Record {
+    /// Not yet listed.
+    pub(super) fn new(seq: i64, key: Key, now: Moment) -> Self {
+        let projection = Projection::new(key.kind, now);
+        Self {
+            seq,
+            key,
+            listed: false,
+            revision: 0,
+            last_change: None,
+            signal: None,
+            projection,
+            condition: Condition::Current,
+            steady: None,
+        }
+    }
+
+    pub(super) fn decode(
+        (seq, kind, id, listed, revision, last_change, signal, format, state): Stored,
+    ) -> Result<Self> {
+        let key = Key {
+            kind: kind.parse()?,
+            id,
+        };
+        let is_outdated = format < FORMAT;
+        let (projection, condition) = match serde_json::from_slice::<Projection>(&state) {
+            Ok(projection) if projection.kind == key.kind => (
+                projection,
+                if is_outdated {
+                    Condition::Outdated
+                } else {
+                    Condition::Current
+                },
+            ),
+            _ => (
+                Projection::new(key.kind, Moment::default()),
+                Condition::Damaged { is_outdated },
+            ),
+        };
+        let record = Self {
+            seq,
+            key,
+            listed: listed != 0,
+            revision,
+            last_change,
+            signal,
+            projection,
+            condition,
+            steady: None,
+        };
+        Ok(Self {
+            steady: (condition == Condition::Current).then(|| record.steady()),
+            ..record
+        })
+    }
+
+    pub fn resource(&self) -> Resource {
+        Resource::of(&self.projection, &self.key.id, self.revision)
+    }
+
+    /// What it has added to the stored sums.
+    pub(in crate::ledger) fn booking(&self) -> Booking {
+        Booking::of(&self.projection, self.condition.is_outdated())
+    }
+
+    pub(super) fn is_damaged(&self) -> bool {
+        matches!(self.condition, Condition::Damaged { .. })
+    }
+
+    pub(super) fn steady(&self) -> Steady {
+        let evidence = &self.projection.evidence;
+        (
+            self.listed,
+            evidence.first_observed_at,
+            STEADY_LABELS.map(|label| evidence.label(label).map(str::to_owned)),
+        )
+    }
+
+    /// `seq`, `kind` and `id`, then [`STEADY`], then [`CHANGING`].
+    pub(super) fn row(&self) -> Result<Vec<Value<'_>>> {
+        let Self {
+            seq,
+            key,
+            listed,
+            revision,
+            signal,
+            projection,
+            ..
+        } = self;
+        let evidence = &projection.evidence;
+        let text = |label| Value::from(evidence.label(label).map(column_text));
+        let mut row = values![
+            *seq,
+            key.kind.as_str(),
+            &key.id,
+            *listed,
+            evidence.first_observed_at
+        ];
+        row.extend(STEADY_LABELS.map(text));
+        row.extend(values![
+            FORMAT,
+            *revision,
+            self.last_change,
+            signal.as_ref(),
+            evidence.version()
+        ]);
+        row.extend([Label::Status, Label::Network].map(text));
+        let state = |name| evidence.state(name).map(FactState::as_str);
+        for name in [FactName::Funding, FactName::Settlement, FactName::Fee] {
+            // A word and not NULL, which PostgreSQL cannot read from an index in the order of `seq`.
+            row.extend(values![
+                state(name).unwrap_or("none"),
+                evidence.amount(name).map(Amount::as_str),
+                evidence.since(name)
+            ]);
+        }
+        let attention = projection
+            .attention
+            .iter()
+            .map(|reason| reason.as_str())
+            .collect::<Vec<_>>()
+            .join(",");
+        let attention = Some(attention).filter(|reasons| !reasons.is_empty());
+        row.extend(values![
+            state(FactName::Transfer),
+            attention,
+            serde_json::to_vec(projection)?
+        ]);
+        Ok(row)
+    }
+}

@@ -1,0 +1,257 @@
+//! The `resources` table.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::record::{CHANGING, Record, STEADY, STORED, Stored};
+use crate::projection::{Attention, FactState, Key, Kind, is_hexadecimal};
+use crate::store::{
+    Conn, Listing, Page, PageRequest, Value, Writes, column_text, values, within_budget,
+};
+use crate::time::Moment;
+
+pub(in crate::ledger) const BY_KEYS: &str =
+    "({rows}) AS wanted CROSS JOIN resources WHERE id = column1 AND kind = column2";
+
+pub(crate) async fn by_keys(conn: &mut Conn, keys: &[&Key]) -> Result<Vec<Record>> {
+    let sql = format!("SELECT {STORED} FROM {BY_KEYS}");
+    let rows = keys
+        .iter()
+        .map(|key| values![column_text(&key.id), key.kind.as_str()])
+        .collect();
+    conn.bulk(&sql, rows)
+        .await?
+        .into_iter()
+        .map(Record::decode)
+        .collect()
+}
+
+/// In the order of `seq`.
+pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<Record>> {
+    let sql = format!(
+        "SELECT {STORED} FROM ({{rows}}) AS wanted CROSS JOIN resources WHERE seq = column1"
+    );
+    let mut rows: Vec<Stored> = conn
+        .bulk(&sql, seqs.iter().map(|seq| values![*seq]).collect())
+        .await?;
+    rows.sort_by_key(|row| row.0);
+    rows.into_iter().map(Record::decode).collect()
+}
+
+/// The leading ones of `seqs` whose states fit a page.
+pub(crate) async fn fitting(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<i64>> {
+    let sql = "SELECT seq, CAST(length(state) AS BIGINT) FROM ({rows}) AS wanted CROSS JOIN resources WHERE seq = column1";
+    Ok(within_budget(
+        &conn
+            .bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
+            .await?,
+    ))
+}
+
+pub(super) fn save(writes: &mut Writes, records: &[&Record]) -> Result<()> {
+    let (steady, moved): (Vec<&Record>, _) = records.iter().partition(|record| {
+        record
+            .steady
+            .as_ref()
+            .is_some_and(|steady| *steady == record.steady())
+    });
+    let all = format!("{STEADY}, {CHANGING}");
+    for (records, columns) in [(steady, CHANGING), (moved, &all)] {
+        let updates = columns
+            .split(", ")
+            .map(|name| format!("{name} = excluded.{name}"))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let sql = format!(
+            "INSERT INTO resources (seq, kind, id, {all}) {{rows}} ON CONFLICT (seq) DO UPDATE SET {updates}"
+        );
+        writes.rows(
+            &sql,
+            records
+                .into_iter()
+                .map(Record::row)
+                .collect::<Result<_>>()?,
+        )?;
+    }
+    Ok(())
+}
+
+/// Whether the row's columns are what its state says.
+pub(super) async fn columns_agree(conn: &mut Conn, record: &Record) -> Result<bool> {
+    let sql = format!("SELECT seq, kind, id, {STEADY}, {CHANGING} FROM resources WHERE seq = $1");
+    let (stored, mut wanted) = (
+        conn.untyped(&sql, values![record.seq]).await?.rows.concat(),
+        record.row()?,
+    );
+    wanted.pop();
+    // SQLite gives a NULL no type.
+    Ok(stored
+        .iter()
+        .zip(&wanted)
+        .all(|(stored, wanted): (&Value, _)| {
+            (stored.int(), stored.text()) == (wanted.int(), wanted.text())
+        }))
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Filter {
+    pub kind: Option<Kind>,
+    /// `Some(None)`: never stated.
+    pub funding: Option<Option<FactState>>,
+    pub settlement: Option<Option<FactState>>,
+    /// `Some(None)`: any reason.
+    pub attention: Option<Option<Attention>>,
+    pub reference: Option<String>,
+    pub wallet_id: Option<String>,
+    pub tx_hash: Option<String>,
+    pub token: Option<String>,
+    /// Its earliest observation is at or after this time.
+    pub from: Option<Moment>,
+    /// And before this one.
+    pub to: Option<Moment>,
+    /// Some fact's `since` is in this period.
+    pub since: Option<(Moment, Moment)>,
+}
+
+pub(crate) async fn list(
+    conn: &mut Conn,
+    filter: &Filter,
+    request: PageRequest,
+) -> Result<Page<Record>> {
+    let (listing, column) = listing(conn, filter);
+    let Page { items, next } = listing.positions(conn, column, request).await?;
+    let mut items = by_seqs(conn, &items).await?;
+    if request.newest_first {
+        items.reverse();
+    }
+    Ok(Page { items, next })
+}
+
+/// The query, and the column that orders it.
+pub(in crate::ledger) fn listing<'a>(
+    conn: &Conn,
+    filter: &'a Filter,
+) -> (Listing<'a>, &'static str) {
+    let reason = filter.attention.flatten();
+    let (from, column) = if reason.is_some() {
+        ("attention a CROSS JOIN resources r", "a.resource")
+    } else {
+        ("resources r", "r.seq")
+    };
+    let exact_hash = filter.tx_hash.as_ref().filter(|hash| !is_hexadecimal(hash));
+    let labels = [
+        ("reference =", filter.reference.as_ref()),
+        ("wallet_id =", filter.wallet_id.as_ref()),
+        ("tx_hash =", exact_hash),
+    ];
+    let mut listing = Listing::new(&format!(
+        "SELECT r.seq, CAST(length(r.state) AS BIGINT) FROM {from}"
+    ));
+    // Written so, the condition rules out the broad indexes where a narrow one applies.
+    let narrow = filter.attention.is_some()
+        || filter.tx_hash.is_some()
+        || labels.iter().any(|(_, label)| label.is_some());
+    listing.require(if narrow { "listed <> 0" } else { "listed = 1" });
+    listing.compare(
+        if reason.is_some() {
+            "a.kind ="
+        } else {
+            "r.kind ="
+        },
+        filter.kind.map(Kind::as_str),
+    );
+    listing.compare(
+        "r.seq = a.resource AND a.reason =",
+        reason.map(Attention::as_str),
+    );
+    if filter.attention == Some(None) {
+        listing.require("r.attention IS NOT NULL");
+    }
+    for (column, state) in [
+        ("funding_state", filter.funding),
+        ("settlement_state", filter.settlement),
+    ] {
+        // In the text and not bound, so that a plan made for a common state never serves a rare one.
+        if let Some(state) = state {
+            listing.require(&format!(
+                "{column} = '{}'",
+                state.map_or("none", FactState::as_str)
+            ));
+        }
+    }
+    for (comparison, label) in labels {
+        listing.compare(comparison, label.map(|label| column_text(label)));
+    }
+    let lower = |label: &Option<String>| {
+        label
+            .as_deref()
+            .map(|label| column_text(label).to_ascii_lowercase())
+    };
+    listing.compare(
+        "tx_hash IS NOT NULL AND lower(tx_hash) =",
+        lower(&filter.tx_hash),
+    );
+    listing.compare(
+        conn.dialect("lower(token) =", "lower(token COLLATE \"C\") ="),
+        lower(&filter.token),
+    );
+    listing.compare("observed_at >=", filter.from);
+    listing.compare("observed_at <", filter.to);
+    if let Some((Moment(from), Moment(to))) = filter.since {
+        let within = ["funding", "settlement", "fee"]
+            .map(|fact| format!("({fact}_since >= {from} AND {fact}_since < {to})"));
+        listing.require(&format!("({})", within.join(" OR ")));
+    }
+    (listing, column)
+}
+
+/// The key of every row, listed or not, without reading its state.
+pub(crate) async fn keys(conn: &mut Conn, request: PageRequest) -> Result<Page<Key>> {
+    keys_of(conn, "resources", request).await
+}
+
+pub(crate) async fn keys_by_seq(conn: &mut Conn, seqs: &[i64]) -> Result<HashMap<i64, Key>> {
+    let sql =
+        "SELECT seq, kind, id FROM ({rows}) AS wanted CROSS JOIN resources WHERE seq = column1";
+    let rows: Vec<(i64, String, String)> = conn
+        .bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
+        .await?;
+    rows.into_iter()
+        .map(|(seq, kind, id)| {
+            Ok((
+                seq,
+                Key {
+                    kind: kind.parse()?,
+                    id,
+                },
+            ))
+        })
+        .collect()
+}
+
+pub(crate) async fn keys_of(
+    conn: &mut Conn,
+    table: &str,
+    request: PageRequest,
+) -> Result<Page<Key>> {
+    let page = Listing::new(&format!("SELECT seq, kind, id FROM {table}"))
+        .page(conn, "seq", request, |row: &(i64, String, String)| row.0)
+        .await?;
+    let items = page.items.into_iter().map(|(_, kind, id)| {
+        Ok(Key {
+            kind: kind.parse()?,
+            id,
+        })
+    });
+    Ok(Page {
+        items: items.collect::<Result<_>>()?,
+        next: page.next,
+    })
+}
+
+pub(crate) async fn any_signalled(conn: &mut Conn, kind: Kind) -> Result<bool> {
+    let sql =
+        "SELECT seq FROM resources WHERE listed = 1 AND kind = $1 AND signal IS NOT NULL LIMIT 1";
+    Ok(!conn.numbers(sql, values![kind.as_str()]).await?.is_empty())
+}

@@ -1,0 +1,115 @@
+//! Counts and times that instances share, and that outlast a restart. Their table is `notes`.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::ProblemName;
+use crate::store::{Conn, values};
+use crate::time::{CLOCK_TOLERANCE, Moment, Timestamp};
+
+#[derive(Clone, Debug, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Gauge {
+    FetchPausedAt,
+    FetchPausedUntil,
+    KeyRefusedAt,
+    KeyAcceptedAt,
+    /// By the secret's fingerprint, since positions change in a rotation.
+    #[strum(to_string = "secret_matched_at:{0}")]
+    SecretMatchedAt(String),
+    TooLarge,
+    Evictions,
+    ProbedAt,
+    /// When a reader last kept SQLite's log from being emptied.
+    LogBlockedAt,
+    /// How often a rebuild has corrected sums or counts.
+    Corrections,
+    /// How far a problem's count had come when an operator acknowledged it.
+    #[strum(to_string = "acknowledged:{0}")]
+    Acknowledged(ProblemName),
+}
+
+pub(crate) struct Gauges(HashMap<String, i64>);
+
+impl Gauges {
+    pub fn count(&self, gauge: &Gauge) -> i64 {
+        self.0.get(&gauge.to_string()).copied().unwrap_or(0)
+    }
+
+    pub fn time(&self, gauge: &Gauge) -> Option<Timestamp> {
+        self.0
+            .get(&gauge.to_string())
+            .map(|micros| Timestamp(Moment(*micros)))
+    }
+
+    pub fn fetch_pause(&self) -> Option<Timestamp> {
+        self.time(&Gauge::FetchPausedUntil)
+            .filter(|until| until.0 > Moment::now())
+    }
+}
+
+pub(crate) async fn read(conn: &mut Conn) -> Result<Gauges> {
+    Ok(Gauges(
+        conn.all("SELECT name, value FROM notes", vec![])
+            .await?
+            .into_iter()
+            .collect(),
+    ))
+}
+
+const UPSERT: &str =
+    "INSERT INTO notes (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value =";
+
+pub(crate) async fn set(conn: &mut Conn, gauge: &Gauge, value: i64) -> Result<()> {
+    conn.execute(
+        &format!("{UPSERT} excluded.value"),
+        values![gauge.to_string(), value],
+    )
+    .await
+}
+
+pub(crate) async fn add(conn: &mut Conn, gauge: &Gauge, count: usize) -> Result<()> {
+    conn.execute(
+        &format!("{UPSERT} notes.value + excluded.value"),
+        values![gauge.to_string(), count],
+    )
+    .await
+}
+
+/// Never moves a time back.
+pub(crate) async fn advance(conn: &mut Conn, gauge: &Gauge, to: Moment) -> Result<()> {
+    let sql = format!("{UPSERT} excluded.value WHERE notes.value < excluded.value");
+    conn.execute(&sql, values![gauge.to_string(), to]).await
+}
+
+pub(crate) async fn pause_fetching(conn: &mut Conn, pause: Duration) -> Result<()> {
+    advance(conn, &Gauge::FetchPausedAt, Moment::now()).await?;
+    advance(conn, &Gauge::FetchPausedUntil, Moment::now() + pause).await
+}
+
+/// Takes back the times that were noted while the clock was ahead.
+pub(crate) async fn rewind(conn: &mut Conn) -> Result<()> {
+    let (gauges, now) = (read(conn).await?, Moment::now());
+    let ahead = |gauge: &Gauge| {
+        gauges
+            .time(gauge)
+            .map(|at| at.0.since(now))
+            .filter(|ahead| *ahead > CLOCK_TOLERANCE)
+    };
+    let moved = [Gauge::FetchPausedAt, Gauge::FetchPausedUntil]
+        .map(|gauge| (ahead(&Gauge::FetchPausedAt), gauge));
+    let others = [
+        Gauge::KeyRefusedAt,
+        Gauge::KeyAcceptedAt,
+        Gauge::LogBlockedAt,
+    ]
+    .map(|gauge| (ahead(&gauge), gauge));
+    for (by, gauge) in moved.into_iter().chain(others) {
+        if let Some(by) = by {
+            set(conn, &gauge, (Moment(gauges.count(&gauge)) - by).0).await?;
+        }
+    }
+    Ok(())
+}

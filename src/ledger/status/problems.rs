@@ -1,0 +1,156 @@
+//! What an operator should look at. The API, `status --check`, the console and the metrics all show this one list.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Status;
+use super::gauges::{self, Gauge, Gauges};
+use crate::ledger::events::readings;
+use crate::ledger::forwards::HandlerState;
+use crate::ledger::{Ledger, quarantine};
+use crate::time::{Moment, Timestamp};
+
+/// What has lasted less long may be a restart or a deploy.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Serialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum ProblemName {
+    ApplyingStalled,
+    BacklogUnserved,
+    PushesFailing,
+    PushesDead,
+    HeldEvents,
+    BadKey,
+    FetchingPaused,
+    DeliveriesRejected,
+    DeliveriesLost,
+    DeliveriesTooLarge,
+    LogGrowing,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = StatusProblem)]
+pub(crate) struct Problem {
+    pub name: ProblemName,
+    /// What is wrong, and what to do.
+    pub detail: String,
+}
+
+/// `held` and `rejected` count the held events and the quarantined deliveries that nobody has acknowledged.
+pub(super) fn find(
+    status: &Status,
+    handlers: &[HandlerState],
+    gauges: &Gauges,
+    [held, rejected]: [i64; 2],
+    now: Moment,
+) -> Vec<Problem> {
+    use ProblemName::*;
+    let Status {
+        events,
+        fetches,
+        quarantine,
+        ..
+    } = status;
+    let mut problems = Vec::new();
+    let mut add = |name, detail: Option<String>| {
+        problems.extend(detail.map(|detail| Problem { name, detail }))
+    };
+    let is_long_ago = |at: &Timestamp| now.since(at.0) >= PATIENCE;
+    let is_news = |name, count| count > gauges.count(&Gauge::Acknowledged(name));
+
+    let oldest = events.oldest_pending_at.filter(is_long_ago);
+    add(ApplyingStalled, oldest.map(|at| {
+        format!("Events have waited since {at} to be applied: {}, of which {} keep failing. See that a service runs, and read its log.", events.pending, events.failing)
+    }));
+    for HandlerState {
+        name,
+        backlog,
+        dead,
+        is_served,
+        failing_since,
+        ..
+    } in handlers
+    {
+        add(BacklogUnserved, (*backlog > 0 && !is_served).then(|| {
+            format!("No instance runs the handler {name}, which is owed changes: {backlog}. Start one that has it, or forget it with DELETE /v1/handlers/{name}.")
+        }));
+        add(PushesFailing, failing_since.filter(is_long_ago).map(|since| {
+            format!("The handler {name} has been failing since {since}. Changes that it is owed: {backlog}.")
+        }));
+        add(PushesDead, (*dead > 0).then(|| {
+            format!("Dead pushes of the handler {name}: {dead}. Later changes of their resources wait until they are retried or skipped.")
+        }));
+    }
+    add(HeldEvents, (held > 0).then(|| {
+        format!("Held events: {}. `relay-receiver doctor` says why, and `rebuild` applies them once the profile reads them.", events.held)
+    }));
+    add(BadKey, fetches.bad_key.then(|| "Nothing can be fetched, since Relay refuses the key. Correct RELAY_ACCESS_KEY and restart.".to_owned()));
+    add(FetchingPaused, fetches.paused_until.map(|until| format!("Relay has asked for no GET before {until}. Lower RELAY_API_RATE if that happens often.")));
+    add(DeliveriesRejected, (rejected > 0).then(|| {
+        let (unmatched, untimely) = (quarantine.no_secret_matches, quarantine.timestamp_out_of_tolerance);
+        format!("Rejected deliveries are in the quarantine: {unmatched} match no secret, and {untimely} had the wrong time. If the former are Relay's, correct RELAY_WEBHOOK_SECRET and restart. For the latter, set the clock and admit them.")
+    }));
+    add(DeliveriesLost, is_news(DeliveriesLost, quarantine.evicted).then(|| {
+        format!("Rejected deliveries that the full quarantine has dropped: {}. If any was Relay's, replay it from Relay.", quarantine.evicted)
+    }));
+    add(DeliveriesTooLarge, is_news(DeliveriesTooLarge, events.too_large).then(|| {
+        format!("Deliveries that were too large to take: {}. If any was Relay's, reconcile its resource.", events.too_large)
+    }));
+    add(LogGrowing, gauges.time(&Gauge::LogBlockedAt).filter(|at| !is_long_ago(at)).map(|_| {
+        "SQLite's -wal file is growing, since a reader keeps a transaction open. Close that reader.".to_owned()
+    }));
+    problems
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum AcknowledgeError {
+    #[error("{0} counts nothing that is past; it goes when its cause does")]
+    Ongoing(ProblemName),
+    #[error(transparent)]
+    Store(#[from] anyhow::Error),
+}
+
+impl ProblemName {
+    pub fn counts_things_past(self) -> bool {
+        matches!(
+            self,
+            Self::HeldEvents
+                | Self::DeliveriesRejected
+                | Self::DeliveriesLost
+                | Self::DeliveriesTooLarge
+        )
+    }
+}
+
+impl Ledger {
+    /// Hides a problem until there is more of what it counts.
+    pub async fn acknowledge(&self, name: ProblemName) -> Result<(), AcknowledgeError> {
+        if !name.counts_things_past() {
+            return Err(AcknowledgeError::Ongoing(name));
+        }
+        let mut conn = self.store.write().await?;
+        let reached = match name {
+            ProblemName::HeldEvents => readings::held_after(&mut conn, 0).await?.1,
+            ProblemName::DeliveriesRejected => quarantine::sql::newer(&mut conn, 0).await?.1,
+            ProblemName::DeliveriesLost => gauges::read(&mut conn).await?.count(&Gauge::Evictions),
+            _ => gauges::read(&mut conn).await?.count(&Gauge::TooLarge),
+        };
+        gauges::set(&mut conn, &Gauge::Acknowledged(name), reached).await?;
+        Ok(conn.commit().await?)
+    }
+}

@@ -1,0 +1,221 @@
+//! Every setting, once: its variable, its flag, its default, its help and how it is read.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use bytesize::ByteSize;
+use reqwest::Url;
+use reqwest::header::HeaderValue;
+use secrecy::{ExposeSecret, SecretSlice, SecretString};
+use tracing::level_filters::LevelFilter;
+
+use crate::outbound;
+use crate::projection::Only;
+use crate::time::DAY;
+
+pub(super) const MAKE_A_KEY: &str = "make one with: echo whsec_$(openssl rand -base64 32)";
+
+// An `id` is the variable's name. A secret has no `long`, since other users of the machine can see a command line.
+#[derive(clap::Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+pub(crate) struct Variables {
+    /// The endpoint's signing secrets
+    #[arg(id = "RELAY_WEBHOOK_SECRET", value_parser = secrets)]
+    pub webhook_secrets: Option<Secrets>,
+    /// The key for Relay's API
+    #[arg(id = "RELAY_ACCESS_KEY", value_parser = access_key)]
+    pub access_key: Option<SecretString>,
+    /// Relay's API; without it, nothing is fetched
+    #[arg(id = "RELAY_API_URL", long = "relay-api-url", value_parser = api_url)]
+    pub api_url: Option<Url>,
+    /// Most GETs a second
+    #[arg(id = "RELAY_API_RATE", long = "relay-api-rate", default_value = "5", value_parser = number(1, 10_000))]
+    pub api_rate: u32,
+    /// A TOML file that overrides keys of the built-in profile
+    #[arg(id = "RELAY_PROFILE", long = "relay-profile")]
+    pub profile: Option<PathBuf>,
+    /// A sqlite:// or postgres:// URL
+    #[arg(
+        id = "RECEIVER_DATABASE_URL",
+        long = "database-url",
+        default_value = "sqlite://relay.db"
+    )]
+    pub database_url: String,
+    /// Most connections to PostgreSQL, for each instance
+    #[arg(id = "RECEIVER_DATABASE_CONNECTIONS", long = "database-connections", default_value = "8", value_parser = number(4, 100))]
+    pub database_connections: u32,
+    /// Where deliveries arrive
+    #[arg(id = "RECEIVER_LISTEN", long = "listen", default_value = "127.0.0.1:8080", value_parser = address)]
+    pub listen: SocketAddr,
+    /// Where the API, the console and the metrics are
+    #[arg(id = "RECEIVER_ADMIN_LISTEN", long = "admin-listen", default_value = "127.0.0.1:8081", value_parser = address)]
+    pub admin_listen: SocketAddr,
+    /// A PEM certificate chain, to take deliveries over HTTPS
+    #[arg(id = "RECEIVER_TLS_CERT", long = "tls-cert")]
+    pub tls_cert: Option<PathBuf>,
+    /// The PEM file with its private key
+    #[arg(id = "RECEIVER_TLS_KEY", long = "tls-key")]
+    pub tls_key: Option<PathBuf>,
+    /// Bearer tokens for your app
+    #[arg(id = "RECEIVER_APP_TOKEN", value_parser = secrets)]
+    pub app_tokens: Option<Secrets>,
+    /// Bearer tokens for operators
+    #[arg(id = "RECEIVER_ADMIN_TOKEN", value_parser = secrets)]
+    pub admin_tokens: Option<Secrets>,
+    /// How long a doubt stands before a GET
+    #[arg(id = "RECEIVER_FETCH_DELAY", long = "fetch-delay", default_value = "1m", value_parser = duration)]
+    pub fetch_delay: Duration,
+    /// Silence after which an unfinished resource is fetched
+    #[arg(id = "RECEIVER_SWEEP_AFTER", long = "sweep-after", default_value = "5m", value_parser = positive_duration)]
+    pub sweep_after: Duration,
+    /// How long sweeps and retries go on
+    #[arg(id = "RECEIVER_SWEEP_FOR", long = "sweep-for", default_value = "30d", value_parser = duration)]
+    pub sweep_for: Duration,
+    /// How long funded money may stay unsettled
+    #[arg(id = "RECEIVER_SETTLE_WITHIN", long = "settle-within", default_value = "24h", value_parser = duration)]
+    pub settle_within: Duration,
+    /// The first wait after a failed fetch or push
+    #[arg(id = "RECEIVER_RETRY_BASE", long = "retry-base", default_value = "5s", value_parser = positive_duration)]
+    pub retry_base: Duration,
+    /// Where changes are pushed
+    #[arg(id = "RECEIVER_FORWARD_URL", long = "forward-url", value_parser = http_url)]
+    pub forward_url: Option<Url>,
+    /// The Standard Webhooks secrets that sign pushes
+    #[arg(id = "RECEIVER_FORWARD_SECRET", value_parser = forward_keys)]
+    pub forward_keys: Option<ForwardKeys>,
+    /// Push only the changes with one of these transitions, such as funding.funded,attention.*
+    #[arg(id = "RECEIVER_FORWARD_ONLY", long = "forward-only")]
+    pub forward_only: Option<Only>,
+    /// Most pushes under way at once, for each handler
+    #[arg(id = "RECEIVER_FORWARD_CONCURRENCY", long = "forward-concurrency", default_value = "16", value_parser = number(1, 1024))]
+    pub forward_concurrency: u32,
+    /// Larger deliveries get 413
+    #[arg(id = "RECEIVER_MAX_BODY", long = "max-body", default_value = "1MiB", value_parser = body_size)]
+    pub max_body: usize,
+    /// error, warn, info, debug or trace
+    #[arg(id = "RECEIVER_LOG", long = "log", default_value = "info", value_parser = log_level)]
+    pub log: LevelFilter,
+    /// text or json
+    #[arg(id = "RECEIVER_LOG_FORMAT", long = "log-format", default_value = "text", value_parser = log_format)]
+    pub log_format: String,
+}
+
+// Under other names, since clap would take a `Vec` for a repeated flag.
+type Secrets = Vec<SecretString>;
+type ForwardKeys = Vec<SecretSlice<u8>>;
+
+/// Parses a value that is no secret, and says what was expected of it.
+fn like<T: FromStr>(text: &str, expected: &str, accept: impl Fn(&T) -> bool) -> Result<T, String> {
+    text.parse()
+        .ok()
+        .filter(accept)
+        .ok_or_else(|| format!("{text:?} is not {expected}"))
+}
+
+fn number(least: u32, most: u32) -> impl Fn(&str) -> Result<u32, String> + Clone {
+    move |text| {
+        like(
+            text,
+            &format!("a whole number from {least} to {most}"),
+            |number| (least..=most).contains(number),
+        )
+    }
+}
+
+fn body_size(text: &str) -> Result<usize, String> {
+    let size = like(text, "a size from 1KiB to 16MiB", |size| {
+        (ByteSize::kb(1)..=ByteSize::mib(16)).contains(size)
+    })?;
+    Ok(size.as_u64().try_into().unwrap_or(usize::MAX))
+}
+
+fn log_level(text: &str) -> Result<LevelFilter, String> {
+    like(text, "error, warn, info, debug or trace", |_| true)
+}
+
+fn log_format(text: &str) -> Result<String, String> {
+    like(text, "text or json", |format: &String| {
+        format == "text" || format == "json"
+    })
+}
+
+pub(crate) fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = humantime::parse_duration(text)
+        .ok()
+        .filter(|duration| *duration <= 3650 * DAY);
+    // To humantime, 5M is five months.
+    parsed.filter(|_| !text.contains('M')).ok_or_else(|| {
+        format!("{text:?} is not a duration like 500ms, 5m or 30d, of up to ten years")
+    })
+}
+
+fn positive_duration(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|duration| !duration.is_zero())
+        .ok_or_else(|| "must be more than zero".to_owned())
+}
+
+pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
+    text.to_socket_addrs()
+        .ok()
+        .and_then(|mut found| found.next())
+        .ok_or_else(|| format!("{text:?} is not an address like 127.0.0.1:8080"))
+}
+
+/// The message never quotes the URL, which may hold a credential.
+pub(crate) fn http_url(text: &str) -> Result<Url, &'static str> {
+    Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or("is not an http:// or https:// URL")
+}
+
+fn api_url(text: &str) -> Result<Url, &'static str> {
+    let url = http_url(text)?;
+    if url.scheme() == "http" && !outbound::is_loopback(&url) {
+        return Err("must be https://, unless it is loopback, since the access key goes there");
+    }
+    let has_more = url.query().is_some()
+        || url.fragment().is_some()
+        || !url.username().is_empty()
+        || url.password().is_some();
+    if has_more {
+        Err("must have no credentials, query or fragment")
+    } else {
+        Ok(url)
+    }
+}
+
+fn access_key(text: &str) -> Result<SecretString, &'static str> {
+    HeaderValue::from_str(text)
+        .map(|_| text.into())
+        .map_err(|_| "has a character that cannot be sent in a header")
+}
+
+/// Separated by commas, or in a file by lines too.
+fn secrets(text: &str) -> Result<Secrets, String> {
+    Ok(text
+        .split([',', '\n'])
+        .map(str::trim)
+        .filter(|entry| !entry.is_empty())
+        .map(SecretString::from)
+        .collect())
+}
+
+/// Unlike Relay's, a Standard Webhooks secret is decoded before it is used.
+fn forward_keys(text: &str) -> Result<ForwardKeys, String> {
+    let decode = |secret: &SecretString| {
+        let text = secret.expose_secret();
+        let key = BASE64_STANDARD
+            .decode(text.strip_prefix("whsec_").unwrap_or(text))
+            .ok()
+            .filter(|key| !key.is_empty());
+        key.map(SecretSlice::from)
+            .ok_or_else(|| format!("is not whsec_ followed by base64; {MAKE_A_KEY}"))
+    };
+    secrets(text)?.iter().map(decode).collect()
+}

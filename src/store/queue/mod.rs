@@ -1,0 +1,216 @@
+//! apalis, and every workaround that its 1.0.0 needs. Each names its trap, and `tests.rs` has its test.
+//!
+//! apalis carries a job to one worker, and its layers bound concurrency and time, catch panics and trace. Our own
+//! tables say what is due and count the attempts. Traps: its retries ignore their delay, and its acknowledgements cost
+//! a synced transaction each and slow down as finished jobs pile up. So a job is used up once claimed.
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use apalis::prelude::{
+    BackendExt, BoxDynError, ParallelizeExt, TaskBuilder, WorkerBuilder, WorkerBuilderExt,
+};
+use apalis_postgres::PostgresStorage;
+use apalis_sqlite::SqliteStorage;
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, Stream, StreamExt, stream};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Notify;
+
+use tokio_util::task::TaskTracker;
+
+use super::bind::Dialect;
+use super::connection::Link;
+use super::database::{Pools, Purpose};
+use super::value::values;
+use super::{Conn, Outage, Store, Writes};
+use crate::time::{DAY, Moment};
+
+pub(crate) const APPLY: &str = "apply";
+/// The merchant's own app may have queues in the same tables.
+const PREFIX: &str = "relay-receiver:";
+/// How soon a job that another process has enqueued is noticed.
+const IDLE_POLL: Duration = Duration::from_secs(1);
+
+/// Enqueues in the caller's transaction. Trap: a repeated idempotency key would abort that, so there is none.
+pub(crate) async fn push(
+    conn: &mut Conn,
+    queue: &str,
+    jobs: &[impl Serialize + Sync],
+) -> Result<()> {
+    // Trap: a job that is due "now" waits wherever our clock is ahead of the database's.
+    let task = |job| {
+        Ok(TaskBuilder::new(serde_json::to_vec(job)?)
+            .run_at_timestamp(1)
+            .build())
+    };
+    let tasks = jobs.iter().map(task).collect::<Result<Vec<_>>>()?;
+    let queue = format!("{PREFIX}{queue}");
+    let pushing = async {
+        match conn.link()? {
+            Link::Sqlite(link) => {
+                apalis_sqlite::queries::push_tasks(&mut **link, &queue, &tasks).await?
+            }
+            Link::Postgres(link) => {
+                apalis_postgres::queries::push_tasks(&mut **link, &queue, tasks).await?
+            }
+        }
+        Ok(())
+    };
+    tokio::time::timeout(super::connection::STATEMENT_TIMEOUT, pushing)
+        .await
+        .map_err(|_| Outage::no_answer())?
+}
+
+/// Leaves an apply job waiting as of the caller's commit. SQLite has one writer, so there a job
+/// that is waiting now cannot start before that, and will do.
+pub(crate) async fn push_apply(conn: &mut Conn) -> Result<()> {
+    let waiting = "SELECT 1 FROM Jobs WHERE job_type = $1 AND status = 'Pending' LIMIT 1";
+    if conn.dialect(true, false)
+        && conn
+            .optional::<()>(waiting, values![format!("{PREFIX}{APPLY}")])
+            .await?
+            .is_some()
+    {
+        return Ok(());
+    }
+    push(conn, APPLY, &[()]).await
+}
+
+/// For a caller that does their work. Trap: claiming a job costs apalis a synced transaction of its own.
+pub(crate) fn delete_waiting(writes: &mut Writes, queue: &str) -> Result<()> {
+    let sql = match writes.dialect {
+        Dialect::Sqlite => "DELETE FROM Jobs WHERE job_type = $1",
+        Dialect::Postgres => {
+            "DELETE FROM apalis.jobs WHERE id IN (SELECT id FROM apalis.jobs WHERE job_type = $1 AND status = 'Pending' FOR UPDATE SKIP LOCKED)"
+        }
+    };
+    writes.one(sql, values![format!("{PREFIX}{queue}")])
+}
+
+/// Traps: apalis deletes nothing by itself, and its `vacuum_before` deletes the wrong jobs.
+pub(crate) async fn tidy(conn: &mut Conn) -> Result<()> {
+    let (jobs, workers, seen) = conn.dialect(
+        ("Jobs", "Workers", "last_seen"),
+        (
+            "apalis.jobs",
+            "apalis.workers",
+            "extract(epoch FROM last_seen)",
+        ),
+    );
+    let ours = format!("SELECT id FROM {workers} WHERE worker_type LIKE '{PREFIX}%'");
+    conn.execute(
+        &format!("DELETE FROM {jobs} WHERE lock_by IN ({ours})"),
+        vec![],
+    )
+    .await?;
+    // With them go the jobs that they never claimed, unless another worker has the same queue.
+    let long_gone =
+        format!("DELETE FROM {workers} WHERE id IN ({ours}) AND {seen} < $1 RETURNING worker_type");
+    let unserved = format!(
+        "DELETE FROM {jobs} WHERE job_type = $1 AND NOT EXISTS (SELECT 1 FROM {workers} WHERE worker_type = $1)"
+    );
+    for (queue,) in conn
+        .all::<(String,)>(&long_gone, values![(Moment::now() - DAY).unix_seconds()])
+        .await?
+    {
+        conn.execute(&unserved, values![queue]).await?;
+    }
+    Ok(())
+}
+
+pub(crate) type Handler<Job> = Arc<dyn Fn(Job) -> BoxFuture<'static, ()> + Send + Sync>;
+
+pub(crate) struct WorkerSpec {
+    pub queue: String,
+    pub concurrency: usize,
+    /// For each job.
+    pub timeout: Duration,
+    /// Notified after a commit that enqueued a job.
+    pub wakeup: Arc<Notify>,
+}
+
+/// Runs a worker until the database fails it. Trap: apalis's own graceful stop can hold a connection for 30 s. So drop
+/// the worker to stop it, and wait for `tasks`, where its jobs go on.
+pub(crate) async fn work<Job>(
+    store: &Store,
+    spec: &WorkerSpec,
+    tasks: TaskTracker,
+    handler: Handler<Job>,
+) -> Result<()>
+where
+    Job: Serialize + DeserializeOwned + Send + Sync + Unpin + 'static,
+{
+    let (queue, concurrency) = (format!("{PREFIX}{}", spec.queue), spec.concurrency);
+    // Trap: a name that was in use when a process was killed cannot be registered again.
+    let name = format!("{queue}:{:016x}", fastrand::u64(..));
+    let run = move |job: Job| {
+        let done = handler(job);
+        async move {
+            done.await;
+            Ok::<(), BoxDynError>(())
+        }
+    };
+    macro_rules! run_on {
+        ($storage:expr, $config:ty) => {{
+            let config = <$config>::default()
+                .queue(&queue)
+                .batch_size(concurrency)
+                .lock_tasks(false)
+                .persist_results(false);
+            let backend = $storage
+                .with_config(config)
+                .poll_with_stream(wakeups(spec.wakeup.clone()));
+            let worker = WorkerBuilder::new(name)
+                .backend(backend)
+                .concurrency(concurrency)
+                .parallelize(move |job| tasks.spawn(job));
+            worker
+                .enable_tracing()
+                .timeout(spec.timeout)
+                .catch_panic()
+                .build(run)
+                .run()
+                .boxed()
+        }};
+    }
+    let working = match &*store.0 {
+        Pools::Sqlite(pools) => run_on!(
+            SqliteStorage::<Job>::new(pools.pool(Purpose::Write)),
+            apalis_sqlite::Config
+        ),
+        Pools::Postgres(pools) => run_on!(
+            PostgresStorage::<Job>::new(&pools.for_workers()),
+            apalis_postgres::Config
+        ),
+    };
+    Ok(working.await?)
+}
+
+/// For a worker that has stalled.
+pub(crate) fn reconnect(store: &Store) {
+    if let Pools::Postgres(pools) = &*store.0 {
+        pools.replace_for_workers();
+    }
+}
+
+/// Traps: left alone, an idle worker looks for jobs every 30 s, and after a stream's first item it stops listening. It
+/// also looks whenever its task is woken, which is all that this stream does. A wake-up is lost if it comes in
+/// mid-query, so each is repeated at growing intervals.
+fn wakeups(wakeup: Arc<Notify>) -> impl Stream<Item = ()> + Unpin + Send {
+    stream::once(async move {
+        let mut pause = IDLE_POLL;
+        loop {
+            pause = match tokio::time::timeout(pause, wakeup.notified()).await {
+                Ok(()) => Duration::from_millis(8),
+                Err(_) => IDLE_POLL.min(pause * 4),
+            };
+        }
+    })
+    .boxed()
+}

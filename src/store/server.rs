@@ -1,0 +1,30 @@
+//! What `doctor` asks of the database itself.
+
+use anyhow::Result;
+
+use super::Store;
+use crate::time::Moment;
+
+#[derive(sqlx::FromRow)]
+pub(crate) struct Server {
+    /// SQLite has our clock.
+    pub time: Moment,
+    /// Whether a commit waits for the disk.
+    pub syncs: bool,
+    pub is_read_only: bool,
+}
+
+impl Store {
+    pub async fn server(&self) -> Result<Server> {
+        let mut conn = self.write().await?;
+        let sql = conn.dialect(
+            "SELECT CAST(unixepoch('subsec') * 1000000 AS INTEGER) AS time, synchronous >= 2 AS syncs, false AS is_read_only
+            FROM pragma_synchronous",
+            "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS time,
+                current_setting('synchronous_commit') <> 'off' AND current_setting('fsync') = 'on' AS syncs,
+                current_setting('transaction_read_only') = 'on' AS is_read_only",
+        );
+        let server = conn.one(sql, vec![]).await?;
+        conn.rollback().await.map(|()| server)
+    }
+}

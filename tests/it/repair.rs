@@ -1,0 +1,122 @@
+//! Derived rows that are damaged. Only the stored bodies are the truth.
+
+use crate::rig::*;
+
+on_both!(
+    a_damaged_state_takes_no_list_down_and_is_mended,
+    a_rebuild_mends_any_derived_row,
+    a_bug_is_a_500
+);
+
+fn ledger(db: Db) -> Service {
+    let service = Service::new(db).started();
+    service.deliver(&[
+        payment("a", 1, "created"),
+        payment("a", 2, "funded"),
+        payment("b", 1, "funded"),
+    ]);
+    service.deliver(&[
+        payment("b", 2, "partial"),
+        payment("c", 1, "funded").with(json!({ "schemaVersion": "9" })),
+    ]);
+    service
+}
+
+/// All that an app can see, but for revisions.
+fn seen(service: &Service) -> Value {
+    let resources = |path: &str| {
+        service
+            .all(path)
+            .into_iter()
+            .map(|item| item.with(json!({ "revision": 0 })))
+            .collect::<Vec<_>>()
+    };
+    let today = format!("/v1/report?from={}:00:00Z", &time(-3600)[..13]);
+    let status = service.status();
+    json!([
+        resources("/v1/payments"),
+        resources("/v1/payments?funding=funded"),
+        resources("/v1/payments?attention=reversed"),
+        service.get("/v1/report")["items"],
+        service.get(&today)["items"],
+        [
+            &status["events"]["applied"],
+            &status["events"]["held"],
+            &status["attention"]
+        ],
+        service.signalled(),
+    ])
+}
+
+fn a_damaged_state_takes_no_list_down_and_is_mended(db: Db) {
+    let service = ledger(db);
+    let before = seen(&service);
+    let junk = if db == Db::Sqlite {
+        "x'7b00'"
+    } else {
+        "'\\x7b00'"
+    };
+    execute(
+        service.url(),
+        &format!("UPDATE resources SET state = {junk}"),
+    );
+    assert_eq!(seen(&service), before);
+    assert_has(
+        &service.run(&["rebuild", "--check"]).exits(1),
+        "state: damaged",
+    );
+    service.deliver(&[payment("a", 3, "settled")]);
+    assert_eq!(
+        service.all("/v1/changes").pop().unwrap()["transitions"],
+        json!(["settlement.settled"])
+    );
+    assert_has(&service.run(&["rebuild"]).exits(0), "changed: 2");
+    service.run(&["rebuild", "--check"]).exits(0);
+    assert_eq!(
+        (
+            service.signalled(),
+            service.payment("b")["attention"].clone()
+        ),
+        (vec!["a".to_owned(), "b".to_owned()], json!(["reversed"]))
+    );
+}
+
+fn a_rebuild_mends_any_derived_row(db: Db) {
+    let service = ledger(db);
+    let before = seen(&service);
+    for damage in [
+        "UPDATE resources SET funding_state = 'unpaid', funding_amount = '1'",
+        "DELETE FROM attention",
+        "INSERT INTO attention VALUES ('failed', 'payment', 1, 9999, 0)",
+        "UPDATE sums SET funded = '7'",
+        "UPDATE sums SET funded = 'x'",
+        "DELETE FROM sums",
+        "DELETE FROM work",
+        "UPDATE ledger SET applied = 99, held = 0",
+        "DELETE FROM readings WHERE event = 2",
+    ] {
+        execute(service.url(), damage);
+        assert_eq!(service.run(&["rebuild", "--check"]).code, 1, "{damage}");
+        service.run(&["rebuild"]).exits(0);
+        assert_eq!(seen(&service), before, "{damage}");
+        assert_eq!(service.run(&["rebuild", "--check"]).code, 0, "{damage}");
+    }
+    let history = service.all("/v1/payments/b/history");
+    execute(
+        service.url(),
+        "UPDATE readings SET version = 77, effect = ''",
+    );
+    service.run(&["rebuild"]).exits(0);
+    assert_eq!(service.all("/v1/payments/b/history"), history);
+}
+
+/// An outage is a 503, which `outages.rs` shows.
+fn a_bug_is_a_500(db: Db) {
+    let service = ledger(db);
+    execute(service.url(), "ALTER TABLE sums RENAME TO elsewhere");
+    let reply = service.call("GET", "/v1/report", "");
+    assert_eq!(
+        (reply.status(), reply.headers.get("retry-after")),
+        (500, None)
+    );
+}
