@@ -19,7 +19,8 @@ CREATE TABLE work (
     chosen_at BIGINT,
     PRIMARY KEY (subject, queue, priority)
 );
-CREATE INDEX work_by_time ON work (queue, priority, due_at, subject);
+-- The condition is always true. Only a query that repeats it can use the index, so that none takes it for the key.
+CREATE INDEX work_by_time ON work (queue, priority, due_at, subject) WHERE priority >= 0;
 
 -- Work that nobody else may take before `expires_at`: a job has it, or has failed at it.
 CREATE TABLE work_leases (
@@ -96,8 +97,8 @@ DROP INDEX forwards_retries;
 DROP INDEX forwards_open;
 DROP INDEX forwards_by_status;
 ALTER TABLE forwards DROP COLUMN due_at;
-CREATE UNIQUE INDEX forwards_by_change ON forwards (handler, change);
-CREATE INDEX forwards_by_status ON forwards (handler, status, change);
+CREATE UNIQUE INDEX forwards_by_change ON forwards (change, handler);
+CREATE INDEX forwards_by_status ON forwards (handler, status, change) WHERE change > 0; -- As for work_by_time.
 CREATE INDEX forwards_owed ON forwards (handler, resource, change) WHERE status IN ('pending', 'dead');
 
 -- What cannot be Relay's is evicted first, and then the largest.

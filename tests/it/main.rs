@@ -22,6 +22,7 @@ mod rebuild;
 mod reconciliation;
 mod repair;
 mod replay;
+mod requested_ids;
 mod settings;
 mod simulation;
 mod upgrade;

@@ -237,3 +237,31 @@ fn a_delivery_can_be_followed_by_its_event_id_from_request_to_push() {
     }
     assert_has(&lines().concat(), &app.calls()[0].headers["webhook-id"]);
 }
+
+/// With no statistics yet, PostgreSQL would look each key up in an index that only ends in it.
+#[test]
+fn postgres_finds_work_and_forwards_by_their_keys() {
+    if !has_postgres() {
+        return;
+    }
+    let app = Peer::new(|_, _| ok(""));
+    let mut service = Service::new(Db::Postgres)
+        .pushing_to(&app)
+        .with("RECEIVER_DATABASE_CONNECTIONS", 4)
+        .started();
+    for (stage, version) in [("funded", 1), ("settled", 2)] {
+        let events: Vec<_> = (0..500)
+            .map(|number| payment(&format!("PMI-{number}"), version, stage))
+            .collect();
+        storm(&[service.port], &events, 0, || ());
+        service.drain();
+    }
+    eventually(1000, || app.count());
+    service.run(&["rebuild", "--check"]).exits(0);
+    service.stop();
+    let used = "SELECT indexrelname::text FROM pg_stat_user_indexes WHERE idx_scan >= 1000
+        AND indexrelname IN ('work_pkey', 'forwards_by_change', 'forwards_owed') ORDER BY 1";
+    eventually(["forwards_by_change", "forwards_owed", "work_pkey"], || {
+        execute(service.url(), used)
+    });
+}

@@ -84,7 +84,8 @@ impl Forwards<'_> {
     /// Tries every dead change again, and tells how many there were.
     pub async fn retry_dead(self) -> Result<usize> {
         let mut total = 0;
-        for handler in handlers::names(&mut self.0.store.read().await?).await? {
+        let names = handlers::names(&mut self.0.store.read().await?).await?;
+        for handler in names {
             loop {
                 let mut conn = self.0.store.write().await?;
                 handlers::lock(&mut conn, &handler).await?;

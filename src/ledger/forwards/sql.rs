@@ -11,6 +11,8 @@ use crate::time::{Moment, Timestamp};
 
 /// As the index `forwards_owed` has it.
 const OWED: &str = "status IN ('pending', 'dead')";
+/// The first part picks the index `forwards_by_status`.
+const BY_STATUS: &str = "change > 0 AND status";
 
 #[derive(
     Clone,
@@ -89,7 +91,7 @@ impl ForwardRow {
 }
 
 const INSERT: &str = "INSERT INTO forwards (handler, change, resource, status, attempts, failing_since, attempted_at, error) {rows}
-    ON CONFLICT (handler, change)";
+    ON CONFLICT (change, handler)";
 
 pub(super) async fn add(conn: &mut Conn, handler: &str, rows: &[ForwardRow]) -> Result<()> {
     conn.write_rows(
@@ -279,7 +281,7 @@ pub(super) async fn with_status(
     status: ForwardStatus,
     request: PageRequest,
 ) -> Result<Page<i64>> {
-    changes(conn, handler, &format!("status = '{status}'"), request).await
+    changes(conn, handler, &format!("{BY_STATUS} = '{status}'"), request).await
 }
 
 pub(super) async fn of_resource(
@@ -298,8 +300,9 @@ pub(super) async fn skipped_among(
     cursor: &Cursor,
 ) -> Result<Vec<i64>> {
     let from = cursor.open.first().copied().unwrap_or(cursor.reached + 1);
-    let sql =
-        "SELECT change FROM forwards WHERE handler = $1 AND status = 'skipped' AND change >= $2";
+    let sql = &format!(
+        "SELECT change FROM forwards WHERE handler = $1 AND {BY_STATUS} = 'skipped' AND change >= $2"
+    );
     Ok(conn
         .numbers(sql, values![handler, from])
         .await?
@@ -310,14 +313,14 @@ pub(super) async fn skipped_among(
 
 /// How many rows are pending and how many dead, and since when a pending one has been failing.
 pub(super) async fn owed(conn: &mut Conn, handler: &str) -> Result<(i64, i64, Option<Timestamp>)> {
-    let sql = "SELECT count(*), (SELECT count(*) FROM forwards WHERE handler = $1 AND status = 'dead'), min(failing_since)
-        FROM forwards WHERE handler = $1 AND status = 'pending'";
+    let sql = &format!("SELECT count(*), (SELECT count(*) FROM forwards WHERE handler = $1 AND {BY_STATUS} = 'dead'), min(failing_since)
+        FROM forwards WHERE handler = $1 AND {BY_STATUS} = 'pending'");
     conn.one(sql, values![handler]).await
 }
 
 /// False if none was left.
 pub(super) async fn delete_some(conn: &mut Conn, handler: &str) -> Result<bool> {
-    let sql = "DELETE FROM forwards WHERE seq IN (SELECT seq FROM forwards WHERE handler = $1 LIMIT 1000) RETURNING change";
+    let sql = "DELETE FROM forwards WHERE seq IN (SELECT seq FROM forwards WHERE handler = $1 AND change > 0 LIMIT 1000) RETURNING change";
     let deleted = conn.numbers(sql, values![handler]).await?;
     unschedule(conn, handler, &deleted)
         .await

@@ -18,7 +18,8 @@ const STRIDE: i64 = 20_000;
 /// An event whose reading is lost is applied again, before its resource could be read without it.
 pub(super) async fn readings(ledger: &Ledger, writes: bool) -> Result<usize> {
     let mut damaged = 0;
-    for after in strides(&mut ledger.store.read().await?).await? {
+    let strides = strides(&mut ledger.store.read().await?).await?;
+    for after in strides {
         let lost =
             pending::unaccounted(&mut ledger.store.read().await?, after, after + STRIDE).await?;
         damaged += lost.len();

@@ -1,4 +1,4 @@
-//! The `work` table: what is due, and when.
+//! The `work` table: what is due, and when. `priority >= 0` picks the index by time.
 
 use anyhow::Result;
 
@@ -42,7 +42,7 @@ pub fn clear(writes: &mut Writes, slots: &[Slot]) -> Result<()> {
     writes.rows(CLEAR, rows.collect())
 }
 
-pub(in crate::ledger) const UPCOMING: &str = "SELECT subject, due_at FROM work WHERE queue = $1 AND priority = $2
+pub(in crate::ledger) const UPCOMING: &str = "SELECT subject, due_at FROM work WHERE priority >= 0 AND queue = $1 AND priority = $2
     AND NOT EXISTS (SELECT 1 FROM work_leases l WHERE l.queue = $1 AND l.subject = work.subject AND expires_at > $3)
     ORDER BY due_at, subject LIMIT $4";
 
@@ -62,7 +62,7 @@ pub async fn upcoming(
 
 /// How many subjects are due, leased or not.
 pub async fn count_due(conn: &mut Conn, queue: &Queue, horizon: Moment) -> Result<i64> {
-    let sql = "SELECT count(DISTINCT subject) FROM work WHERE queue = $1 AND priority IN (0, 1, 2) AND due_at <= $2";
+    let sql = "SELECT count(DISTINCT subject) FROM work WHERE priority >= 0 AND queue = $1 AND priority IN (0, 1, 2) AND due_at <= $2";
     conn.count(sql, values![queue.to_string(), horizon]).await
 }
 
@@ -79,8 +79,8 @@ pub async fn exists(conn: &mut Conn, slot: &Slot) -> Result<bool> {
 
 /// Makes some of a queue's retries due now, and tells how many.
 pub async fn hurry(conn: &mut Conn, queue: &Queue, now: Moment) -> Result<usize> {
-    let sql = "UPDATE work SET due_at = $2, chosen_at = $2 WHERE queue = $1 AND priority = 2 AND subject IN (
-        SELECT subject FROM work WHERE queue = $1 AND priority = 2 AND due_at > $2 LIMIT 1000) RETURNING subject";
+    let sql = "UPDATE work SET due_at = $2, chosen_at = $2 WHERE (subject, queue, priority) IN (
+        SELECT subject, queue, priority FROM work WHERE priority >= 0 AND queue = $1 AND priority = 2 AND due_at > $2 LIMIT 1000) RETURNING subject";
     Ok(conn
         .numbers(sql, values![queue.to_string(), now])
         .await?

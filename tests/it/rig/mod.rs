@@ -3,6 +3,7 @@
 mod cluster;
 mod events;
 mod http;
+mod process;
 mod service;
 mod sql;
 
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 pub use cluster::*;
 pub use events::*;
 pub use http::*;
+pub use process::*;
 pub use serde_json::{Value, json};
 pub use service::*;
 pub use sql::*;

@@ -17,38 +17,6 @@ pub const APP_TOKEN: &str = "app-token-0123456789abcdef01";
 pub const ACCESS_KEY: &str = "access-key-0123456789";
 pub const FORWARD_SECRET: &str = "whsec_Zm9yd2FyZGluZy1rZXktb2YtMzItYnl0ZXMtbG9uZyE=";
 
-pub struct Ran {
-    pub code: i32,
-    pub out: String,
-    pub err: String,
-}
-
-impl Ran {
-    pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
-        let [out, err] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self {
-            code: output.status.code().unwrap(),
-            out,
-            err,
-        }
-    }
-
-    /// Asserts the exit code, and gives all that was printed.
-    #[track_caller]
-    pub fn exits(&self, code: i32) -> String {
-        assert_eq!(self.code, code, "{}{}", self.out, self.err);
-        format!("{}{}", self.out, self.err)
-    }
-
-    #[track_caller]
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out)
-            .unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
-    }
-}
-
 /// A folder, settings and perhaps a running `serve`.
 pub struct Service {
     pub folder: TempDir,
@@ -388,14 +356,6 @@ pub fn post_to(port: u16, body: &[u8]) -> io::Result<Message> {
         &[("relay-signature", &signature(body, SECRET, 0))],
         body,
     )
-}
-
-pub fn send_signal(name: &str, pids: impl IntoIterator<Item = u32>) {
-    Ran::of(
-        Command::new("sh")
-            .args(["-c", r#"kill "$@""#, "sh", "-s", name])
-            .args(pids.into_iter().map(|pid| pid.to_string())),
-    );
 }
 
 /// Delivers from eight threads as Relay would: again until acknowledged, and never after that.
