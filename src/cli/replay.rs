@@ -71,6 +71,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let mut settings = context.settings_of(&[
         "RELAY_PROFILE",
         "RECEIVER_FORWARD_SECRET",
+        "RECEIVER_FORWARD_ONLY",
         "RECEIVER_SETTLE_WITHIN",
         "RECEIVER_MAX_BODY",
     ])?;

@@ -110,6 +110,17 @@ fn a_rebuild_mends_any_derived_row(db: Db) {
     assert_eq!(service.all("/v1/payments/b/history"), history);
 }
 
+#[test]
+fn work_for_a_resource_that_is_not_there_is_dropped() {
+    let api = Peer::new(|_, _| status(404));
+    let service = Service::new(Db::Sqlite).fetching_from(&api).started();
+    execute(
+        service.url(),
+        "INSERT INTO work VALUES ('fetch', 9, 0, 0, 0), ('overdue', 8, 0, 0, NULL), ('event', 7, 0, 0, 0)",
+    );
+    eventually(0, || execute(service.url(), "SELECT queue FROM work").len());
+}
+
 /// An outage is a 503, which `outages.rs` shows.
 fn a_bug_is_a_500(db: Db) {
     let service = ledger(db);

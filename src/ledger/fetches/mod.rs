@@ -104,9 +104,8 @@ impl Fetches<'_> {
     /// For a job that made no GET. The settings may have changed, or the profile have no GET for the kind.
     pub async fn reschedule(self, resource: i64) -> Result<()> {
         let mut unit = UnitOfWork::begin(self.0, Mode::Locked).await?;
-        let mut entries = unit.load_by_seqs(&[resource]).await?;
+        let mut entries = unit.load_to_reschedule(&[resource]).await?;
         for entry in &mut entries {
-            entry.scheduled = None;
             if unit
                 .profiles
                 .in_force

@@ -44,12 +44,18 @@ impl UnitOfWork<'_> {
         Ok(entry)
     }
 
-    pub async fn load_by_seqs(&mut self, seqs: &[i64]) -> Result<Vec<Entry>> {
+    /// Saving them writes all their work afresh. That of one which is not there is dropped, or it would stay due.
+    pub async fn load_to_reschedule(&mut self, seqs: &[i64]) -> Result<Vec<Entry>> {
+        let slots: Vec<Slot> = seqs.iter().flat_map(|seq| schedule::slots(*seq)).collect();
+        work::sql::clear(&mut self.writes, &slots)?;
         let mut entries = Vec::new();
         for record in sql::by_seqs(&mut self.conn, seqs).await? {
             let mut entry = self.entry(record);
             self.refresh(&mut entry).await?;
-            entries.push(entry);
+            entries.push(Entry {
+                scheduled: Some(Vec::new()),
+                ..entry
+            });
         }
         Ok(entries)
     }

@@ -50,14 +50,16 @@ impl Resources<'_> {
             .filter(|(_, at)| *at <= horizon)
             .map(|(resource, _)| resource)
             .collect();
-        let due = sql::fitting(&mut conn, &due).await?;
+        // Where none is there any more, only their rows are left to clear.
+        let due = Some(sql::fitting(&mut conn, &due).await?)
+            .filter(|found| !found.is_empty())
+            .unwrap_or(due);
         drop(conn);
         if due.is_empty() {
             return Ok(false);
         }
         let mut unit = UnitOfWork::begin(self.0, Mode::Locked).await?;
-        let mut entries = unit.load_by_seqs(&due).await?;
-        entries.iter_mut().for_each(|entry| entry.scheduled = None);
+        let entries = unit.load_to_reschedule(&due).await?;
         unit.save(entries).await?;
         unit.commit().await?;
         Ok(true)

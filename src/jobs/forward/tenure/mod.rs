@@ -97,13 +97,8 @@ impl Tenure {
             let next = self
                 .rows_at
                 .into_iter()
-                .chain([self.feed_at, self.record_at])
-                .min();
-            let next = next
-                .into_iter()
-                .chain([Instant::now() + SHORTEST_SLEEP])
-                .max()
-                .unwrap_or_else(Instant::now);
+                .fold(self.feed_at.min(self.record_at), Instant::min);
+            let next = next.max(Instant::now() + SHORTEST_SLEEP);
             let is_between_steps = step.is_none();
             tokio::select! {
                 Some(called) = self.calls.join_next() => {
