@@ -11,48 +11,31 @@ import os
 import sqlite3
 import sys
 import time
-from decimal import Decimal
+
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-# Reasons to wait for Relay or a person. The others are about money going out.
-HOLD_BACK = {
-    "amounts_disagree",
-    "closed_with_funds",
-    "held_event",
-    "reversed",
-    "version_conflict",
-}
-
 
 def fulfil(shop: sqlite3.Connection, change: dict[str, Any]) -> None:
-    payment = change["resource"]
-    if payment["kind"] != "payment":
-        return
-    # The signal comes once. It is noted, since shipping may wait for a later change.
-    if "funding.funded" in change["transitions"]:
-        shop.execute("INSERT OR IGNORE INTO paid VALUES (?)", [payment["id"]])
-    order = shop.execute(
-        "SELECT price FROM orders, paid"
-        " WHERE reference = ? AND token = ? AND payment = ?",
-        [payment["reference"], payment["token"], payment["id"]],
-    ).fetchone()
-    funding = payment["facts"]["funding"]
-    if not order or not funding or funding["state"] != "funded":
-        return
-    is_enough = Decimal(funding["amount"]) >= Decimal(order[0])
-    if is_enough and not HOLD_BACK.intersection(payment["attention"]):
+    order = change["order"]
+    if "order.paid" in change["transitions"]:
+        # After a restore it can come again. The primary key makes that do nothing.
         shop.execute(
-            "INSERT OR IGNORE INTO shipments VALUES (?, ?)",
-            [payment["reference"], payment["id"]],
+            "INSERT OR IGNORE INTO shipments (reference) VALUES (?)",
+            [order["reference"]],
         )
+    shop.execute(
+        "UPDATE shipments SET recalled = ? WHERE reference = ?",
+        [order["state"] != "paid", order["reference"]],
+    )
 
 
 def next_page(receiver: str, cursor: str | None, wait: str) -> dict[str, Any]:
-    query = urlencode({"wait": wait} | ({"after": cursor} if cursor else {}))
+    wanted = {"only": "order.paid,order.reversed,order.restored", "wait": wait}
+    query = urlencode(wanted | ({"after": cursor} if cursor else {}))
     headers = {"Authorization": f"Bearer {os.environ['RECEIVER_APP_TOKEN']}"}
     request = Request(f"{receiver}/v1/changes?{query}", headers=headers)
     with urlopen(request, timeout=40) as response:
@@ -72,7 +55,13 @@ def main() -> None:
         try:
             page = next_page(args.receiver, cursor, "0s" if args.once else "30s")
         except (OSError, HTTPException) as error:
-            if args.once or (isinstance(error, HTTPError) and error.code < 500):
+            status = error.code if isinstance(error, HTTPError) else 503
+            if status == 410 and cursor:
+                print("the ledger was restored; reading it again", file=sys.stderr)
+                with shop:
+                    shop.execute("DELETE FROM feed")
+                continue
+            if args.once or status < 500:
                 raise
             print(f"trying again in 5 s: {error}", file=sys.stderr)
             time.sleep(5)
@@ -83,7 +72,7 @@ def main() -> None:
                 fulfil(shop, change)
             shop.execute("DELETE FROM feed")
             shop.execute("INSERT INTO feed VALUES (?)", [page["next"]])
-        if args.once and not page["items"]:
+        if args.once and page["next"] == cursor:
             return
 
 

@@ -5,13 +5,13 @@
 //! a program of your own:
 //!
 //! ```no_run
-//! use relay_receiver::{BoxError, Kind, Receiver, Settings};
+//! use relay_receiver::{BoxError, Receiver, Settings};
 //!
 //! # async fn example() -> Result<(), BoxError> {
 //! let receiver = Receiver::builder(Settings::from_env()?)
-//!     .handler("fulfil", async |change| {
-//!         if change.is_funding_signal() && change.resource.kind == Kind::Payment {
-//!             println!("money came in for {:?}", change.resource.reference);
+//!     .order_handler("ship", async |change| {
+//!         if change.is_paid_signal() {
+//!             println!("ship {}", change.order.reference);
 //!         }
 //!         Ok(())
 //!     })
@@ -58,7 +58,10 @@ mod receiver;
 mod cli;
 
 pub use cli::run;
-pub use projection::{Amount, Attention, Change, Fact, FactName, FactState, Kind, Resource};
+pub use projection::{
+    Amount, Attention, Change, Fact, FactName, FactState, Kind, Order, OrderAttention, OrderChange,
+    OrderState, Resource,
+};
 pub use receiver::{BoxError, Receiver, ReceiverBuilder};
 pub use settings::{SettingError, Settings};
 pub use time::Timestamp;

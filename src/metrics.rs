@@ -134,6 +134,7 @@ fn register_status(registry: &mut Registry, status: &Status) {
     let Status {
         events,
         attention,
+        orders,
         fetches,
         forwards,
         quarantine,
@@ -171,6 +172,7 @@ fn register_status(registry: &mut Registry, status: &Status) {
             "Resources that an upgrade has yet to read again",
             *outdated,
         ),
+        ("orders", "Orders that were placed", orders.total),
         ("fetches_due", "Resources whose GET is due", fetches.due),
         (
             "bad_key",
@@ -198,6 +200,21 @@ fn register_status(registry: &mut Registry, status: &Status) {
         "attention_resources",
         "Resources that need attention, by reason",
         gauges("reason", reasons),
+    );
+    let reasons = orders
+        .attention
+        .iter()
+        .map(|(reason, count)| (reason.as_str(), *count));
+    registry.register(
+        "attention_orders",
+        "Orders that need attention, by reason",
+        gauges("reason", reasons),
+    );
+    let waiting = [("review", orders.review), ("reversed", orders.reversed)];
+    registry.register(
+        "undecided_orders",
+        "Orders that wait for a person, by state",
+        gauges("state", waiting),
     );
     registry.register(
         "undelivered_pushes",

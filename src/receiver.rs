@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use crate::http::{Servers, Service, Sockets};
 use crate::jobs::forward::{NamedHandler, push};
 use crate::pipeline::Pipeline;
-use crate::projection::{Change, Only};
+use crate::projection::{Change, Only, OrderChange};
 use crate::settings::Settings;
 use crate::store::{Access, Store};
 
@@ -38,7 +38,7 @@ pub struct Receiver {
 }
 
 impl ReceiverBuilder {
-    /// Calls `handler` with each change, after the commit that wrote it.
+    /// Calls `handler` with each change of a resource, after the commit that wrote it.
     ///
     /// A change comes at least once, and after the earlier ones of its resource. If the handler
     /// fails, panics or takes over 10 s, it is called again with backoff; after three days the
@@ -47,9 +47,28 @@ impl ReceiverBuilder {
     /// From its first start until an operator forgets it, a handler is owed every change under its `name`,
     /// so keep that. It has 1 to 64 ASCII letters,
     /// digits, `-` and `_`, and is not `push`.
-    pub fn handler<F, Done>(mut self, name: &str, handler: F) -> Self
+    pub fn handler<F, Done>(self, name: &str, handler: F) -> Self
     where
         F: Fn(Change) -> Done + Send + Sync + 'static,
+        Done: Future<Output = Result<(), BoxError>> + Send + 'static,
+    {
+        self.with_handler(name, Only::Resources, handler)
+    }
+
+    /// Calls `handler` with each change of an order, as [`handler`](Self::handler) does for resources. The two sorts
+    /// share one set of names.
+    pub fn order_handler<F, Done>(self, name: &str, handler: F) -> Self
+    where
+        F: Fn(OrderChange) -> Done + Send + Sync + 'static,
+        Done: Future<Output = Result<(), BoxError>> + Send + 'static,
+    {
+        self.with_handler(name, Only::Orders, handler)
+    }
+
+    fn with_handler<T, F, Done>(mut self, name: &str, only: Only, handler: F) -> Self
+    where
+        T: serde::de::DeserializeOwned,
+        F: Fn(T) -> Done + Send + Sync + 'static,
         Done: Future<Output = Result<(), BoxError>> + Send + 'static,
     {
         let call = Arc::new(move |stored: Bytes| {
@@ -58,7 +77,7 @@ impl ReceiverBuilder {
         });
         self.handlers.push(NamedHandler {
             name: name.to_owned(),
-            only: Only::default(),
+            only,
             call,
         });
         self

@@ -1,7 +1,7 @@
 //! Measures relay-receiver beside what a merchant would use instead. docs/performance.md has the method.
 //!
 //!     cargo bench                  # every part
-//!     cargo bench -- race scale    # some of: race, lag, idle, hot, scale, push, push-lag, outage, snapshot
+//!     cargo bench -- race scale    # some of the parts that `main` names
 //!
 //! It needs Linux, PostgreSQL's server programs, Node.js and npm.
 
@@ -15,6 +15,7 @@ mod ceiling;
 mod chart;
 mod contestant;
 mod load;
+mod orders;
 mod probes;
 mod push;
 mod race;
@@ -33,12 +34,14 @@ fn main() {
         return;
     }
     assert!(rig::has_postgres());
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); _] = [
         ("race", race::run),
         ("lag", probes::lag),
         ("idle", probes::idle),
         ("hot", probes::hot),
         ("scale", probes::scale),
+        ("orders", orders::rates),
+        ("order-scale", orders::scale),
         ("push", push::rates),
         ("push-lag", push::lag),
         ("outage", push::outage),

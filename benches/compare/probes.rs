@@ -8,7 +8,7 @@ use crate::load::{self, median, millis, percentile};
 use crate::rig::*;
 use crate::traffic::{relay_event, signed, uuid};
 
-fn on_each_database(measure: impl Fn(Running, Db) -> String) {
+pub fn on_each_database(measure: impl Fn(Running, Db) -> String) {
     for db in [Db::Sqlite, Db::Postgres] {
         println!("{db:?}: {}", measure(Contestant::Receiver(db).start(), db));
     }
@@ -107,7 +107,6 @@ pub fn scale() {
     });
 }
 
-/// The median and the worst of nine requests, the first included.
 fn read_times(service: &Service) -> String {
     let payment = &service.get("/v1/payments?limit=1")["items"][0];
     let (id, reference) = (
@@ -133,21 +132,26 @@ fn read_times(service: &Service) -> String {
         "/report",
     ];
     let line = |path: &str| {
-        let times = [(); 9].map(|()| {
-            let began = Instant::now();
-            let reply = service.call(
-                "GET",
-                &path.replace("{id}", id).replace("{reference}", reference),
-                "",
-            );
-            assert!(reply.status() < 400, "{path}: {}", reply.text());
-            millis(began.elapsed())
-        });
-        format!(
-            "  {path}: {:.1} ms, at worst {:.1}\n",
-            median(times),
-            percentile(100, times)
+        time_reads(
+            service,
+            path,
+            &path.replace("{id}", id).replace("{reference}", reference),
         )
     };
     paths.map(line).concat()
+}
+
+/// The median and the worst of nine requests, the first included.
+pub fn time_reads(service: &Service, name: &str, path: &str) -> String {
+    let times = [(); 9].map(|()| {
+        let began = Instant::now();
+        let reply = service.call("GET", path, "");
+        assert!(reply.status() < 400, "{path}: {}", reply.text());
+        millis(began.elapsed())
+    });
+    format!(
+        "  {name}: {:.1} ms, at worst {:.1}\n",
+        median(times),
+        percentile(100, times)
+    )
 }

@@ -1,5 +1,6 @@
 //! `demo`
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use anyhow::Result;
 use reqwest::Method;
 use secrecy::SecretString;
 use serde_json::Value;
+use tokio::sync::watch;
 use tracing::level_filters::LevelFilter;
 
 use super::setup::start_log;
@@ -15,19 +17,23 @@ use super::simulate::print_verdict;
 use super::{Context, Verdict, output};
 use crate::http::console;
 use crate::outbound::Network;
+use crate::projection::{Order, OrderChange, OrderState};
 use crate::receiver::Receiver;
 use crate::relay::profile::Profile;
 use crate::settings::Settings;
 use crate::simulator;
 use crate::simulator::api::{Api, ApiFaults};
 use crate::simulator::courier::Courier;
-use crate::simulator::verdict::ReceiverApi;
+use crate::simulator::receiver::ReceiverApi;
 use crate::simulator::world::{Conditions, Mishap, World};
 
 const SCRIPT: [Mishap; 3] = [Mishap::Repeat, Mishap::LateEvent, Mishap::LostLastEvent];
 const PATIENCE: Duration = Duration::from_secs(30);
 /// After the first, a few more payments every ten seconds, for an hour.
 const LATER_ROUNDS: u64 = 360;
+
+/// The references of the orders that the demo's shop has shipped.
+type Shipped = watch::Sender<BTreeSet<String>>;
 
 /// Run the service, a simulated Relay and the console, on a throw-away database
 #[derive(clap::Args)]
@@ -78,14 +84,23 @@ pub(super) async fn run(
         .iter()
         .filter(|(name, _)| name.ends_with("_LISTEN"))
         .map(|(name, value)| (name.as_str(), value.as_str()));
+    let shipped = Shipped::default();
+    let shop = shipped.clone();
+    let ship = move |change: OrderChange| {
+        if change.is_paid_signal() {
+            shop.send_modify(|shipped| _ = shipped.insert(change.order.reference));
+        }
+        std::future::ready(Ok(()))
+    };
     let receiver = Receiver::builder(Settings::from_variables(
         variables.into_iter().chain(listeners),
     )?)
+    .order_handler("ship", ship)
     .launch()
     .await?;
     let admin = format!("http://{}", receiver.admin_address());
     output::line(
-        "A simulated Relay is sending payments to a real receiver, with repeats, delays and losses.\n",
+        "A shop is placing orders with a real receiver, and a simulated Relay is paying them, with repeats, delays and losses.\n",
     )?;
     if !args.once {
         output::line(format!(
@@ -104,7 +119,7 @@ pub(super) async fn run(
     courier.speed = 300;
     let ledger = ReceiverApi::new(admin.parse()?, token.into(), &Network::default())?;
     let verdict = tokio::select! {
-        verdict = play(&api, &courier, &ledger, args.once) => verdict,
+        verdict = play(&api, &courier, &ledger, &shipped, args.once) => verdict,
         () = stop => Ok(Verdict::done_if(!args.once)),
     };
     drop((courier, ledger));
@@ -117,7 +132,13 @@ fn random_hex() -> Result<String> {
     Ok(hex::encode(&crate::crypto::random_key()?[..16]))
 }
 
-async fn play(api: &Api, courier: &Courier, ledger: &ReceiverApi, once: bool) -> Result<Verdict> {
+async fn play(
+    api: &Api,
+    courier: &Courier,
+    ledger: &ReceiverApi,
+    shipped: &Shipped,
+    once: bool,
+) -> Result<Verdict> {
     let profile = Profile::with("")?;
     let conditions = Conditions {
         payments: 60,
@@ -134,7 +155,7 @@ async fn play(api: &Api, courier: &Courier, ledger: &ReceiverApi, once: bool) ->
         api_errors: 10,
         api_limits: 0,
     });
-    let counts = simulator::run(&world, courier).await;
+    let counts = simulator::run(&world, courier, Some(ledger)).await?;
     api.set_faults(ApiFaults::default());
     let differences = ledger.differences(&world, cursor, PATIENCE).await?;
     for (mishap, subject) in SCRIPT.iter().zip(&world.subjects) {
@@ -148,6 +169,7 @@ async fn play(api: &Api, courier: &Courier, ledger: &ReceiverApi, once: bool) ->
             output::line(format!("{}  {story}", subject.id))?;
         }
     }
+    tell_of_orders(ledger, shipped).await?;
     output::line(format!(
         "\n{} resources: {counts}; {} GETs answered.",
         world.subjects.len(),
@@ -173,9 +195,61 @@ async fn play(api: &Api, courier: &Courier, ledger: &ReceiverApi, once: bool) ->
             &[],
         ));
         api.add_world(&world);
-        simulator::run(&world, courier).await;
+        simulator::run(&world, courier, Some(ledger)).await?;
     }
     std::future::pending().await
+}
+
+/// The first order that the shop has shipped, and the first of each sort that it has not.
+async fn tell_of_orders(ledger: &ReceiverApi, shipped: &Shipped) -> Result<()> {
+    let orders: Vec<Order> = serde_json::from_value(ledger.get("orders").await?["items"].take())?;
+    let paid = || {
+        orders
+            .iter()
+            .filter(|order| order.state == OrderState::Paid)
+    };
+    let mut shipments = shipped.subscribe();
+    let has_all =
+        shipments.wait_for(|shipped| paid().all(|order| shipped.contains(&order.reference)));
+    let count = tokio::time::timeout(PATIENCE, has_all).await??.len();
+    let mut stories = BTreeMap::new();
+    for order in orders.iter().rev() {
+        let reasons: Vec<_> = order
+            .attention
+            .iter()
+            .map(|reason| reason.as_str())
+            .collect();
+        let ending = match (order.state, &reasons[..]) {
+            (OrderState::Paid, []) => "order.paid was signalled, and the shop shipped it.",
+            (OrderState::Underpaid, []) => "It is underpaid, and was not shipped.",
+            (OrderState::Review, ["paid_late"]) => "That came too late, so it waits for a person.",
+            (OrderState::Review, ["wrong_token"]) => "Other money came, so it waits for a person.",
+            _ => continue,
+        };
+        stories.insert((order.state, reasons), (order, ending));
+    }
+    output::line("")?;
+    for (
+        Order {
+            reference,
+            amount,
+            token,
+            received,
+            ..
+        },
+        ending,
+    ) in stories.into_values()
+    {
+        let [amount, received] =
+            [amount, received].map(|amount| amount.value().normalized().to_plain_string());
+        output::line(format!(
+            "{reference}  Asked for {amount} {token}, and got {received}. {ending}"
+        ))?;
+    }
+    output::line(format!(
+        "The shop shipped {count} of its {} orders.",
+        orders.len()
+    ))
 }
 
 /// Told from the receiver's own history, so that only what really happened is told.

@@ -11,7 +11,8 @@ use super::setup::{bad_input, kind};
 use super::{Context, Verdict, output, show};
 use crate::export::csv::{self, Rows};
 use crate::export::scenario::{self, Selection};
-use crate::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED};
+use crate::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED, ORDERS};
+use crate::ledger::orders::OrderError;
 use crate::projection::Kind;
 
 /// Write the ledger out as CSV, or stored events as a scenario
@@ -30,6 +31,8 @@ enum What {
     Resources(Sheet),
     /// CSV with a row for each fact in the period
     Facts(Sheet),
+    /// CSV with a row for each order that was placed in the period
+    Orders(PeriodArgs),
     /// A folder that `replay` checks
     Scenario(Incident),
 }
@@ -47,7 +50,10 @@ struct Sheet {
 struct Incident {
     /// A new or empty folder
     folder: PathBuf,
-    /// A resource's id; without it, every resource with an event that arrived in the period
+    /// An order's reference
+    #[arg(long = "order", value_name = "REFERENCE", conflicts_with_all = ["from", "to"])]
+    orders: Vec<String>,
+    /// A resource's id; with neither, every resource with an event that arrived in the period
     #[arg(long = "resource", value_name = "ID", conflicts_with_all = ["from", "to"])]
     resources: Vec<String>,
     /// The resources' kind, should two kinds share an id
@@ -64,6 +70,12 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let (rows, sheet) = match args.what {
         What::Resources(sheet) => (Rows::Resources, sheet),
         What::Facts(sheet) => (Rows::Facts, sheet),
+        What::Orders(period) => {
+            let period = period.period()?;
+            return csv::orders(&context.ledger().await?.0, period, stdout())
+                .await
+                .map(|()| Verdict::Done);
+        }
         What::Scenario(incident) => return write_scenario(incident, context).await,
     };
     let period = sheet.period.period()?;
@@ -81,6 +93,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
 async fn write_scenario(
     Incident {
         folder,
+        orders,
         resources,
         kind,
         period,
@@ -100,7 +113,16 @@ async fn write_scenario(
         let record = show::find_one(&ledger, id, kind).await?;
         selection.add_resource(&ledger, record.seq).await?;
     }
-    if resources.is_empty() {
+    for reference in &orders {
+        let found = ledger.orders().search(reference).await?;
+        selection
+            .add_order(
+                &ledger,
+                found.ok_or_else(|| bad_input(OrderError::Unknown(reference.clone())))?,
+            )
+            .await?;
+    }
+    if resources.is_empty() && orders.is_empty() {
         selection.add_period(&ledger, period.period()?).await?;
     }
     if selection.is_empty() {
@@ -115,6 +137,9 @@ async fn write_scenario(
     )
     .await?;
     write_json(&folder.join(EXPECTED), &exported.expected)?;
+    if !exported.orders.is_empty() {
+        write_json(&folder.join(ORDERS), &exported.orders)?;
+    }
     if !exported.api.is_empty() {
         write_json(&folder.join(API), &exported.api)?;
     }

@@ -58,7 +58,7 @@ impl Watcher for Printer {
             difference
                 .changes
                 .iter()
-                .fold(difference.key.to_string(), |text, change| {
+                .fold(difference.subject.to_string(), |text, change| {
                     text + "\n  " + &printable(change)
                 })
         };

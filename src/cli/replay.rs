@@ -16,9 +16,9 @@ use super::output::{self, Format, or_dash};
 use super::setup::{bad_input, start_log};
 use super::{Context, Verdict};
 use crate::fixtures::expectation::{Expectation, Mismatch};
-use crate::fixtures::orders::orders;
 use crate::fixtures::runner::{Outcome, Runner};
 use crate::fixtures::scenario::{EXPECTED, Scenario};
+use crate::fixtures::shuffle::shuffles;
 use crate::projection::FactName;
 use crate::settings::variables::http_url;
 
@@ -36,7 +36,7 @@ pub(super) struct Args {
     /// Events files, and folders of scenarios
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Also check N other orders, with repeats; every order, if there are no more than N
+    /// Also check N other orders of arrival, with repeats; every one, if there are no more than N
     #[arg(long, value_name = "N", default_value_t = 0)]
     shuffle: usize,
     /// The seed of those orders
@@ -186,14 +186,13 @@ async fn check(runner: &Runner, scenario: &Scenario, args: &Args) -> Result<(Out
         let own = Expectation::of_result(result.clone());
         let expected = scenario.expected.as_ref().unwrap_or(&own);
         mismatches = expected.check(&result, false)?;
-        for order in orders(&scenario.events, args.shuffle, args.seed) {
+        for order in shuffles(&scenario.events, args.shuffle, args.seed) {
             if !mismatches.is_empty() {
                 break;
             }
-            mismatches = expected.check(
-                &to_raw_value(&runner.run(scenario, &order, false).await?)?,
-                true,
-            )?;
+            let mut shuffled = runner.run(scenario, &order, false).await?;
+            shuffled.overlook_pasts(&outcome);
+            mismatches = expected.check(&to_raw_value(&shuffled)?, true)?;
             failed_order =
                 (!mismatches.is_empty()).then(|| order.iter().map(|index| index + 1).collect());
         }

@@ -4,17 +4,17 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::output::{self, Format, or_dash};
-use super::setup::{bad_input, kind};
+use super::setup::{BadInput, bad_input, kind};
 use super::{Context, Verdict};
 use crate::ledger::resources::{HistoryEntry, Record};
 use crate::ledger::{Ledger, PageRequest};
-use crate::projection::{Kind, Resource};
+use crate::projection::{Kind, Order, Resource};
 
-/// Print a resource and its history
+/// Print a resource or an order, and its history
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  relay-receiver show PMI-example")]
 pub(super) struct Args {
-    /// Its id; or an event's id, a reference, a wallet's id or a transaction hash that leads to one resource
+    /// A resource's id or an order's reference; or an event's id, a reference, a wallet's id or a transaction hash that leads to one resource
     id: String,
     /// Its kind, should two kinds share the id
     #[arg(long, value_parser = kind)]
@@ -23,32 +23,63 @@ pub(super) struct Args {
     format: Format,
 }
 
+/// A payment comes with its order, and an order with its payment if it has just one.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Shown {
-    resource: Resource,
+    resource: Option<Resource>,
     history: Vec<HistoryEntry>,
+    order: Option<Order>,
+    order_history: Vec<HistoryEntry>,
 }
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let (ledger, _) = context.ledger().await?;
-    let record = find_one(&ledger, &args.id, args.kind).await?;
-    let mut shown = Shown {
-        resource: record.resource(),
-        history: Vec::new(),
-    };
-    let mut pager = PageRequest::first(1000).pager();
-    while let Some(entries) = pager
-        .next(|page| ledger.resources().history(record.seq, page))
+    let named = ledger
+        .orders()
+        .search(&args.id)
         .await?
-    {
-        shown.history.extend(entries);
-    }
+        .filter(|_| args.kind.is_none_or(|kind| kind == Kind::Payment));
+    let (record, order) = match (find_one(&ledger, &args.id, args.kind).await, named) {
+        (Ok(record), None) => {
+            let order = ledger.orders().of_payment(record.seq).await?;
+            (Some(record), order)
+        }
+        (Ok(record), order) => (Some(record), order),
+        (Err(error), Some(order)) if error.is::<BadInput>() => (None, Some(order)),
+        (Err(error), _) => return Err(error),
+    };
+    let shown = Shown {
+        history: history(&ledger, record.as_ref().map(|record| record.seq)).await?,
+        order_history: history(&ledger, order.as_ref().map(|order| order.seq)).await?,
+        resource: record.map(|record| record.resource()),
+        order: order.map(|order| order.order()),
+    };
     if args.format.json {
-        output::json(&shown)
-    } else {
-        print(&shown)
-    }?;
+        return output::json(&shown).map(|()| Verdict::Done);
+    }
+    if let Some(order) = &shown.order {
+        print_order(order)?;
+        print_history(&shown.order_history)?;
+    }
+    if let Some(resource) = &shown.resource {
+        shown.order.iter().try_for_each(|_| output::line(""))?;
+        print_resource(resource)?;
+        print_history(&shown.history)?;
+    }
     Ok(Verdict::Done)
+}
+
+async fn history(ledger: &Ledger, seq: Option<i64>) -> Result<Vec<HistoryEntry>> {
+    let (mut history, mut pager) = (Vec::new(), PageRequest::first(1000).pager());
+    while let Some(seq) = seq
+        && let Some(entries) = pager
+            .next(|page| ledger.resources().history(seq, page))
+            .await?
+    {
+        history.extend(entries);
+    }
+    Ok(history)
 }
 
 pub(super) async fn find_one(ledger: &Ledger, text: &str, kind: Option<Kind>) -> Result<Record> {
@@ -75,13 +106,39 @@ pub(super) async fn find_one(ledger: &Ledger, text: &str, kind: Option<Kind>) ->
     })
 }
 
-fn print(Shown { resource, history }: &Shown) -> Result<()> {
-    let attention: Vec<_> = resource
-        .attention
+fn joined(items: &[impl ToString]) -> Option<String> {
+    items
         .iter()
-        .map(|reason| reason.as_str())
-        .collect();
-    let labels = [
+        .map(ToString::to_string)
+        .reduce(|all, item| format!("{all}, {item}"))
+}
+
+fn print_labels<const N: usize>(labels: [(&str, Option<String>); N]) -> Result<()> {
+    output::table(
+        &[],
+        labels
+            .into_iter()
+            .filter_map(|(name, value)| Some([name.to_owned(), value?])),
+    )?;
+    output::line("")
+}
+
+fn print_order(order: &Order) -> Result<()> {
+    print_labels([
+        ("order", Some(order.reference.clone())),
+        ("state", Some(order.state.to_string())),
+        ("amount", Some(format!("{} {}", order.amount, order.token))),
+        ("network", order.network.clone()),
+        ("tolerance", Some(order.tolerance.to_string())),
+        ("expires", order.expires_at.map(|at| at.to_string())),
+        ("received", Some(order.received.to_string())),
+        ("payments", joined(&order.payments)),
+        ("attention", joined(&order.attention)),
+    ])
+}
+
+fn print_resource(resource: &Resource) -> Result<()> {
+    print_labels([
         (resource.kind.as_str(), Some(resource.id.clone())),
         (
             "version",
@@ -93,18 +150,8 @@ fn print(Shown { resource, history }: &Shown) -> Result<()> {
         ("reference", resource.reference.clone()),
         ("wallet", resource.wallet_id.clone()),
         ("hash", resource.tx_hash.clone()),
-        (
-            "attention",
-            Some(attention.join(", ")).filter(|reasons| !reasons.is_empty()),
-        ),
-    ];
-    output::table(
-        &[],
-        labels
-            .into_iter()
-            .filter_map(|(name, value)| Some([name.to_owned(), value?])),
-    )?;
-    output::line("")?;
+        ("attention", joined(&resource.attention)),
+    ])?;
     let facts = resource.facts.iter().map(|(name, fact)| {
         let fact = fact.as_ref();
         let amount = fact.and_then(|fact| fact.amount.as_ref());
@@ -117,7 +164,10 @@ fn print(Shown { resource, history }: &Shown) -> Result<()> {
         ]
     });
     output::table(&["fact", "state", "amount", "since", "source"], facts)?;
-    output::line("")?;
+    output::line("")
+}
+
+fn print_history(history: &[HistoryEntry]) -> Result<()> {
     let entries = history.iter().map(|entry| {
         let what = entry.event_type.as_ref().unwrap_or(&entry.entry_type);
         let remarks = [

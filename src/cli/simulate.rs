@@ -22,7 +22,7 @@ use crate::settings::variables::{address, http_url};
 use crate::simulator;
 use crate::simulator::api::{Api, ApiFaults};
 use crate::simulator::courier::Courier;
-use crate::simulator::verdict::ReceiverApi;
+use crate::simulator::receiver::ReceiverApi;
 use crate::simulator::world::{Conditions, World, percent};
 
 /// Stand in for Relay: deliveries with faults, and the GET API
@@ -38,7 +38,7 @@ pub(super) struct Args {
     /// The receiver's webhook route
     #[arg(long, value_name = "URL", value_parser = http_url)]
     to: Url,
-    /// The receiver's admin listener: end by comparing its ledger with the truth, using RECEIVER_APP_TOKEN or RECEIVER_ADMIN_TOKEN
+    /// The receiver's admin listener: place orders there, and end by comparing its ledger with the truth, using RECEIVER_APP_TOKEN or RECEIVER_ADMIN_TOKEN
     #[arg(long, value_name = "URL", value_parser = http_url, conflicts_with = "scenario")]
     compare: Option<Url>,
     /// Decides every resource and every fault; use each only once with one ledger [default: a new one]
@@ -130,7 +130,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let world = Arc::new(World::new(seed, &args.conditions, &profile, &[]));
     api.add_world(&world);
     api.set_faults(args.api_faults);
-    let counts = simulator::run(&world, &courier).await;
+    let counts = simulator::run(&world, &courier, receiver.as_ref()).await?;
     api.set_faults(ApiFaults::default());
     let differences = match &receiver {
         Some(receiver) => receiver.differences(&world, cursor, linger).await?,
@@ -163,7 +163,7 @@ pub(super) fn print_verdict(differences: &[String]) -> Result<()> {
     differences.iter().try_for_each(output::line)?;
     match differences.len() {
         0 => output::line(
-            "The ledger agrees with the simulator's truth, and each funded order was signalled once.",
+            "The ledger agrees with the simulator's truth, and each paid order was signalled once.",
         ),
         count => output::line(format!(
             "differences between the ledger and the simulator's truth: {count}"

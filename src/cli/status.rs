@@ -47,7 +47,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         let mut rows = Vec::new();
         flatten("", &serde_json::to_value(&status)?, &mut rows);
         rows.retain(|[name, value]| {
-            !(name.ends_with(".position") || name.starts_with("attention.") && value == "0")
+            !(name.ends_with(".position") || name.contains("attention.") && value == "0")
         });
         output::table(&[], rows)?;
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
+use crate::ledger::orders::OrderFilter;
 use crate::ledger::report::{Report, ReportRow};
 use crate::ledger::resources::{Filter, Record};
 use crate::ledger::{Ledger, PageRequest};
@@ -145,15 +146,65 @@ fn resource_row(resource: &Resource) -> Vec<String> {
             cell(fact.map(|fact| fact.since)),
         ]);
     }
-    row.push(
-        resource
-            .attention
+    row.push(spaced(&resource.attention));
+    row
+}
+
+fn spaced(items: &[impl ToString]) -> String {
+    inert(
+        &items
             .iter()
-            .map(|reason| reason.as_str())
+            .map(ToString::to_string)
             .collect::<Vec<_>>()
             .join(" "),
+    )
+}
+
+/// Streams the orders that were placed in a period.
+pub(crate) async fn orders(ledger: &Ledger, period: Period, out: impl Write) -> Result<()> {
+    let mut out = writer(out);
+    out.write_record([
+        "reference",
+        "placed_at",
+        "amount",
+        "token",
+        "network",
+        "tolerance",
+        "expires_at",
+        "state",
+        "received",
+        "payments",
+        "attention",
+    ])?;
+    let (filter, mut pager) = (
+        OrderFilter {
+            period,
+            ..OrderFilter::default()
+        },
+        PageRequest::first(1000).pager(),
     );
-    row
+    while let Some(records) = pager
+        .next(|page| ledger.orders().list(&filter, page))
+        .await?
+    {
+        for record in records {
+            let order = record.order();
+            out.write_record([
+                inert(&order.reference),
+                record.placed_at.to_string(),
+                order.amount.to_string(),
+                inert(&order.token),
+                cell(order.network),
+                order.tolerance.to_string(),
+                cell(order.expires_at),
+                order.state.to_string(),
+                order.received.to_string(),
+                spaced(&order.payments),
+                spaced(&order.attention),
+            ])?;
+        }
+    }
+    Ok(out.flush()?)
 }
 
 pub(crate) fn report(report: &Report) -> Result<Vec<u8>> {

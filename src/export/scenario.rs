@@ -8,11 +8,14 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
+use super::orders;
 use super::redact::Redactor;
+use crate::fixtures::orders::ScenarioOrder;
 use crate::fixtures::scenario::{Api, RecordedAnswer};
 use crate::json::Json;
+use crate::ledger::orders::OrderRecord;
 use crate::ledger::{Ledger, PageRequest, batches_within_budget};
-use crate::projection::{Kind, Resource};
+use crate::projection::{Resource, Subject};
 use crate::time::{Period, Timestamp};
 
 const MAX_BUNDLE: i64 = 16 << 20;
@@ -20,7 +23,9 @@ const MAX_BUNDLE: i64 = 16 << 20;
 /// Everything of a scenario but its events.
 #[derive(Default, Serialize)]
 pub(crate) struct Exported {
-    pub expected: BTreeMap<Kind, BTreeMap<String, Value>>,
+    pub expected: BTreeMap<&'static str, BTreeMap<String, Value>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub orders: BTreeMap<String, ScenarioOrder>,
     pub api: Api,
     pub answers: Vec<RecordedAnswer>,
     #[serde(skip)]
@@ -30,17 +35,37 @@ pub(crate) struct Exported {
     pub left_out: usize,
 }
 
-/// Which resources and events to export.
+/// Which resources, orders and events to export.
 #[derive(Default)]
 pub(crate) struct Selection {
     resources: BTreeSet<i64>,
+    orders: BTreeMap<i64, OrderRecord>,
     /// Each with its size.
     events: BTreeMap<i64, i64>,
 }
 
 impl Selection {
-    /// With all its events, since its facts depend on them.
+    /// With its order, if it has one.
     pub async fn add_resource(&mut self, ledger: &Ledger, resource: i64) -> Result<()> {
+        if !self.resources.contains(&resource)
+            && let Some(order) = ledger.orders().of_payment(resource).await?
+        {
+            self.add_order(ledger, order).await?;
+        }
+        self.add_alone(ledger, resource).await
+    }
+
+    /// With all its payments, since its verdict depends on them.
+    pub async fn add_order(&mut self, ledger: &Ledger, order: OrderRecord) -> Result<()> {
+        for (payment, _) in ledger.orders().payments(order.seq).await? {
+            self.add_alone(ledger, payment).await?;
+        }
+        self.orders.insert(order.seq, order);
+        Ok(())
+    }
+
+    /// With all its events, since its facts depend on them.
+    async fn add_alone(&mut self, ledger: &Ledger, resource: i64) -> Result<()> {
         if self.resources.insert(resource) {
             self.events
                 .extend(ledger.events().of_resource(resource).await?);
@@ -66,7 +91,7 @@ impl Selection {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.resources.is_empty() && self.events.is_empty()
+        self.resources.is_empty() && self.orders.is_empty() && self.events.is_empty()
     }
 
     /// In the order they arrived, a bounded amount at a time.
@@ -125,6 +150,20 @@ pub(crate) async fn export(
         }
     }
     lines.flush()?;
+    let name = |id: &str| {
+        redactor
+            .as_ref()
+            .map_or(id.to_owned(), |redactor| redactor.stand_in(id))
+    };
+    for record in selection.orders.values() {
+        let (order, expected) = orders::export(ledger, record, name).await?;
+        exported.orders.insert(name(&record.reference), order);
+        exported
+            .expected
+            .entry(Subject::ORDER)
+            .or_default()
+            .insert(name(&record.reference), expected);
+    }
     for &seq in &selection.resources {
         for record in ledger
             .resources()
@@ -133,12 +172,7 @@ pub(crate) async fn export(
             .iter()
             .filter(|record| !record.projection.evidence.is_empty())
         {
-            let (kind, id) = (
-                record.key.kind,
-                redactor.as_ref().map_or(record.key.id.clone(), |redactor| {
-                    redactor.stand_in(&record.key.id)
-                }),
-            );
+            let (kind, id) = (record.key.kind, name(&record.key.id));
             let mut last = None;
             for (step, began_at) in ledger.fetches().merged_answers(seq).await? {
                 let body = ledger
@@ -169,7 +203,7 @@ pub(crate) async fn export(
             }
             exported
                 .expected
-                .entry(kind)
+                .entry(kind.as_str())
                 .or_default()
                 .insert(id, expectation(&record.resource()));
         }

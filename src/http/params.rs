@@ -16,9 +16,10 @@ use crate::json::excerpt;
 use crate::ledger::PageRequest;
 use crate::ledger::events::EventStatus;
 use crate::ledger::forwards::ForwardStatus;
+use crate::ledger::orders::OrderFilter;
 use crate::ledger::quarantine::Cause;
 use crate::ledger::resources::Filter;
-use crate::projection::{Attention, FactState, Kind};
+use crate::projection::{Attention, FactState, Kind, OrderAttention, OrderState};
 use crate::time::{Period, Timestamp};
 
 pub(super) const DEFAULT_LIMIT: usize = 100;
@@ -116,9 +117,17 @@ fn state_or_none<'de, D: Deserializer<'de>>(
     })
 }
 
-fn reason_or_any<'de, D: Deserializer<'de>>(
+fn none<'de, D: Deserializer<'de>>(input: D) -> Result<Option<()>, D::Error> {
+    parsed(input, |text| {
+        (text == "none")
+            .then_some(())
+            .ok_or("must be none; an order's own payments are in its `payments`")
+    })
+}
+
+fn reason_or_any<'de, D: Deserializer<'de>, R: FromStr + VariantArray + Display>(
     input: D,
-) -> Result<Option<Option<Attention>>, D::Error> {
+) -> Result<Option<Option<R>>, D::Error> {
     parsed(input, |text| {
         if text == "any" {
             Ok(None)
@@ -126,6 +135,11 @@ fn reason_or_any<'de, D: Deserializer<'de>>(
             one_of(text, ", any").map(Some)
         }
     })
+}
+
+/// Of a dismissal.
+pub(super) fn reason<R: FromStr + VariantArray + Display>(text: &str) -> Result<R, Problem> {
+    one_of(text, "").map_err(|error| Problem::bad_request(format!("reason: {error}")))
 }
 
 pub(super) fn one_of<T: FromStr + VariantArray + Display>(
@@ -199,6 +213,10 @@ pub(super) struct ResourceParams {
     wallet_id: Option<String>,
     tx_hash: Option<String>,
     token: Option<String>,
+    /// `none`: payments with money that belong to no order
+    #[serde(deserialize_with = "none")]
+    #[param(value_type = Option<String>)]
+    order: Option<()>,
     /// Its earliest observation is at or after this time
     #[param(value_type = Option<String>)]
     from: Option<Timestamp>,
@@ -217,9 +235,15 @@ impl ResourceParams {
             wallet_id,
             tx_hash,
             token,
+            order,
             from,
             to,
         } = self;
+        if order.is_some() && kind != Kind::Payment {
+            return Err(Problem::bad_request(
+                "order: only payments belong to orders",
+            ));
+        }
         let period = PeriodParams { from, to }.period()?;
         let [from, to] = [period.from, period.to].map(|bound| bound.map(|at| at.0));
         Ok(Filter {
@@ -234,7 +258,30 @@ impl ResourceParams {
             from,
             to,
             since: None,
+            unclaimed: order.is_some(),
         })
+    }
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct OrderParams {
+    #[param(inline)]
+    state: Option<OrderState>,
+    /// A reason, or `any`
+    #[serde(deserialize_with = "reason_or_any")]
+    #[param(value_type = Option<String>)]
+    attention: Option<Option<OrderAttention>>,
+}
+
+impl From<OrderParams> for OrderFilter {
+    fn from(OrderParams { state, attention }: OrderParams) -> Self {
+        Self {
+            state,
+            attention,
+            ..Self::default()
+        }
     }
 }
 

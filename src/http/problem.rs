@@ -12,6 +12,7 @@ use crate::ledger::Outage;
 use crate::ledger::feed::FeedError;
 use crate::ledger::fetches::RequestError;
 use crate::ledger::forwards::ForwardError;
+use crate::ledger::orders::OrderError;
 use crate::ledger::resources::{DismissError, UnknownResource};
 use crate::ledger::status::AcknowledgeError;
 use crate::throttle::Throttle;
@@ -120,10 +121,23 @@ impl From<UnknownResource> for Problem {
 impl From<DismissError> for Problem {
     fn from(error: DismissError) -> Self {
         match error {
-            DismissError::BadNote => Self::bad_request(error),
             DismissError::Unknown(_) => Self::not_found(error),
-            DismissError::NotShowing(..) => Self::conflict(error),
+            DismissError::NotShowing(..) | DismissError::Changed(_) => Self::conflict(error),
             DismissError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<OrderError> for Problem {
+    fn from(error: OrderError) -> Self {
+        use OrderError::*;
+        match error {
+            BadReference => Self::bad_request(error),
+            Unknown(_) => Self::not_found(error),
+            PriceFixed | Shipped | ListedElsewhere { .. } | NotShowing(_) | Changed => {
+                Self::conflict(error)
+            }
+            Store(error) => error.into(),
         }
     }
 }

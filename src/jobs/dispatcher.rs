@@ -57,7 +57,12 @@ impl Dispatcher {
             .map(|fetcher| (Queue::Fetch, fetcher.at_once));
         fetches
             .into_iter()
-            .chain([(Queue::Event, 4), (Queue::Overdue, 1), (Queue::Upgrade, 1)])
+            .chain([
+                (Queue::Event, 4),
+                (Queue::Overdue, 1),
+                (Queue::Expiry, 1),
+                (Queue::Upgrade, 1),
+            ])
             .collect()
     }
 
@@ -69,6 +74,7 @@ impl Dispatcher {
             (Queue::Fetch, Some(fetcher)) => fetcher.run(lease).await?,
             (Queue::Event, _) => ledger.events().retry(lease.subject).await?,
             (Queue::Overdue, _) => while has_time() && ledger.resources().mark_overdue().await? {},
+            (Queue::Expiry, _) => while has_time() && ledger.orders().expire_some().await? {},
             (Queue::Upgrade, _) => while has_time() && ledger.resources().upgrade_some().await? {},
             (Queue::Fetch | Queue::Forward(_), _) => {}
         }

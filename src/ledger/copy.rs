@@ -38,6 +38,8 @@ pub(super) const TABLES: &[Table] = &[
     keyed("readings", "event", Some("effect")),
     keyed("journal", "step", Some("answer")),
     keyed("resources", "seq", Some("state")),
+    keyed("placed_orders", "seq", Some("payments")),
+    keyed("claims", "payment", None),
     keyed("attention", "step", None),
     keyed("sums", "start", None),
     keyed("traffic", "hour", None),
@@ -82,7 +84,7 @@ impl Ledger {
     ) -> Result<usize, CopyError> {
         let mut to = target.write().await?;
         head::lock(&mut to).await?;
-        for table in ["events", "resources", "quarantine"] {
+        for table in ["events", "resources", "orders", "quarantine"] {
             if to
                 .optional::<()>(&format!("SELECT 1 FROM {table} LIMIT 1"), vec![])
                 .await?

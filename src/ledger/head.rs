@@ -14,15 +14,19 @@ pub(super) struct Head {
     pub commits: i64,
     /// Orders everything that happens to resources, so that a rebuild can go through it again.
     pub steps: i64,
+    /// Numbers orders too.
     pub resources: i64,
     pub changes: i64,
     pub applied: i64,
     pub held: i64,
     /// Resources numbered up to this may be as an earlier format's rules left them.
     pub outdated: i64,
+    pub orders: i64,
+    /// The last resource from before the first order.
+    pub before_orders: i64,
 }
 
-const SELECT: &str = "SELECT identity, profile, commits, steps, resources, changes, applied, held, outdated FROM ledger";
+const SELECT: &str = "SELECT identity, profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders FROM ledger";
 
 pub(super) async fn read(conn: &mut Conn) -> Result<Head> {
     conn.one(SELECT, vec![]).await
@@ -44,11 +48,14 @@ pub(super) fn save(writes: &mut Writes, head: &Head) -> Result<()> {
         applied,
         held,
         outdated,
+        orders,
+        before_orders,
         ..
     } = *head;
     writes.one(
-        "UPDATE ledger SET profile = $1, commits = $2, steps = $3, resources = $4, changes = $5, applied = $6, held = $7, outdated = $8",
-        values![profile, commits, steps, resources, changes, applied, held, outdated],
+        "UPDATE ledger SET profile = $1, commits = $2, steps = $3, resources = $4, changes = $5, applied = $6, held = $7, outdated = $8,
+            orders = $9, before_orders = $10",
+        values![profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders],
     )
 }
 

@@ -1,12 +1,14 @@
 //! What can be done to the ledger, and asked of it: a folder for each concept, with its types, its SQL and its errors.
-//! Whatever writes a resource does so in a [`unit::UnitOfWork`].
+//! Whatever writes a resource or an order does so in a [`unit::UnitOfWork`].
 
+pub(crate) mod attention;
 pub(crate) mod copy;
 pub(crate) mod events;
 pub(crate) mod feed;
 pub(crate) mod fetches;
 pub(crate) mod forwards;
 mod head;
+pub(crate) mod orders;
 pub(crate) mod profiles;
 pub(crate) mod quarantine;
 pub(crate) mod rebuild;

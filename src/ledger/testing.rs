@@ -3,7 +3,7 @@
 use tempfile::TempDir;
 
 use super::*;
-use crate::projection::{Attention, FactState, Kind};
+use crate::projection::{Attention, FactState, Kind, OrderAttention, OrderState};
 use crate::settings::Settings;
 use crate::store::{Conn, Value};
 use crate::time::Moment;
@@ -114,6 +114,11 @@ async fn the_hot_queries_use_their_indexes() {
         ),
         (work::sql::UPCOMING.to_owned(), "work_by_time"),
         (
+            orders::sql::lookup("reference"),
+            "sqlite_autoindex_placed_orders_1",
+        ),
+        (orders::sql::payments_query(), "claims_by_claimant"),
+        (
             work::sql::CLEAR.to_owned(),
             "PRIMARY KEY (subject=? AND queue=? AND priority=?)",
         ),
@@ -188,7 +193,36 @@ async fn the_hot_queries_use_their_indexes() {
             "resources_by_hash",
         ),
     ] {
-        let (mut listing, column) = resources::sql::listing(conn, &filter);
+        let (mut listing, column) = resources::sql::listing(conn, &filter, false);
         assert_indexed(conn, &listing.query(column, PageRequest::first(100)), index).await;
+    }
+    let payments = resources::Filter {
+        kind: Some(Kind::Payment),
+        ..Default::default()
+    };
+    let orders = |attention| {
+        orders::sql::listing(&orders::OrderFilter {
+            state: Some(OrderState::Paid),
+            attention,
+            ..Default::default()
+        })
+    };
+    for ((mut listing, column), index) in [
+        (
+            resources::sql::listing(conn, &payments, true),
+            "claims_by_claimant",
+        ),
+        (orders(None), "orders_by_state"),
+        (
+            orders(Some(Some(OrderAttention::Overpaid))),
+            "a USING PRIMARY KEY",
+        ),
+        (orders(Some(None)), "orders_with_attention"),
+    ] {
+        let page = PageRequest {
+            after: Some(1),
+            ..PageRequest::first(100)
+        };
+        assert_indexed(conn, &listing.query(column, page), index).await;
     }
 }

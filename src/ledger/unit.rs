@@ -47,6 +47,8 @@ pub(super) struct UnitOfWork<'a> {
     pub sums: SumsByTime,
     /// Some work is due before the next poll would find it.
     pub has_work_due: bool,
+    /// False while a rebuild moves events between payments, since money may then be in two of them.
+    pub judges_orders: bool,
     _turn: MutexGuard<'a, ()>,
 }
 
@@ -74,6 +76,7 @@ impl<'a> UnitOfWork<'a> {
             changes: Vec::new(),
             sums: SumsByTime::new(),
             has_work_due: false,
+            judges_orders: true,
             _turn: turn,
         })
     }

@@ -25,6 +25,11 @@ impl Amount {
         self.0.parse().unwrap_or_default()
     }
 
+    /// Reads a sum of ours, which may have more digits than any one amount.
+    pub(crate) fn of_sum(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+
     pub(crate) fn is_zero(&self) -> bool {
         !self.0.contains(|c| matches!(c, '1'..='9'))
     }

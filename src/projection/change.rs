@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Attention, Evidence, FactName, FactState, Label, Labels, Projection, Resource, Statement,
+    Attention, Evidence, FactName, FactState, Key, Label, Labels, Projection, Resource, Statement,
 };
 use crate::time::Timestamp;
 
@@ -38,6 +38,39 @@ impl Change {
         self.transitions
             .iter()
             .any(|transition| transition == FUNDED)
+    }
+}
+
+/// What a change is about: a resource, or an order.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Subject {
+    pub kind: String,
+    pub id: String,
+}
+
+impl Subject {
+    pub const ORDER: &str = "order";
+
+    pub fn order(reference: &str) -> Self {
+        Self {
+            kind: Self::ORDER.to_owned(),
+            id: reference.to_owned(),
+        }
+    }
+}
+
+impl From<Key> for Subject {
+    fn from(Key { kind, id }: Key) -> Self {
+        Self {
+            kind: kind.to_string(),
+            id,
+        }
+    }
+}
+
+impl std::fmt::Display for Subject {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.kind, self.id)
     }
 }
 

@@ -1,8 +1,8 @@
-//! How two readings of one resource differ.
+//! How two readings of one resource, or of one order, differ.
 
 use serde_json::Value;
 
-use super::Resource;
+use super::{Order, Resource};
 use crate::json::excerpt;
 
 /// Each part that differs, as `path: before -> after`.
@@ -19,6 +19,23 @@ pub(crate) fn differences(old: &Resource, new: &Resource) -> serde_json::Result<
     if data(old) != data(new) {
         found.push("data".to_owned());
     }
+    Ok(found)
+}
+
+pub(crate) fn order_differences(old: &Order, new: &Order) -> serde_json::Result<Vec<String>> {
+    let (mut found, new) = (
+        Vec::new(),
+        Order {
+            revision: old.revision,
+            ..new.clone()
+        },
+    );
+    compare(
+        "",
+        &serde_json::to_value(old)?,
+        &serde_json::to_value(new)?,
+        &mut found,
+    );
     Ok(found)
 }
 

@@ -1,5 +1,5 @@
-//! What the observations of one resource add up to. Nothing here does I/O, reads a clock, or knows
-//! how Relay spells anything.
+//! What the observations of one resource add up to, and what that means for an order. Nothing here does I/O, reads a
+//! clock, or knows how Relay spells anything.
 
 mod amount;
 mod attention;
@@ -11,6 +11,7 @@ mod labels;
 mod names;
 mod observation;
 mod only;
+pub(crate) mod order;
 mod rank;
 mod resource;
 mod schedule;
@@ -22,11 +23,12 @@ mod versions;
 
 pub use amount::Amount;
 pub use change::Change;
-pub use names::{Attention, FactName, FactState, Kind};
+pub use names::{Attention, FactName, FactState, Kind, OrderAttention, OrderState};
+pub use order::{Order, OrderChange};
 pub use resource::{Fact, Resource};
 
-pub(crate) use change::Summary;
-pub(crate) use difference::differences;
+pub(crate) use change::{Subject, Summary};
+pub(crate) use difference::{differences, order_differences};
 pub(crate) use evidence::{AnswerVerdict, Evidence};
 pub(crate) use labels::{Label, Labels, is_hexadecimal};
 pub(crate) use observation::{Answer, Event, Key, Observation, Statement};

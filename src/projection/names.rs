@@ -105,6 +105,42 @@ vocabulary! {
     }
 }
 
+vocabulary! {
+    /// Whether the right money came for an order. It has the first of these that fits.
+    pub enum OrderState {
+        /// Payments that came in time and are beyond doubt cover the price, or an operator accepted what came.
+        Paid,
+        /// It has signalled `order.paid`, and is no longer paid.
+        Reversed,
+        /// Enough came, but not beyond doubt; or there is money that is late or in the wrong token.
+        Review,
+        /// Some money came, and not enough.
+        Underpaid,
+        /// It was cancelled, and no money came.
+        Cancelled,
+        /// Its time is up, and no money came.
+        Expired,
+        /// No money has come yet.
+        Open,
+    }
+}
+
+vocabulary! {
+    /// A reason for a person to look at an order. Declared in alphabetical order, as JSON lists them.
+    pub enum OrderAttention {
+        /// More came than the price and its tolerance.
+        Overpaid,
+        /// Money came after the order had expired or was cancelled.
+        PaidLate,
+        /// The price would still be covered without one of its payments.
+        PaidTwice,
+        /// More payments name it than an order takes.
+        TooManyPayments,
+        /// Money came in another token, or on another network.
+        WrongToken,
+    }
+}
+
 impl Kind {
     pub(crate) fn facts(self) -> &'static [FactName] {
         match self {
@@ -150,6 +186,15 @@ impl FactState {
 }
 
 impl Attention {
+    /// Whether a payment that shows it cannot make an order paid. The other reasons are about money going out, or
+    /// about what may be missing.
+    pub(crate) fn holds_back_an_order(self) -> bool {
+        matches!(
+            self,
+            Self::Reversed | Self::VersionConflict | Self::HeldEvent | Self::ClosedWithFunds
+        )
+    }
+
     /// Whether asking Relay could settle it.
     pub(crate) fn is_doubt(self) -> bool {
         match self {

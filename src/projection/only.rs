@@ -5,37 +5,53 @@ use std::str::FromStr;
 
 use strum::VariantArray;
 
-use super::{Attention, FactName};
+use super::{Attention, FactName, OrderAttention, OrderState};
 use crate::json::excerpt;
 
 const MAX_NAMES: usize = 100;
 
-/// Names such as `funding.funded` and `attention.*`. `*` is every change, even one with no transition.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Only(Vec<String>);
-
-impl Default for Only {
-    fn default() -> Self {
-        Self(vec!["*".to_owned()])
-    }
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Only {
+    /// Every change of a resource. Those of orders have another shape, and so must be asked for.
+    #[default]
+    Resources,
+    Orders,
+    /// Names such as `funding.funded` and `order.*`. `*` is every change, even one with no transition.
+    Names(Vec<String>),
 }
 
 impl Only {
-    pub fn is_everything(&self) -> bool {
-        self.0.iter().any(|name| name == "*")
-    }
-
-    pub fn passes(&self, transitions: &[String]) -> bool {
+    /// `transitions` is called only if they matter.
+    pub fn passes(
+        &self,
+        is_order: bool,
+        transitions: impl FnOnce() -> Option<Vec<String>>,
+    ) -> bool {
         let matches = |name: &String, transition: &String| match name.strip_suffix('*') {
             Some(prefix) => transition.starts_with(prefix),
             None => name == transition,
         };
-        self.is_everything()
-            || self.0.iter().any(|name| {
-                transitions
-                    .iter()
-                    .any(|transition| matches(name, transition))
-            })
+        match self {
+            Self::Resources => !is_order,
+            Self::Orders => is_order,
+            Self::Names(names) if names.iter().any(|name| name == "*") => true,
+            // A change that is damaged passes, so that it is noticed.
+            Self::Names(names) => transitions().is_none_or(|transitions| {
+                names.iter().any(|name| {
+                    transitions
+                        .iter()
+                        .any(|transition| matches(name, transition))
+                })
+            }),
+        }
+    }
+
+    /// Reads what `Display` wrote.
+    pub fn from_stored(text: &str) -> Self {
+        match text {
+            "orders" => Self::Orders,
+            _ => text.parse().unwrap_or_default(),
+        }
     }
 }
 
@@ -61,12 +77,15 @@ impl FromStr for Only {
                 )
             })?;
         }
-        Ok(Self(names.into_iter().map(str::to_owned).collect()))
+        Ok(Self::Names(names.into_iter().map(str::to_owned).collect()))
     }
 }
 
 fn check(name: &str) -> Result<(), String> {
-    let (subject, value) = name.split_once('.').unwrap_or((name, ""));
+    let (subject, value) = match name.strip_prefix("order.attention.") {
+        Some(reason) => ("order.attention", reason),
+        None => name.split_once('.').unwrap_or((name, "")),
+    };
     let mut values: Vec<&str> = match (subject, subject.parse::<FactName>()) {
         // Statuses are Relay's own words, so any may occur.
         ("status", _) if value == "*" || !(value.is_empty() || value.contains('*')) => {
@@ -77,15 +96,23 @@ fn check(name: &str) -> Result<(), String> {
             .iter()
             .map(|reason| reason.as_str())
             .collect(),
+        ("order", _) => OrderState::VARIANTS
+            .iter()
+            .map(|state| state.as_str())
+            .collect(),
+        ("order.attention", _) => OrderAttention::VARIANTS
+            .iter()
+            .map(|reason| reason.as_str())
+            .collect(),
         (_, Ok(fact)) => fact.states().iter().map(|state| state.as_str()).collect(),
         _ => {
             return Err(
-                "one starts with funding., settlement., fee., transfer., status. or attention."
+                "one starts with funding., settlement., fee., transfer., status., attention., order. or order.attention."
                     .to_owned(),
             );
         }
     };
-    values.extend((subject == FactName::Funding.as_str()).then_some("restored"));
+    values.extend(matches!(subject, "funding" | "order").then_some("restored"));
     values.push("*");
     if values.contains(&value) {
         Ok(())
@@ -96,6 +123,10 @@ fn check(name: &str) -> Result<(), String> {
 
 impl fmt::Display for Only {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.join(","))
+        match self {
+            Self::Resources => f.write_str("resources"),
+            Self::Orders => f.write_str("orders"),
+            Self::Names(names) => f.write_str(&names.join(",")),
+        }
     }
 }

@@ -156,6 +156,12 @@ impl Projection {
         raised
     }
 
+    /// Whether an order may have had to wait for it, now or earlier.
+    pub fn was_ever_in_doubt(&self) -> bool {
+        let mut reasons = self.attention.iter().chain(self.dismissed.keys());
+        self.evidence.held_at.is_some() || reasons.any(|reason| reason.holds_back_an_order())
+    }
+
     pub fn due(&self, timing: &Timing) -> Due {
         self.schedule.due(&self.evidence, self.kind, timing)
     }

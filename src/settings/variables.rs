@@ -87,7 +87,7 @@ pub(crate) struct Variables {
     /// The Standard Webhooks secrets that sign pushes
     #[arg(id = "RECEIVER_FORWARD_SECRET", value_parser = forward_keys)]
     pub forward_keys: Option<ForwardKeys>,
-    /// Push only the changes with one of these transitions, such as funding.funded,attention.*
+    /// Push only the changes with one of these transitions, such as order.paid or funding.funded,attention.*
     #[arg(id = "RECEIVER_FORWARD_ONLY", long = "forward-only")]
     pub forward_only: Option<Only>,
     /// Most pushes under way at once, for each handler

@@ -16,6 +16,29 @@ pub(crate) struct Truth {
     pub attention: Vec<&'static str>,
     /// It was funded and no longer is, so whether it was signalled depends on which event came first.
     pub was_funded: bool,
+    /// What a payment was created for, in millionths.
+    pub price: u64,
+    /// The most that it was ever funded with.
+    pub most_funded: u64,
+}
+
+impl Truth {
+    /// A fact's amount in millionths while it is in one of these states, and else zero.
+    pub fn micros(&self, fact: &str, states: &[&str]) -> u64 {
+        let amount = self
+            .facts
+            .get(fact)
+            .filter(|(state, _)| states.contains(state))
+            .and_then(|(_, amount)| amount.as_ref());
+        amount
+            .and_then(|amount| amount.replace('.', "").parse().ok())
+            .unwrap_or(0)
+    }
+
+    /// What has come in.
+    pub fn money(&self) -> u64 {
+        self.micros("funding", &["partial", "received", "funded"])
+    }
 }
 
 #[derive(Clone)]
@@ -50,7 +73,7 @@ pub(super) struct Life {
     truth: Truth,
 }
 
-fn money(micros: u64) -> String {
+pub(super) fn money(micros: u64) -> String {
     format!("{}.{:06}", micros / 1_000_000, micros % 1_000_000)
 }
 
@@ -98,6 +121,10 @@ impl Life {
     }
 
     fn emit(&mut self, name: EventName, must_arrive: bool) {
+        self.truth.most_funded = self
+            .truth
+            .most_funded
+            .max(self.truth.micros("funding", &["funded"]));
         self.steps.push(Step {
             name,
             fields: self.fields.clone(),
@@ -118,11 +145,12 @@ impl Life {
     }
 
     /// `plain` is a payment that is created, paid in two parts and settled.
-    pub fn payment(rng: &mut Rng, number: usize, plain: bool) -> Self {
+    pub fn payment(rng: &mut Rng, reference: String, plain: bool) -> Self {
         let mut life = Self::new(Kind::Payment, rng);
         let price = rng.u64(500..90_000) * 10_000;
         let fate = if plain { 50 } else { rng.u8(..100) };
-        life.text(Field::Reference, format!("order-{}", 1001 + number))
+        life.truth.price = price;
+        life.text(Field::Reference, reference)
             .text(Field::Status, "pending");
         life.paid("unpaid", 0, price)
             .emit(EventName::Invented("created"), false);

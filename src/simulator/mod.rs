@@ -4,20 +4,35 @@
 pub(crate) mod api;
 pub(crate) mod courier;
 mod lives;
+pub(crate) mod orders;
+pub(crate) mod receiver;
 mod spelling;
-pub(crate) mod verdict;
+mod verdict;
 pub(crate) mod world;
 
+use futures_util::future::OptionFuture;
 use futures_util::{StreamExt, stream};
 
 use self::courier::{Courier, DeliveryCounts};
+use self::receiver::ReceiverApi;
 use self::world::World;
 
 /// Deliveries that are waiting for their time, under way, or between attempts.
 const MAX_OPEN: usize = 4096;
 
-/// Lets every resource live its life, and delivers its events as the world has fated them.
-pub(crate) async fn run(world: &World, courier: &Courier) -> DeliveryCounts {
+/// Lets every resource live its life. With a receiver's API, the shop places its orders meanwhile.
+pub(crate) async fn run(
+    world: &World,
+    courier: &Courier,
+    receiver: Option<&ReceiverApi>,
+) -> anyhow::Result<DeliveryCounts> {
+    let placing = OptionFuture::from(receiver.map(|receiver| receiver.place_orders(world)));
+    let (counts, placed) = tokio::join!(deliver(world, courier), placing);
+    placed.transpose().map(|_| counts)
+}
+
+/// Delivers the events as the world has fated them.
+async fn deliver(world: &World, courier: &Courier) -> DeliveryCounts {
     let mut sendings: Vec<_> = world.sendings().collect();
     sendings.sort_by_key(|sending| sending.at);
     let mut counts = DeliveryCounts {

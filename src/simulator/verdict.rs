@@ -4,15 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
-use reqwest::{Client, Method, StatusCode, Url};
-use secrecy::{ExposeSecret, SecretString};
+use anyhow::Result;
+use reqwest::Method;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
+use super::receiver::ReceiverApi;
 use super::world::{Subject, World};
-use crate::outbound;
-use crate::relay::client::url_segment;
 
 /// What a resource shows only if its life gives cause, once the receiver has asked.
 const JUDGED: [&str; 7] = [
@@ -25,69 +23,7 @@ const JUDGED: [&str; 7] = [
     "closed_with_funds",
 ];
 
-pub(crate) struct ReceiverApi {
-    http: Client,
-    url: Url,
-    token: SecretString,
-}
-
 impl ReceiverApi {
-    pub fn new(url: Url, token: SecretString, network: &outbound::Network) -> Result<Self> {
-        Ok(Self {
-            http: network.client(&url)?,
-            url,
-            token,
-        })
-    }
-
-    /// `null` for a 404.
-    async fn call(&self, method: Method, path: &str) -> Result<Value> {
-        let url = format!("{}/v1/{path}", self.url.as_str().trim_end_matches('/'));
-        let failed = |error| anyhow!("the receiver's API: {}", outbound::describe(error));
-        let response = self
-            .http
-            .request(method, url)
-            .bearer_auth(self.token.expose_secret())
-            .send()
-            .await
-            .map_err(failed)?;
-        if response.status() == StatusCode::NOT_FOUND {
-            return Ok(Value::Null);
-        }
-        ensure!(
-            response.status().is_success(),
-            "the receiver's API answered {}",
-            response.status()
-        );
-        Ok(serde_json::from_slice(
-            &response.bytes().await.map_err(failed)?,
-        )?)
-    }
-
-    pub async fn about(&self, subject: &Subject, method: Method, below: &str) -> Result<Value> {
-        self.call(
-            method,
-            &format!(
-                "{}/{}{below}",
-                subject.kind.collection(),
-                url_segment(&subject.id)
-            ),
-        )
-        .await
-    }
-
-    pub async fn feed_head(&self) -> Result<String> {
-        let page = self.call(Method::GET, "changes?after=now").await?;
-        page["next"]
-            .as_str()
-            .map(str::to_owned)
-            .ok_or_else(|| anyhow!("there is no receiver's API there; give its admin listener"))
-    }
-
-    pub async fn is_fetching(&self) -> Result<bool> {
-        Ok(self.call(Method::GET, "status").await?["fetches"]["enabled"] == true)
-    }
-
     /// Waits up to `patience` for the two to agree, and gives what still differs. `cursor` is the
     /// feed's head from before the world began.
     pub async fn differences(
@@ -97,12 +33,20 @@ impl ReceiverApi {
         patience: Duration,
     ) -> Result<Vec<String>> {
         tokio::time::sleep_until(world.began + world.length).await;
-        // A merchant knows which payments it created, and asks for those of which it has heard nothing.
-        for subject in world
-            .subjects
-            .iter()
-            .filter(|subject| !subject.heard_of.load(Ordering::Relaxed))
-        {
+        // A merchant knows which payments it created, and asks for those of which it has heard nothing. Those that an
+        // order lists need no asking.
+        let plans = world.orders.iter().flat_map(|plan| {
+            plan.payments
+                .iter()
+                .map(move |index| (plan, &world.subjects[*index]))
+        });
+        let listed: HashSet<&String> = plans
+            .filter(|(plan, subject)| plan.lists(subject))
+            .map(|(_, subject)| &subject.id)
+            .collect();
+        for subject in world.subjects.iter().filter(|subject| {
+            !subject.heard_of.load(Ordering::Relaxed) && !listed.contains(&subject.id)
+        }) {
             self.about(subject, Method::POST, "/reconcile").await?;
         }
         let deadline = Instant::now() + patience;
@@ -134,6 +78,13 @@ impl ReceiverApi {
             };
             sleep(Duration::from_millis(100)).await;
         }
+        // An expiry may still be due.
+        let mut of_orders = self.order_differences(world, &cursor).await?;
+        while !of_orders.is_empty() && Instant::now() < deadline {
+            sleep(Duration::from_millis(500)).await;
+            of_orders = self.order_differences(world, &cursor).await?;
+        }
+        differences.extend(of_orders);
         differences.extend(self.feed_differences(world, cursor).await?);
         differences.extend(self.letter_case_differences(world).await?);
         Ok(differences)
@@ -142,7 +93,7 @@ impl ReceiverApi {
     /// Letter case must split no sum, and hide no hash.
     async fn letter_case_differences(&self, world: &World) -> Result<Vec<String>> {
         let (mut differences, mut accounts) = (Vec::new(), HashSet::new());
-        for row in self.call(Method::GET, "report").await?["items"]
+        for row in self.get("report").await?["items"]
             .as_array()
             .into_iter()
             .flatten()
@@ -156,7 +107,7 @@ impl ReceiverApi {
             );
         }
         for subject in &world.subjects {
-            let Some((_, hash)) = subject.labels.iter().find(|(name, _)| *name == "txHash") else {
+            let Some(hash) = subject.label("txHash") else {
                 continue;
             };
             let list = format!(
@@ -164,7 +115,7 @@ impl ReceiverApi {
                 subject.kind.collection(),
                 hash.to_lowercase()
             );
-            if self.call(Method::GET, &list).await?["items"][0]["id"] != subject.id {
+            if self.get(&list).await?["items"][0]["id"] != subject.id {
                 differences.push(format!(
                     "{} {}: its hash in lower case does not find it",
                     subject.kind, subject.id
@@ -174,45 +125,25 @@ impl ReceiverApi {
         Ok(differences)
     }
 
-    /// Each order must have been signalled once, and no money that came in taken back on the way.
-    async fn feed_differences(&self, world: &World, mut cursor: String) -> Result<Vec<String>> {
+    /// Each funded resource must have been signalled once, and no money that came in taken back on the way.
+    async fn feed_differences(&self, world: &World, cursor: String) -> Result<Vec<String>> {
         let mut signalled = HashMap::<String, Vec<String>>::new();
-        loop {
-            let page = self
-                .call(
-                    Method::GET,
-                    &format!("changes?limit=1000&after={}", url_segment(&cursor)),
-                )
-                .await?;
-            let Some(changes) = page["items"]
+        let note = |change: &Value| {
+            let transitions = change["transitions"]
                 .as_array()
-                .filter(|changes| !changes.is_empty())
-            else {
-                break;
-            };
-            for change in changes {
-                let transitions = change["transitions"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter_map(Value::as_str);
-                let signals = transitions
-                    .filter(|name| ["funding.funded", "funding.restored"].contains(name));
-                signalled
-                    .entry(
-                        change["resource"]["id"]
-                            .as_str()
-                            .unwrap_or_default()
-                            .to_owned(),
-                    )
-                    .or_default()
-                    .extend(signals.map(str::to_owned));
-            }
-            page["next"]
-                .as_str()
-                .unwrap_or_default()
-                .clone_into(&mut cursor);
-        }
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str);
+            let signals =
+                transitions.filter(|name| ["funding.funded", "funding.restored"].contains(name));
+            let id = change["resource"]["id"].as_str().unwrap_or_default();
+            signalled
+                .entry(id.to_owned())
+                .or_default()
+                .extend(signals.map(str::to_owned));
+        };
+        self.each("changes?only=funding.*", Some(cursor), note)
+            .await?;
         let wrong = world.subjects.iter().filter_map(|subject| {
             let signals = signalled.remove(&subject.id).unwrap_or_default();
             let is_funded = subject

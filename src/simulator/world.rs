@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::lives::{Life, Truth};
+use super::orders::{self, Plan};
 use super::spelling;
 use crate::projection::Kind;
 use crate::relay::profile::Profile;
@@ -73,6 +74,8 @@ pub(crate) struct Sending<'a> {
 
 pub(crate) struct World {
     pub subjects: Vec<Subject>,
+    /// What the shop expects to be paid.
+    pub orders: Vec<Plan>,
     pub began: Instant,
     /// When the last event is sent.
     pub length: Duration,
@@ -96,7 +99,7 @@ impl World {
             let mut lives = vec![(
                 Life::payment(
                     &mut rng,
-                    number as usize + (seed % 1000) as usize * 1000,
+                    format!("order-{seed}-{}", 1001 + number),
                     mishap.is_some(),
                 ),
                 "PMI",
@@ -133,6 +136,7 @@ impl World {
             .flat_map(|event| event.sent.iter().chain([&event.occurs]));
         Self {
             length: times.max().copied().unwrap_or_default(),
+            orders: orders::plan(&subjects, script.len(), epoch, &mut rng),
             subjects,
             began,
         }
@@ -161,6 +165,13 @@ impl World {
 }
 
 impl Subject {
+    pub fn label(&self, name: &str) -> Option<&str> {
+        self.labels
+            .iter()
+            .find(|(label, _)| *label == name)
+            .map(|(_, value)| value.as_str())
+    }
+
     fn of(
         life: &Life,
         own_id: &str,

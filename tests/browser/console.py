@@ -3,6 +3,7 @@
 python3 tests/browser/console.py target/debug/relay-receiver
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -12,11 +13,16 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.request import Request, urlopen
 
 from playwright.sync_api import Page, expect, sync_playwright
 
 TOKEN = "admin-token-for-the-browser"
 SCENARIOS = ["fixtures/repeats-change-nothing", "fixtures/review-of-the-deposit"]
+ORDERS = {
+    "order-1": {"amount": "500", "token": "USDC", "payments": ["PMI-1"]},
+    "order-2": {"amount": "5", "token": "USDC"},
+}
 
 
 class RefusingApp(BaseHTTPRequestHandler):
@@ -63,6 +69,11 @@ def receiver(binary: str) -> Iterator[str]:
                 webhook, console = next(urls), next(urls)
                 for scenario in SCENARIOS:
                     run("send", os.path.abspath(scenario), "--to", webhook)
+                for reference, terms in ORDERS.items():
+                    url = f"{console}v1/orders/{reference}"
+                    headers = {"Authorization": f"Bearer {TOKEN}"}
+                    body = json.dumps(terms).encode()
+                    urlopen(Request(url, body, headers, method="PUT"), timeout=60)
                 run("status", "--wait-idle")
                 yield console
             finally:
@@ -113,6 +124,19 @@ def retry_and_skip_a_push(page: Page) -> None:
     expect(push).to_contain_text("Skipped")
 
 
+def cancel_one_order_and_accept_another(page: Page) -> None:
+    page.get_by_role("link", name="Orders").click()
+    page.get_by_role("link", name="order-2").click()
+    page.get_by_role("button", name="Cancel the order").click()
+    expect(page.locator(".task")).to_contain_text("It was cancelled")
+    page.get_by_role("searchbox").fill("order-1")
+    page.keyboard.press("Enter")
+    page.get_by_label("Why it counts as paid").fill("Agreed by phone")
+    page.get_by_role("button", name="Accept as paid").click()
+    expect(page.get_by_role("status")).to_contain_text("Accepted")
+    expect(page.locator(".timeline")).to_contain_text("Agreed by phone")
+
+
 def no_page_overflows_a_phone(page: Page) -> None:
     page.set_viewport_size({"width": 360, "height": 740})
     links = page.locator("nav a").evaluate_all("all => all.map(link => link.href)")
@@ -133,6 +157,7 @@ def main() -> None:
         find_a_payment(page)
         dismiss_a_review(page)
         retry_and_skip_a_push(page)
+        cancel_one_order_and_accept_another(page)
         no_page_overflows_a_phone(page)
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")

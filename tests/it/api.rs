@@ -33,12 +33,18 @@ fn each_documented_route_exists_and_asks_for_its_token() {
         .iter()
         .filter(|(path, _)| path.starts_with("/v1"))
         .collect();
-    assert_eq!(routes.len(), 20);
-    for (path, item) in routes {
-        let (method, operation) = item.as_object().unwrap().iter().next().unwrap();
+    assert_eq!(routes.len(), 26);
+    let operations = routes.into_iter().flat_map(|(path, item)| {
+        item.as_object()
+            .unwrap()
+            .iter()
+            .map(move |operation| (path, operation))
+    });
+    for (path, (method, operation)) in operations {
         let path = path
             .replace("{kind}", "payments")
             .replace("{id}", "x")
+            .replace("{reference}", "x")
             .replace("{name}", "x");
         let call = |port, token: &str| {
             request(

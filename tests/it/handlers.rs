@@ -69,42 +69,54 @@ fn a_handler_that_fails_or_panics_is_retried_and_stops_nothing_else(db: Db) {
 
 fn open_shop(service: &Service) -> String {
     let url = format!("sqlite://{}", service.path("shop.db").display());
-    let orders = "('paid', 'USDT', '100'), ('short', 'USDT', '100.01'), ('other token', 'USDC', '100'), ('late', 'USDT', '100')";
-    execute(
-        &url,
-        &format!(
-            "{}; INSERT INTO orders VALUES {orders}",
-            include_str!("../../examples/shop.sql")
-        ),
-    );
+    execute(&url, include_str!("../../examples/shop.sql"));
     url
 }
 
 /// `catch_up` returns once the example has seen every change.
-fn only_the_right_orders_ship(service: &Service, shop: &str, catch_up: impl Fn()) {
-    let order = |id: &str, version, stage| {
-        payment(id, version, stage).with_data(json!({ "reference": id, "token": "USDT" }))
+fn only_the_right_orders_ship(service: &mut Service, shop: &str, catch_up: impl Fn(&Service)) {
+    let shipped = |service: &Service| {
+        catch_up(service);
+        execute(
+            shop,
+            "SELECT reference || ' ' || recalled FROM shipments ORDER BY reference",
+        )
     };
-    let second_payment = order("paid", 1, "funded").with_data(json!({ "txId": "again" }));
-    service.deliver(&["paid", "short", "other token"].map(|id| order(id, 1, "funded")));
-    catch_up();
-    service.deliver(&[
-        order("paid", 2, "settled"),
-        second_payment,
-        order("late", 1, "expired"),
-        order("late", 2, "funded"),
-    ]);
-    let shipped = || {
-        catch_up();
-        execute(shop, "SELECT payment FROM shipments ORDER BY payment")
-    };
-    assert_eq!(shipped(), ["paid"]);
-    service.call(
-        "POST",
-        "/v1/payments/late/dismiss",
-        r#"{"reason": "closed_with_funds"}"#,
+    for (reference, terms) in [
+        ("paid", json!({})),
+        ("short", json!({ "amount": "100.01" })),
+        ("network", json!({ "network": "tron" })),
+        ("later", json!({})),
+    ] {
+        service.place(reference, terms);
+    }
+    service.deliver(
+        &["paid", "short", "network"].map(|reference| paying(reference, reference, 1, "100")),
     );
-    assert_eq!(shipped(), ["late", "paid"]);
+    assert_eq!(shipped(service), ["paid 0"]);
+
+    let backup = format!("sqlite://{}", service.path("backup.db").display());
+    service.run(&["copy", "--to", &backup]).exits(0);
+    service.restart();
+    let later = paying("later", "later", 1, "100");
+    service.deliver(&[later.clone(), paying("paid", "paid", 2, "1")]);
+    assert_eq!(
+        shipped(service),
+        ["later 0", "paid 1"],
+        "a reversal, after a restart"
+    );
+
+    // The backup knows neither, nor the reader's cursor.
+    service.set("RECEIVER_DATABASE_URL", backup);
+    service.restart();
+    service.place("last", json!({}));
+    service.deliver(&[
+        later,
+        paying("last", "last", 1, "100"),
+        paying("paid", "paid", 2, "1"),
+    ]);
+    service.deliver(&[paying("paid", "paid", 3, "100")]);
+    assert_eq!(shipped(service), ["last 0", "later 0", "paid 0"]);
 }
 
 #[test]
@@ -118,7 +130,7 @@ fn the_rust_example_ships_each_order_once() {
         let shop = open_shop(&service);
         service.program = vec![example.display().to_string()];
         service.restart();
-        only_the_right_orders_ship(&service, &shop, || {
+        only_the_right_orders_ship(&mut service, &shop, |service| {
             eventually(0, || service.all("/v1/forwards").len())
         });
     }
@@ -127,7 +139,7 @@ fn the_rust_example_ships_each_order_once() {
 #[test]
 fn the_python_example_ships_each_order_once() {
     if has_program("python3") {
-        let service = Service::new(Db::Sqlite).started();
+        let mut service = Service::new(Db::Sqlite).started();
         let (shop, script) = (
             open_shop(&service),
             concat!(env!("CARGO_MANIFEST_DIR"), "/examples/follow_feed.py"),
@@ -138,7 +150,7 @@ fn the_python_example_ships_each_order_once() {
             "shop.db",
             "--once",
         ];
-        only_the_right_orders_ship(&service, &shop, || {
+        only_the_right_orders_ship(&mut service, &shop, |service| {
             drop(Ran::of(service.command("python3").args(arguments)).exits(0))
         });
     }

@@ -13,6 +13,8 @@ mod crashes;
 mod deliveries;
 mod deployment;
 mod handlers;
+mod order_tools;
+mod orders;
 mod outages;
 mod postgres;
 mod problems;

@@ -89,6 +89,7 @@ fn the_simulator_notices_a_receiver_that_cannot_fetch() {
     .exits(1);
     assert_has(&printed, "and the receiver has none");
     assert_has(&printed, "fetching is off");
+    assert_has(&printed, "it should be paid, and is");
 }
 
 #[test]
@@ -148,6 +149,8 @@ fn the_demo_tells_what_it_survived_and_cleans_up_after_ctrl_c() {
         "A repeat",
         "A late event",
         "A lost event",
+        "the shop shipped it",
+        "waits for a person",
         "agrees",
     ]
     .iter()

@@ -28,7 +28,8 @@ struct FeedParams {
     #[serde(deserialize_with = "wait")]
     #[param(value_type = Option<String>)]
     wait: Option<Duration>,
-    /// Only changes with one of these transitions, such as `funding.funded,attention.*`
+    /// Only changes with one of these transitions, such as `order.paid` or `funding.funded,attention.*`. Without it, every
+    /// change of a resource
     #[serde(deserialize_with = "only")]
     #[param(value_type = Option<String>)]
     only: Option<Only>,
@@ -47,6 +48,7 @@ fn only<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Only>, D::Error> {
 
 #[derive(Serialize, ToSchema)]
 struct FeedPage {
+    /// An item whose `type` is `order.updated` is an `OrderChange`, and comes only if `only` asks for it.
     #[schema(value_type = Vec<Change>)]
     items: Vec<Box<RawValue>>,
     /// The `after` of the next request. Never null.

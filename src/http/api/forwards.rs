@@ -25,6 +25,7 @@ struct ForwardRecord {
     status: String,
     /// The change's cursor in the feed.
     cursor: String,
+    /// A resource's kind, or `order`.
     resource_kind: String,
     resource_id: String,
     attempts: i64,
@@ -50,7 +51,7 @@ impl From<Forward> for ForwardRecord {
             ..
         }: Forward,
     ) -> Self {
-        let (status, resource_kind) = (status.to_string(), resource.kind.to_string());
+        let (status, resource_kind) = (status.to_string(), resource.kind);
         Self {
             id: change_id,
             handler,
@@ -142,7 +143,7 @@ struct Handler {
     /// Whether an instance runs it.
     served: bool,
     failing_since: Option<Timestamp>,
-    /// Its filter.
+    /// Its filter: transitions, or `resources` or `orders` for every change of those.
     only: String,
 }
 

@@ -3,6 +3,8 @@
 mod changes;
 mod events;
 mod forwards;
+mod input;
+mod orders;
 mod overview;
 mod resources;
 
@@ -16,8 +18,9 @@ use utoipa::{OpenApi, ToSchema};
 use super::problem::Problem;
 use super::{health, webhook};
 use crate::ledger::Page;
-use crate::projection::{Amount, Fact, FactState};
+use crate::projection::{Amount, Fact, FactState, OrderChange};
 
+pub(super) use orders::Referenced;
 pub(super) use resources::{KINDS, Located};
 
 pub(super) fn routes(config: &mut ServiceConfig) {
@@ -39,6 +42,12 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at("/handlers").get(forwards::handlers))
         .service(at("/handlers/{name}").delete(forwards::forget))
         .service(at("/problems/{name}/acknowledge").post(overview::acknowledge))
+        .service(at("/orders").get(orders::list))
+        .service(at("/orders/{reference}").get(orders::one).put(orders::put))
+        .service(at("/orders/{reference}/history").get(orders::history))
+        .service(at("/orders/{reference}/cancel").post(orders::cancel))
+        .service(at("/orders/{reference}/accept").post(orders::accept))
+        .service(at("/orders/{reference}/dismiss").post(orders::dismiss))
         .service(at(KINDS).get(resources::list))
         .service(at(&format!("{KINDS}/{{id}}")).get(resources::one))
         .service(at(&format!("{KINDS}/{{id}}/history")).get(resources::history))
@@ -67,11 +76,12 @@ fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
     paths(
         webhook::deliver, health::alive, health::ready, health::metrics,
         resources::list, resources::one, resources::history, resources::reconcile, resources::dismiss,
+        orders::put, orders::list, orders::one, orders::history, orders::cancel, orders::accept, orders::dismiss,
         events::list, events::one, events::body, events::quarantined, events::admit,
         changes::feed, forwards::list, forwards::retry_dead, forwards::retry_one, forwards::skip,
         forwards::handlers, forwards::forget, overview::status, overview::acknowledge, overview::report,
     ),
-    components(schemas(Problem, Fact, FactState, Amount)),
+    components(schemas(Problem, Fact, FactState, Amount, OrderChange)),
     security(("token" = [])),
 )]
 struct Document;
@@ -99,6 +109,7 @@ fn document() -> utoipa::openapi::OpenApi {
             .get
             .iter_mut()
             .chain(&mut item.post)
+            .chain(&mut item.put)
             .chain(&mut item.delete)
         {
             operation

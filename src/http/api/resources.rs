@@ -5,16 +5,16 @@ use actix_web::{HttpRequest, HttpResponse};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::input::{self, Dismissal};
 use super::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
-use crate::http::params::{NoFilter, Paging, Params, ResourceParams, one_of};
+use crate::http::params::{NoFilter, Paging, Params, ResourceParams, reason};
 use crate::http::problem::{Problem, Reply};
 use crate::ledger::resources::{HistoryEntry, Record, UnknownResource};
-use crate::projection::{Attention, Key, Kind, Resource};
+use crate::projection::{Key, Kind, Resource};
 
 pub(in crate::http) const KINDS: &str = "/{kind:payments|wallet-transactions|customer-deposits}";
-const MAX_DISMISSAL: usize = 32 << 10;
 
 /// A resource, as a path names it.
 #[derive(Deserialize, IntoParams)]
@@ -115,13 +115,6 @@ pub(super) async fn reconcile(_: AnyToken, service: Data<Service>, path: Path<Lo
     }))
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Dismissal {
-    #[schema(value_type = Attention)]
-    reason: String,
-    note: Option<String>,
-}
-
 /// Admin: hide a reason for attention until something new causes it
 #[utoipa::path(post, path = "/v1/{kind}/{id}/dismiss", tag = "resources", params(Located), request_body = Dismissal,
     responses((status = 200, description = "The resource afterwards", body = Resource)))]
@@ -129,27 +122,15 @@ pub(super) async fn dismiss(
     _: AdminToken,
     service: Data<Service>,
     path: Path<Located>,
-    mut payload: Payload,
+    payload: Payload,
 ) -> Reply {
-    let bad_body = |cause: String| {
-        Problem::bad_request(format!(
-            "the body must be {{\"reason\": …, \"note\": …}}: {cause}"
-        ))
-    };
-    let (body, _) = service
-        .bodies
-        .read(&mut payload, None, MAX_DISMISSAL)
-        .await
-        .map_err(|_| bad_body("it is too long, or cut short".to_owned()))?;
-    let Dismissal { reason, note } =
-        serde_json::from_slice(&body).map_err(|error| bad_body(error.to_string()))?;
-    let reason: Attention =
-        one_of(&reason, "").map_err(|error| Problem::bad_request(format!("reason: {error}")))?;
+    let dismissal: Dismissal = input::read(&service, payload).await?;
+    let (reason, remark) = (reason(&dismissal.reason)?, dismissal.decision.remark()?);
     Ok(HttpResponse::Ok().json(
         service
             .ledger
             .resources()
-            .dismiss(&path.key()?, reason, &note.unwrap_or_default())
+            .dismiss(&path.key()?, reason, remark)
             .await?,
     ))
 }

@@ -7,27 +7,41 @@ use strum::VariantArray;
 
 use super::page::{Done, Frame, Rendered, oldest_first, render};
 use super::session::{Fields, Session};
-use super::words;
+use super::{order, words};
 use crate::http::Service;
 use crate::http::api::Located;
-use crate::http::params::one_of;
-use crate::http::problem::Problem;
-use crate::ledger::resources::Needy;
-use crate::projection::{Attention, Resource};
+use crate::http::params::reason;
+use crate::ledger::attention::Needy;
+use crate::ledger::status::OrderCounts;
+use crate::projection::{Attention, OrderAttention, OrderState};
 use crate::time::Timestamp;
-
-struct Item {
-    reason: Attention,
-    since: Timestamp,
-    resource: Resource,
-}
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml", path = "attention.html")]
 struct Queue {
     frame: Frame,
-    items: Vec<Item>,
+    orders: OrderCounts,
+    items: Vec<(Needy, Timestamp)>,
     next: Option<String>,
+}
+
+impl Queue {
+    /// The states of orders that wait for a person, each with its count.
+    fn undecided(&self) -> Vec<(OrderState, i64)> {
+        let counts = [
+            (OrderState::Review, self.orders.review),
+            (OrderState::Reversed, self.orders.reversed),
+        ];
+        counts.into_iter().filter(|(_, count)| *count > 0).collect()
+    }
+
+    fn reasons() -> Vec<String> {
+        [
+            words::choices(Attention::VARIANTS, ""),
+            words::choices(OrderAttention::VARIANTS, ""),
+        ]
+        .concat()
+    }
 }
 
 pub(super) async fn queue(
@@ -37,29 +51,27 @@ pub(super) async fn queue(
 ) -> Rendered {
     #[derive(serde::Deserialize)]
     struct Wanted {
-        reason: Option<Attention>,
+        reason: Option<String>,
     }
-    let (frame, (Wanted { reason }, page)) =
-        (Frame::new(session, &request), oldest_first(&request)?);
+    let (frame, (wanted, page)) = (
+        Frame::new(session, &request),
+        oldest_first::<Wanted>(&request)?,
+    );
+    if let Some(text) = wanted
+        .reason
+        .as_ref()
+        .filter(|text| text.parse::<OrderAttention>().is_err())
+    {
+        reason::<Attention>(text)?;
+    }
     let page = service
         .ledger
-        .resources()
-        .needing_attention(reason, page)
+        .needing_attention(wanted.reason.as_deref(), page)
         .await?;
-    let page = page.map(
-        |Needy {
-             record,
-             reason,
-             since,
-         }| Item {
-            reason,
-            since,
-            resource: record.resource(),
-        },
-    );
     render(&Queue {
         next: frame.next(&page),
         items: page.items,
+        orders: service.status().await?.orders,
         frame,
     })
 }
@@ -72,12 +84,10 @@ pub(super) async fn dismiss(
     form: Option<Form<Fields>>,
 ) -> Rendered {
     let fields = session.check(&request, form)?;
-    let reason = one_of(&fields.reason, "")
-        .map_err(|error| Problem::bad_request(format!("reason: {error}")))?;
     service
         .ledger
         .resources()
-        .dismiss(&path.key()?, reason, fields.note.trim())
+        .dismiss(&path.key()?, fields.reason()?, fields.remark()?)
         .await?;
     Ok(Done::Dismissed.back_to(fields.next()))
 }

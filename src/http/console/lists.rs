@@ -16,7 +16,7 @@ use crate::ledger::Page;
 use crate::ledger::events::{EventRow, EventStatus};
 use crate::ledger::quarantine::{Cause, QuarantineRow};
 use crate::ledger::resources::Record;
-use crate::projection::{Attention, FactName, FactState, Kind, Resource};
+use crate::projection::{Attention, FactName, FactState, Kind, Resource, Subject};
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml")]
@@ -55,6 +55,12 @@ pub(super) async fn search(
         .parse::<Search>()?
         .q
         .unwrap_or_default();
+    if let Some(order) = service.ledger.orders().search(&text).await? {
+        return Ok(redirect(&words::resource_link(
+            Subject::ORDER,
+            &order.reference,
+        )));
+    }
     let found = service.ledger.resources().search(&text).await?;
     if let [only] = &found[..] {
         return Ok(redirect(&words::resource_link(only.key.kind, &only.key.id)));

@@ -2,6 +2,7 @@
 
 mod attention;
 mod lists;
+mod order;
 mod overview;
 mod page;
 mod pushes;
@@ -45,6 +46,11 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(web::resource("/").get(overview::show))
         .service(web::resource("/search").get(lists::search))
         .service(web::resource("/attention").get(attention::queue))
+        .service(web::resource("/orders").get(order::list))
+        .service(web::resource("/orders/{reference}").get(order::show))
+        .service(
+            web::resource("/orders/{reference}/{action:accept|cancel|dismiss}").post(order::act),
+        )
         .service(web::resource("/events").get(lists::events))
         .service(web::resource("/events/{id}/body").get(lists::event_body))
         .service(web::resource("/quarantine").get(lists::quarantine))

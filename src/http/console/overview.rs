@@ -44,7 +44,11 @@ struct Overview {
 
 impl Overview {
     fn attention_count(&self) -> i64 {
-        self.status.attention.values().sum()
+        self.status
+            .attention
+            .values()
+            .chain(self.status.orders.attention.values())
+            .sum()
     }
 
     fn awaiting(&self) -> Vec<&AgedRow> {

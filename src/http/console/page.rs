@@ -20,6 +20,10 @@ pub(super) type Rendered = Result<HttpResponse, PageError>;
 pub(super) enum Done {
     #[strum(message = "Dismissed. It comes back only if something new causes it.")]
     Dismissed,
+    #[strum(message = "Accepted. The order counts as paid.")]
+    Accepted,
+    #[strum(message = "Cancelled. Money that comes from now on is late.")]
+    Cancelled,
     #[strum(message = "A fetch is due. Reload in a moment to see it in the timeline.")]
     Requested,
     #[strum(message = "Admitted. It is an event now.")]

@@ -12,6 +12,7 @@ use crate::http::Service;
 use crate::http::params::ForwardParams;
 use crate::ledger::Page;
 use crate::ledger::forwards::{Forward, ForwardStatus, HandlerState, Which};
+use crate::projection::Only;
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml", path = "pushes.html")]

@@ -4,24 +4,23 @@ use actix_web::HttpRequest;
 use actix_web::web::{Data, Form, Path};
 use askama::Template;
 
-use super::page::{Done, Frame, Rendered, attachment, newest_first, render};
+use super::page::{Done, Frame, Rendered, attachment, render};
 use super::session::{Fields, Session};
 use super::timeline::{self, Line};
 use super::words;
 use crate::export::scenario::{self, Selection};
 use crate::http::Service;
 use crate::http::api::Located;
-use crate::http::params::{NoFilter, Params};
+use crate::http::params::Params;
 use crate::json::Json;
-use crate::ledger::PageRequest;
-use crate::ledger::forwards::Which;
-use crate::projection::{Fact, Resource};
+use crate::projection::{Fact, Order, Resource};
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml", path = "resource.html")]
 struct Shown {
     frame: Frame,
     resource: Resource,
+    order: Option<Order>,
     lines: Vec<Line>,
     older: Option<String>,
     data: Option<String>,
@@ -61,26 +60,22 @@ pub(super) async fn show(
     request: HttpRequest,
 ) -> Rendered {
     let (frame, record) = (Frame::new(session, &request), path.record(&service).await?);
-    let (NoFilter {}, page) = newest_first(&request)?;
-    let history = service.ledger.resources().history(record.seq, page).await?;
-    let pushes = PageRequest {
-        after: None,
-        limit: if page.after.is_none() { page.limit } else { 0 },
-        ..page
-    };
-    let pushes = service
+    let (lines, older) = timeline::of(&service, record.seq, &frame, &request).await?;
+    let order = service
         .ledger
-        .forwards()
-        .list(Which::Resource(record.seq), pushes)
-        .await?;
+        .orders()
+        .of_payment(record.seq)
+        .await?
+        .map(|record| record.order());
     let resource = record.resource();
     let data = resource
         .data
         .as_ref()
         .and_then(|data| serde_json::to_string_pretty(&Json::read(data).ok()?).ok());
-    let (older, can_fetch) = (frame.next(&history), service.settings.api.is_some());
+    let can_fetch = service.settings.api.is_some();
     render(&Shown {
-        lines: timeline::lines(history.items, pushes.items),
+        lines,
+        order,
         frame,
         resource,
         older,

@@ -15,9 +15,10 @@ use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
 use super::page::{PageError, Rendered, redirect};
-use crate::http::params::Params;
+use crate::http::params::{Params, reason};
 use crate::http::problem::Problem;
 use crate::http::{Service, auth};
+use crate::ledger::resources::Remark;
 use crate::relay::signature::hmac_sha256;
 use crate::time::{HOUR, Moment};
 
@@ -114,11 +115,22 @@ pub(super) struct Fields {
     form_token: String,
     token: String,
     next: String,
-    pub reason: String,
-    pub note: String,
+    reason: String,
+    note: String,
+    revision: Option<i64>,
 }
 
 impl Fields {
+    pub fn reason<R: std::str::FromStr + strum::VariantArray + std::fmt::Display>(
+        &self,
+    ) -> Result<R, Problem> {
+        reason(&self.reason)
+    }
+
+    pub fn remark(&self) -> Result<Remark<'_>, Problem> {
+        Remark::new(self.note.trim(), self.revision).map_err(Problem::bad_request)
+    }
+
     /// Where to go afterwards: a path of this site, whatever was sent.
     pub fn next(&self) -> &str {
         let is_local = self.next.starts_with('/') && !self.next.starts_with("//");

@@ -1,7 +1,14 @@
-//! A resource's history and pushes, in plain words.
+//! The history and pushes of a resource or an order, in plain words.
 
+use actix_web::HttpRequest;
+
+use super::page::{Frame, newest_first};
 use super::words::{body_link, label};
-use crate::ledger::forwards::{Forward, ForwardStatus};
+use crate::http::Service;
+use crate::http::params::NoFilter;
+use crate::http::problem::Problem;
+use crate::ledger::PageRequest;
+use crate::ledger::forwards::{Forward, ForwardStatus, Which};
 use crate::ledger::resources::HistoryEntry;
 use crate::time::Timestamp;
 
@@ -18,14 +25,32 @@ impl Line {
     pub fn style(&self) -> &'static str {
         match self.sort {
             "held" | "late" => "warn",
-            "event" | "fetch" => "busy",
+            "event" | "fetch" | "payment" => "busy",
             _ => "plain",
         }
     }
 }
 
-/// Oldest first.
-pub(super) fn lines(history: Vec<HistoryEntry>, pushes: Vec<Forward>) -> Vec<Line> {
+/// The page that was asked for, oldest first, and the link to earlier lines.
+pub(super) async fn of(
+    service: &Service,
+    seq: i64,
+    frame: &Frame,
+    request: &HttpRequest,
+) -> Result<(Vec<Line>, Option<String>), Problem> {
+    let (NoFilter {}, page) = newest_first(request)?;
+    let history = service.ledger.resources().history(seq, page).await?;
+    let pushes = PageRequest::newest(if page.after.is_none() { page.limit } else { 0 });
+    let pushes = service
+        .ledger
+        .forwards()
+        .list(Which::Resource(seq), pushes)
+        .await?;
+    let older = frame.next(&history);
+    Ok((lines(history.items, pushes.items), older))
+}
+
+fn lines(history: Vec<HistoryEntry>, pushes: Vec<Forward>) -> Vec<Line> {
     let mut lines: Vec<Line> = history
         .iter()
         .rev()
@@ -43,6 +68,14 @@ fn line(entry: &HistoryEntry) -> Line {
         entry.detail.as_deref().unwrap_or_default(),
     );
     let effect = effect(&entry.changed);
+    let outcome = || {
+        let so_far = format!("It had {detail} by then.");
+        if entry.changed.is_empty() {
+            so_far
+        } else {
+            format!("{effect} {so_far}")
+        }
+    };
     let (sort, title, text) = match (entry.entry_type.as_str(), entry.outcome.as_deref()) {
         ("event", Some("held")) => (
             "held",
@@ -66,7 +99,21 @@ fn line(entry: &HistoryEntry) -> Line {
             format!("Dismissed: {}", label(reason).to_lowercase()),
             detail.to_owned(),
         ),
-        _ => ("rebuild", "Its events were read again".to_owned(), effect),
+        ("placed", _) => ("order", "Your app placed it".to_owned(), outcome()),
+        ("edited", _) => ("order", "Your app changed it".to_owned(), outcome()),
+        ("expiry", _) => ("order", "Its time ran out".to_owned(), outcome()),
+        ("cancellation", _) => ("order", "It was cancelled".to_owned(), outcome()),
+        ("acceptance", _) => (
+            "order",
+            "An operator accepted it".to_owned(),
+            format!("{effect} {detail}"),
+        ),
+        ("payment", _) => (
+            "payment",
+            format!("The payment {reason} changed"),
+            outcome(),
+        ),
+        _ => ("rebuild", "It was worked out again".to_owned(), effect),
     };
     Line {
         at: entry.at,
@@ -105,7 +152,14 @@ fn fetch_title(cause: &str) -> String {
 }
 
 fn effect(changed: &[String]) -> String {
-    let sentence = |change: &String| match change.split_once('.') {
+    let sentence = |change: &String| match change
+        .replace("order.attention.", "attention.")
+        .split_once('.')
+    {
+        Some(("order", "paid")) => "It became paid, which is the signal to ship.".to_owned(),
+        Some(("order", "restored")) => "It became paid again.".to_owned(),
+        Some(("order", "review")) => "It needs a review.".to_owned(),
+        Some(("order", state)) => format!("It became {state}."),
         Some(("status", status)) => format!("Relay's status became “{status}”."),
         Some((fact, "amount")) => format!("The {fact} amount changed."),
         Some(("attention", reason)) => {

@@ -25,10 +25,11 @@ pub(super) fn choices(variants: &[impl Display], first: &str) -> Vec<String> {
         .collect()
 }
 
+/// `kind` may be `order` too.
 pub(super) fn resource_link(kind: impl Display, id: &str) -> String {
     format!(
         "/{}/{}",
-        kind.to_string().parse().map_or("search", Kind::collection),
+        kind.to_string().parse().map_or("orders", Kind::collection),
         url_segment(id)
     )
 }
@@ -40,9 +41,9 @@ pub(super) fn body_link(list: &str, id: &str) -> String {
 /// A style, and a sign so that the colour is not alone.
 pub(super) fn tone(state: impl Display) -> (&'static str, &'static str) {
     match state.to_string().as_str() {
-        "funded" | "settled" | "applied" | "delivered" => ("good", "✓"),
-        "partial" | "confirming" | "pending" => ("busy", "◐"),
-        "unpaid" => ("plain", "○"),
+        "paid" | "funded" | "settled" | "applied" | "delivered" => ("good", "✓"),
+        "underpaid" | "partial" | "confirming" | "pending" => ("busy", "◐"),
+        "unpaid" | "open" | "expired" | "cancelled" => ("plain", "○"),
         "failed" | "refunded" | "dead" | "no_secret_matches" => ("bad", "✕"),
         _ => ("warn", "!"),
     }

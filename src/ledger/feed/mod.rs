@@ -10,10 +10,11 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use tokio::time::{Instant, timeout_at};
 
+use super::orders::OrderRecord;
 use super::resources::Record;
 use super::unit::UnitOfWork;
 use super::{Ledger, head};
-use crate::projection::{Change, FactName, Only};
+use crate::projection::{Change, FactName, Only, OrderChange, Subject};
 use crate::store::Conn;
 use crate::time::Timestamp;
 
@@ -53,6 +54,56 @@ pub(crate) enum FeedError {
 }
 
 impl UnitOfWork<'_> {
+    /// The id and the cursor of the next change.
+    fn name_change(
+        &mut self,
+        subject: &dyn std::fmt::Display,
+        revision: i64,
+        transitions: &[String],
+    ) -> (String, String) {
+        self.head.changes += 1;
+        let seq = self.head.changes;
+        // A restored backup gives out the same numbers again, so an id or a cursor also depends on
+        // what it stands for. Neither is random, so that a replay repeats them.
+        let seed = format!(
+            "{} {seq} {subject} {revision} {transitions:?} {}",
+            self.head.identity, self.now.0
+        );
+        let digest = hex::encode(&Sha256::digest(seed)[..16]);
+        (format!("chg_{digest}"), format!("{seq}-{}", &digest[..12]))
+    }
+
+    pub fn add_order_change(
+        &mut self,
+        record: &mut OrderRecord,
+        transitions: Vec<String>,
+    ) -> Result<()> {
+        record.revision += 1;
+        let (id, cursor) = self.name_change(
+            &Subject::order(&record.reference),
+            record.revision,
+            &transitions,
+        );
+        let change = OrderChange {
+            id,
+            cursor,
+            change_type: "order.updated".to_owned(),
+            timestamp: Timestamp(self.now),
+            transitions,
+            order: record.order(),
+        };
+        self.changes.push(NewChange {
+            seq: self.head.changes,
+            body: serde_json::to_vec(&change)?,
+            id: change.id,
+            cursor: change.cursor,
+            resource: record.seq,
+            event: None,
+            previous: record.last_change.replace(self.head.changes),
+        });
+        Ok(())
+    }
+
     pub fn add_change(
         &mut self,
         record: &mut Record,
@@ -60,18 +111,11 @@ impl UnitOfWork<'_> {
         event: Option<i64>,
     ) -> Result<()> {
         record.revision += 1;
-        self.head.changes += 1;
+        let (id, cursor) = self.name_change(&record.key, record.revision, &transitions);
         let seq = self.head.changes;
-        // A restored backup gives out the same numbers again, so an id or a cursor also depends on
-        // what it stands for. Neither is random, so that a replay repeats them.
-        let seed = format!(
-            "{} {seq} {} {} {transitions:?} {}",
-            self.head.identity, record.key, record.revision, self.now.0
-        );
-        let digest = hex::encode(&Sha256::digest(seed)[..16]);
         let change = Change {
-            cursor: format!("{seq}-{}", &digest[..12]),
-            id: format!("chg_{digest}"),
+            id,
+            cursor,
             change_type: format!("{}.updated", record.key.kind),
             timestamp: Timestamp(self.now),
             transitions,
@@ -98,15 +142,42 @@ impl UnitOfWork<'_> {
     }
 }
 
-/// Whether a stored change passes a filter. One that is damaged does, so that it is noticed.
+/// Whether a stored change passes a filter.
 pub(super) fn passes(only: &Only, body: &[u8]) -> bool {
     #[derive(Deserialize)]
     struct Transitions {
         transitions: Vec<String>,
     }
-    only.is_everything()
-        || serde_json::from_slice(body)
-            .map_or(true, |change: Transitions| only.passes(&change.transitions))
+    // The type follows the id and the cursor, which have no comma. Every push asks, so this spares the parsing.
+    let is_order = body.split(|byte| *byte == b',').nth(2) == Some(br#""type":"order.updated""#);
+    only.passes(is_order, || {
+        serde_json::from_slice(body)
+            .ok()
+            .map(|change: Transitions| change.transitions)
+    })
+}
+
+/// What both shapes of a change have.
+#[derive(Deserialize)]
+pub(super) struct Heading {
+    pub id: String,
+    pub cursor: String,
+    pub timestamp: Timestamp,
+    resource: Option<Subject>,
+    order: Option<Referenced>,
+}
+
+#[derive(Deserialize)]
+struct Referenced {
+    reference: String,
+}
+
+impl Heading {
+    pub fn subject(&self) -> Option<Subject> {
+        self.resource
+            .clone()
+            .or_else(|| Some(Subject::order(&self.order.as_ref()?.reference)))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -129,7 +200,7 @@ impl Feed<'_> {
     ) -> Result<Changes, FeedError> {
         let began = Instant::now();
         let (mut seq, mut next) = position(&mut self.0.store.read().await?, after).await?;
-        let at_once = if only.is_everything() {
+        let mut at_once = if *only == Only::Resources {
             limit
         } else {
             SCAN_AT_ONCE
@@ -155,6 +226,8 @@ impl Feed<'_> {
             if is_at_end {
                 tracing::debug!(after = next, "a reader waits for a change");
                 let _ = timeout_at((began + wait).min(Instant::now() + POLL), changed).await;
+            } else {
+                at_once = SCAN_AT_ONCE;
             }
         }
     }

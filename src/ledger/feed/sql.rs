@@ -58,10 +58,11 @@ pub async fn sizes(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<(i64, i64)>> {
         .await
 }
 
-/// A resource's newest changes, other than those of format 1.
+/// A resource's or an order's newest changes, other than those of format 1.
 pub async fn latest_of(conn: &mut Conn, resource: i64, limit: usize) -> Result<Vec<i64>> {
     let sql = "WITH RECURSIVE chain (seq) AS (
-        SELECT last_change FROM resources WHERE seq = $1 UNION ALL SELECT previous FROM chain JOIN changes USING (seq)
+        SELECT coalesce((SELECT last_change FROM resources WHERE seq = $1), (SELECT last_change FROM placed_orders WHERE seq = $1))
+        UNION ALL SELECT previous FROM chain JOIN changes USING (seq)
     ) SELECT seq FROM chain WHERE seq IS NOT NULL LIMIT $2";
     conn.numbers(sql, values![resource, limit]).await
 }

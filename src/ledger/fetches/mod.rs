@@ -213,7 +213,7 @@ impl Fetches<'_> {
         let last = journal::answer_at(&mut unit.conn, seq, line.step).await?;
         journal::add(
             &mut unit.writes,
-            &line,
+            std::slice::from_ref(&line),
             result
                 .as_deref()
                 .ok()

@@ -44,10 +44,7 @@ impl HandlerRow {
     }
 
     pub fn only(&self) -> Only {
-        self.transitions
-            .as_deref()
-            .and_then(|text| text.parse().ok())
-            .unwrap_or_default()
+        Only::from_stored(self.transitions.as_deref().unwrap_or_default())
     }
 }
 
@@ -168,8 +165,10 @@ impl Forwards<'_> {
         let Some(lease) = take_lease(&mut conn, name).await? else {
             return conn.rollback().await.map(|()| None);
         };
+        // What another filter let through is not known, so the list of what was delivered begins afresh.
         let sql = "INSERT INTO handlers (name, began_after, reached, transitions) SELECT $1, changes, changes, $2 FROM ledger WHERE true
-            ON CONFLICT (name) DO UPDATE SET transitions = excluded.transitions";
+            ON CONFLICT (name) DO UPDATE SET transitions = excluded.transitions,
+            began_after = CASE WHEN handlers.transitions <> excluded.transitions THEN handlers.reached ELSE handlers.began_after END";
         conn.execute(sql, values![name, only.to_string()]).await?;
         let cursor = read(&mut conn, name)
             .await?

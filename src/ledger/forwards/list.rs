@@ -1,11 +1,11 @@
 //! Forwards as a list. Most have no row, and are worked out from their handler's cursor.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::handlers::{self, HandlerRow};
 use super::{Cursor, ForwardStatus, Forwards, sql};
 use crate::ledger::{Page, PageRequest, feed, head};
-use crate::projection::{Change, Key};
+use crate::projection::Subject;
 use crate::store::{Conn, batches_within_budget};
 use crate::time::Timestamp;
 
@@ -20,7 +20,7 @@ pub(crate) struct Forward {
     pub status: ForwardStatus,
     pub change_id: String,
     pub cursor: String,
-    pub resource: Key,
+    pub resource: Subject,
     pub written_at: Timestamp,
     pub attempts: i64,
     pub due_at: Option<Timestamp>,
@@ -167,14 +167,14 @@ fn forward(
     index: i64,
     details: sql::Details,
 ) -> Result<Option<Forward>> {
-    let change: Change = serde_json::from_slice(&details.body)?;
+    let change: feed::Heading = serde_json::from_slice(&details.body)?;
     let (status, attempts, due_at) = match &details.status {
         Some(status) => (
             status.parse()?,
             details.attempts.unwrap_or(0),
             details.due_at,
         ),
-        None if !handler.only().passes(&change.transitions) => return Ok(None),
+        None if !feed::passes(&handler.only(), &details.body) => return Ok(None),
         None if cursor.is_open(details.change) => {
             (ForwardStatus::Pending, 0, Some(change.timestamp))
         }
@@ -184,12 +184,9 @@ fn forward(
         place: details.change * MAX_HANDLERS + index,
         handler: handler.name.clone(),
         status,
+        resource: change.subject().context("a stored change is damaged")?,
         change_id: change.id,
         cursor: change.cursor,
-        resource: Key {
-            kind: change.resource.kind,
-            id: change.resource.id,
-        },
         written_at: change.timestamp,
         attempts,
         due_at,

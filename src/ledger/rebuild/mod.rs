@@ -4,12 +4,14 @@
 //! 2. Carry each `funding.funded` over to its new id, and put the profile in force. From then on every instance
 //!    reads with it.
 //! 3. Merge each resource's bodies afresh, and rewrite those that differ or are damaged, a few at a time.
-//! 4. Correct the sums and counts.
+//! 4. Judge each order again.
+//! 5. Correct the sums and counts.
 //!
 //! Each unit of work is short, and leaves a ledger that a later run can finish.
 
 mod mend;
 mod moves;
+mod orders;
 mod plan;
 
 use anyhow::{Result, bail, ensure};
@@ -22,7 +24,8 @@ use super::resources::reread::Reader;
 use super::resources::{self, Record};
 use super::unit::{Mode, UnitOfWork};
 use super::{Ledger, PageRequest, head, profiles};
-use crate::projection::Key;
+use crate::projection::order::Payment;
+use crate::projection::{Key, Kind, Subject};
 use crate::relay::profile::Profile;
 
 const PAGE: usize = 50;
@@ -39,11 +42,11 @@ pub(crate) enum RebuildMode {
     Force,
 }
 
-/// A resource that ends up different.
+/// A resource or an order that ends up different.
 #[derive(Debug, Serialize)]
 pub(crate) struct Difference {
     #[serde(flatten)]
-    pub key: Key,
+    pub subject: Subject,
     /// Each part that differs, as `path: before -> after`.
     pub changes: Vec<String>,
 }
@@ -102,6 +105,7 @@ impl Ledger {
             rebuild.reread_nameless().await?;
         }
         rebuild.reread_resources().await?;
+        rebuild.review_orders().await?;
         rebuild.outcome.damaged += mend::totals(self, writes).await?;
         Ok(Outcome {
             signalled_ids_changed: rebuild.plan.signalled.len(),
@@ -241,7 +245,12 @@ impl Rebuild<'_> {
             let reread = Reader::new(&self.plan.profile, self.ledger)
                 .reread(&mut conn, &record, arriving)
                 .await?;
-            let faults = record.faults(&mut conn, &self.ledger.timing).await?;
+            let mut faults = record.faults(&mut conn, &self.ledger.timing).await?;
+            let has_money = key.kind == Kind::Payment
+                && Payment::of(&key.id, &record.projection).money().is_some();
+            if has_money && super::orders::sql::lacks_claim(&mut conn, record.seq).await? {
+                faults.push("claim: damaged".to_owned());
+            }
             if reread.needs_writing || !faults.is_empty() {
                 stale.push((key, reread.differences, faults));
             }
@@ -268,7 +277,7 @@ impl Rebuild<'_> {
             if !changes.is_empty() {
                 self.outcome.different += 1;
                 self.watcher.found(Difference {
-                    key: key.clone(),
+                    subject: key.clone().into(),
                     changes,
                 })?;
             }
@@ -279,7 +288,8 @@ impl Rebuild<'_> {
 
 impl<'a> Rebuild<'a> {
     async fn begin(&mut self) -> Result<UnitOfWork<'a>> {
-        let unit = UnitOfWork::begin(self.ledger, Mode::Locked).await?;
+        let mut unit = UnitOfWork::begin(self.ledger, Mode::Locked).await?;
+        unit.judges_orders = !self.plan.has_moves;
         ensure!(
             *unit.profiles.in_force == self.plan.profile,
             "another profile has come into force meanwhile; run rebuild again"

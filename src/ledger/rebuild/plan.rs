@@ -18,6 +18,7 @@ pub(super) struct Plan {
     pub profile: Profile,
     in_force: Arc<Profile>,
     pub moves: Moves,
+    pub has_moves: bool,
     /// Every body up to this step has been looked at, and there were so many readings then.
     step: i64,
     readings: i64,
@@ -37,6 +38,7 @@ impl Plan {
             profile,
             in_force,
             moves,
+            has_moves: false,
             step: 0,
             readings: 0,
             link: 0,
@@ -111,7 +113,9 @@ impl Plan {
                 to,
             })
         });
-        self.moves.add(&moves.collect::<Vec<_>>()).await
+        let moves: Vec<Move> = moves.collect();
+        self.has_moves |= moves.iter().any(|moved| moved.from.is_some());
+        self.moves.add(&moves).await
     }
 
     /// An answer stays with the id that was asked for, but may be all that ties a signal to its new id.

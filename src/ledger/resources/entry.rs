@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::attention::{self, Mark};
 use super::record::{Condition, Record};
 use super::{schedule, sql};
+use crate::ledger::attention::Marks;
 use crate::ledger::events::readings;
 use crate::ledger::report::{self, Booking};
 use crate::ledger::unit::UnitOfWork;
@@ -121,10 +121,17 @@ impl UnitOfWork<'_> {
         Ok(())
     }
 
-    /// Publishes and stores.
+    /// Publishes and stores them, and the orders that they belong to.
     pub async fn save(&mut self, mut entries: Vec<Entry>) -> Result<()> {
+        self.save_alone(&mut entries).await?;
+        self.review_orders(&entries, Vec::new()).await.map(drop)
+    }
+
+    /// For a caller that goes on to review their orders.
+    pub async fn save_alone(&mut self, entries: &mut [Entry]) -> Result<()> {
+        let mut marks = Marks::default();
         entries.sort_by_key(|entry| entry.record.seq);
-        for entry in &mut entries {
+        for entry in entries.iter_mut() {
             if entry.record.projection.evidence.needs_recount() {
                 let mut versions = readings::versions(&mut self.conn, entry.record.seq).await?;
                 versions.extend(entry.merged.iter().filter_map(|(_, version)| *version));
@@ -133,6 +140,18 @@ impl UnitOfWork<'_> {
             }
             self.publish(entry)?;
             report::rebook(&mut self.sums, &entry.booked, &entry.record.booking());
+            let Record {
+                key,
+                seq,
+                projection,
+                ..
+            } = &entry.record;
+            marks.change(
+                key.kind.as_str(),
+                *seq,
+                &entry.marked,
+                &projection.attention,
+            );
         }
         sql::save(
             &mut self.writes,
@@ -141,31 +160,8 @@ impl UnitOfWork<'_> {
                 .map(|entry| &entry.record)
                 .collect::<Vec<_>>(),
         )?;
-        self.save_attention(&entries)?;
-        self.save_schedules(&entries)
-    }
-
-    fn save_attention(&mut self, entries: &[Entry]) -> Result<()> {
-        let (mut raised, mut cleared) = (Vec::new(), Vec::new());
-        for Entry { record, marked, .. } in entries {
-            let showing = &record.projection.attention;
-            let mark = |reason: &Attention| Mark {
-                reason: *reason,
-                kind: record.key.kind,
-                resource: record.seq,
-            };
-            cleared.extend(
-                marked
-                    .iter()
-                    .filter(|reason| !showing.contains(reason))
-                    .map(mark),
-            );
-            for reason in showing.iter().filter(|reason| !marked.contains(reason)) {
-                raised.push((mark(reason), self.next_step()));
-            }
-        }
-        attention::clear(&mut self.writes, &cleared)?;
-        attention::raise(&mut self.writes, &raised, self.now)
+        self.save_marks(marks)?;
+        self.save_schedules(entries)
     }
 
     fn save_schedules(&mut self, entries: &[Entry]) -> Result<()> {

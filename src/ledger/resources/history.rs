@@ -15,16 +15,17 @@ use crate::time::Timestamp;
 pub(crate) struct HistoryEntry {
     #[serde(skip)]
     pub step: i64,
-    /// `event`, `fetch`, `dismissal` or `rebuild`.
+    /// `event`, `fetch`, `dismissal` or `rebuild`. An order has `placed`, `edited`, `payment`, `expiry`, `cancellation`
+    /// and `acceptance` in place of the first two.
     #[serde(rename = "type")]
     pub entry_type: String,
     /// When the event arrived, the GET began, or the action was taken.
     pub at: Timestamp,
     /// An event is `applied` or `held`; a fetch `merged`, `unconfirmed`, `failed`, `bad_key` or `rate_limited`.
     pub outcome: Option<String>,
-    /// Why the event is held, why the fetch was made, or what was dismissed.
+    /// Why the event is held, why the fetch was made, what was dismissed, or the id of the payment that changed an order.
     pub reason: Option<String>,
-    /// The field at fault, why the fetch changed nothing, or the dismissal's note.
+    /// The field at fault, why the fetch changed nothing, an operator's note, or what an order had received by then.
     pub detail: Option<String>,
     /// What it changed, such as `funding.funded`, `funding.amount`, `status.successful` or `data`.
     pub changed: Vec<String>,

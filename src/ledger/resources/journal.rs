@@ -1,4 +1,5 @@
-//! What happened to a resource besides events: fetches with their answers, dismissals, rebuilds.
+//! What happened to a resource besides events: fetches with their answers, dismissals, rebuilds. And all that
+//! happened to an order.
 
 use anyhow::Result;
 
@@ -54,33 +55,24 @@ impl JournalEntry {
 
 const SELECT: &str = "SELECT step, resource, at, type AS entry_type, cause, outcome, detail, answered, effect FROM journal";
 
-pub fn add(writes: &mut Writes, entry: &JournalEntry, answer: Option<&[u8]>) -> Result<()> {
-    let JournalEntry {
-        step,
-        resource,
-        at,
-        entry_type,
-        cause,
-        outcome,
-        detail,
-        answered,
-        effect,
-    } = entry;
-    let sql = "INSERT INTO journal (step, resource, at, type, cause, outcome, detail, answered, effect, answer)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
-    let arguments = values![
-        *step,
-        *resource,
-        *at,
-        entry_type,
-        cause.as_ref(),
-        outcome.as_ref(),
-        detail.as_ref(),
-        answered.0,
-        list_text(&effect.0),
-        answer
-    ];
-    writes.one(sql, arguments)
+/// `answer` is for a fetch, which comes alone.
+pub fn add(writes: &mut Writes, entries: &[JournalEntry], answer: Option<&[u8]>) -> Result<()> {
+    let rows = entries.iter().map(|entry| {
+        values![
+            entry.step,
+            entry.resource,
+            entry.at,
+            &entry.entry_type,
+            entry.cause.as_ref(),
+            entry.outcome.as_ref(),
+            entry.detail.as_ref(),
+            entry.answered.0,
+            list_text(&entry.effect.0),
+            answer
+        ]
+    });
+    let sql = "INSERT INTO journal (step, resource, at, type, cause, outcome, detail, answered, effect, answer) {rows}";
+    writes.rows(sql, rows.collect())
 }
 
 /// Records how these fetches' answers are read now.

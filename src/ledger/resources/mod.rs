@@ -1,6 +1,5 @@
 //! Payments, wallet transactions and customer deposits.
 
-pub(super) mod attention;
 mod dismiss;
 mod entry;
 mod history;
@@ -17,25 +16,20 @@ use anyhow::Result;
 use self::reread::Reader;
 use super::{Ledger, Page, PageRequest};
 use crate::json::excerpt;
-use crate::projection::{Attention, Key};
+use crate::projection::Key;
 use crate::store::Conn;
-use crate::time::Timestamp;
 
-pub(crate) use dismiss::DismissError;
+pub(crate) use dismiss::{DismissError, Remark};
+pub(super) use entry::Entry;
 pub(crate) use history::HistoryEntry;
+pub(super) use record::FORMAT;
 pub(crate) use record::Record;
+pub(super) use search::bare;
 pub(crate) use sql::Filter;
 
 #[derive(Debug, thiserror::Error)]
 #[error("no {} has the id \"{}\"", .0.kind, excerpt(&.0.id))]
 pub(crate) struct UnknownResource(pub Key);
-
-/// One reason for which a resource needs attention.
-pub(crate) struct Needy {
-    pub record: Record,
-    pub reason: Attention,
-    pub since: Timestamp,
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Resources<'a>(&'a Ledger);
@@ -69,34 +63,6 @@ impl Resources<'_> {
         let Page { items, next } = sql::list(&mut conn, filter, request).await?;
         Ok(Page {
             items: self.readable(&mut conn, items).await?,
-            next,
-        })
-    }
-
-    /// In the order that the reasons appeared.
-    pub async fn needing_attention(
-        self,
-        reason: Option<Attention>,
-        request: PageRequest,
-    ) -> Result<Page<Needy>> {
-        let Page { items, next } =
-            attention::queue(&mut self.0.store.read().await?, reason, request).await?;
-        let records = self
-            .by_seqs(&items.iter().map(|item| item.resource).collect::<Vec<_>>())
-            .await?;
-        let needy = items.into_iter().filter_map(|item| {
-            let record = records
-                .iter()
-                .find(|record| record.seq == item.resource)?
-                .clone();
-            Some(Needy {
-                record,
-                reason: item.reason.parse().ok()?,
-                since: item.since,
-            })
-        });
-        Ok(Page {
-            items: needy.collect(),
             next,
         })
     }

@@ -9,7 +9,7 @@ use crate::time::Moment;
 
 /// Of the rules that projections are made by. Raise it, and set `ledger.outdated` in a migration, to have every
 /// resource read again.
-const FORMAT: i64 = 2;
+pub(in crate::ledger) const FORMAT: i64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Condition {

@@ -9,12 +9,13 @@ use super::entry::Entry;
 use super::journal::{self, JournalEntry};
 use super::record::Condition;
 use super::reread::{Reader, Reread};
-use super::{Record, Resources, attention, schedule, sql};
+use super::{Record, Resources, schedule, sql};
+use crate::ledger::attention;
 use crate::ledger::events::readings::{self, Effect};
 use crate::ledger::report::Booking;
 use crate::ledger::unit::{Mode, UnitOfWork};
 use crate::ledger::work::{self, Priority, Queue, Slot};
-use crate::projection::{Key, Summary, Timing};
+use crate::projection::{Attention, Key, Summary, Timing};
 use crate::store::Conn;
 
 /// A unit of the upgrade ends after so many resources, or so long.
@@ -69,10 +70,15 @@ impl UnitOfWork<'_> {
                 effect: Effect(Summary::of(&reread.projection).effect(&entry.published)),
                 ..JournalEntry::default()
             };
-            journal::add(&mut self.writes, &line, None)?;
+            journal::add(&mut self.writes, &[line], None)?;
             entry.is_revised = true;
         }
-        entry.marked = attention::of(&mut self.conn, &entry.record).await?;
+        entry.marked = attention::of(
+            &mut self.conn,
+            entry.record.key.kind.as_str(),
+            entry.record.seq,
+        )
+        .await?;
         entry.scheduled = None;
         let record = &mut entry.record;
         (record.projection, record.listed) = (reread.projection, reread.listed);
@@ -108,7 +114,8 @@ impl Record {
             ("columns", sql::columns_agree(conn, self).await?),
             (
                 "attention rows",
-                attention::of(conn, self).await? == self.projection.attention,
+                attention::of::<Attention>(conn, self.key.kind.as_str(), self.seq).await?
+                    == self.projection.attention,
             ),
             ("schedule", is_scheduled),
         ];

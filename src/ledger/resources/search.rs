@@ -10,13 +10,16 @@ use crate::projection::{Key, Kind};
 /// For each kind and each way of matching.
 const MAX_MATCHES: usize = 25;
 
+/// Without the spaces, quotes and punctuation that get pasted along.
+pub(in crate::ledger) fn bare(pasted: &str) -> &str {
+    pasted.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’<>,;.#\u{200B}\u{FEFF}".contains(c))
+}
+
 impl Resources<'_> {
     /// By a resource's id, an event's id, a reference, a wallet's id or a transaction hash, as
     /// pasted: with spaces or quotes round it, or a hash in capitals or within an explorer's URL.
     pub async fn search(self, pasted: &str) -> Result<Vec<Record>> {
-        let bare = pasted.trim_matches(|c: char| {
-            c.is_whitespace() || "\"'`“”‘’<>,;.#\u{200B}\u{FEFF}".contains(c)
-        });
+        let bare = bare(pasted);
         let last_segment = bare
             .trim_end_matches('/')
             .rsplit('/')

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::record::{CHANGING, Record, STEADY, STORED, Stored};
+use crate::ledger::head;
 use crate::projection::{Attention, FactState, Key, Kind, is_hexadecimal};
 use crate::store::{
     Conn, Listing, Page, PageRequest, Value, Writes, column_text, values, within_budget,
@@ -112,6 +113,8 @@ pub(crate) struct Filter {
     pub to: Option<Moment>,
     /// Some fact's `since` is in this period.
     pub since: Option<(Moment, Moment)>,
+    /// Payments with money that belong to no order.
+    pub unclaimed: bool,
 }
 
 pub(crate) async fn list(
@@ -119,8 +122,12 @@ pub(crate) async fn list(
     filter: &Filter,
     request: PageRequest,
 ) -> Result<Page<Record>> {
-    let (listing, column) = listing(conn, filter);
-    let Page { items, next } = listing.positions(conn, column, request).await?;
+    let Page { items, next } = if filter.unclaimed {
+        unclaimed(conn, filter, request).await?
+    } else {
+        let (listing, column) = listing(conn, filter, false);
+        listing.positions(conn, column, request).await?
+    };
     let mut items = by_seqs(conn, &items).await?;
     if request.newest_first {
         items.reverse();
@@ -128,16 +135,52 @@ pub(crate) async fn list(
     Ok(Page { items, next })
 }
 
-/// The query, and the column that orders it.
+/// `claims` names those since the first order. Earlier ones are all that it does not name.
+async fn unclaimed(conn: &mut Conn, filter: &Filter, request: PageRequest) -> Result<Page<i64>> {
+    let head = head::read(conn).await?;
+    let last = if head.orders == 0 {
+        head.resources
+    } else {
+        head.before_orders
+    };
+    let (mut earlier, mut later) = (listing(conn, filter, false), listing(conn, filter, true));
+    earlier.0.compare(&format!("{} <=", earlier.1), Some(last));
+    earlier.0.require(
+        "funding_state || '' IN ('partial', 'received', 'funded') AND ltrim(funding_amount, '-0.') <> ''
+        AND NOT EXISTS (SELECT 1 FROM claims WHERE payment = r.seq AND claimant <> 0)",
+    );
+    later.0.compare("c.payment >", Some(last));
+    let [first, second] = if request.newest_first {
+        [later, earlier]
+    } else {
+        [earlier, later]
+    };
+    let mut page = first.0.positions(conn, first.1, request).await?;
+    if page.next.is_none() {
+        let rest = second.0.positions(conn, second.1, request).await?;
+        page.items.extend(rest.items);
+        let has_more = rest.next.is_some() || page.items.len() > request.limit;
+        page.items.truncate(request.limit);
+        page.next = page.items.last().copied().filter(|_| has_more);
+    }
+    Ok(page)
+}
+
+/// The query, and the column that orders it. `by_claims` is for those that `claims` has as unclaimed.
 pub(in crate::ledger) fn listing<'a>(
     conn: &Conn,
     filter: &'a Filter,
+    by_claims: bool,
 ) -> (Listing<'a>, &'static str) {
     let reason = filter.attention.flatten();
-    let (from, column) = if reason.is_some() {
-        ("attention a CROSS JOIN resources r", "a.resource")
-    } else {
-        ("resources r", "r.seq")
+    let (from, column) = match (by_claims, reason.is_some()) {
+        (false, false) => ("resources r", "r.seq"),
+        (false, true) => ("attention a CROSS JOIN resources r", "a.resource"),
+        (true, false) => ("claims c CROSS JOIN resources r", "c.payment"),
+        (true, true) => (
+            "claims c CROSS JOIN resources r CROSS JOIN attention a",
+            "c.payment",
+        ),
     };
     let exact_hash = filter.tx_hash.as_ref().filter(|hash| !is_hexadecimal(hash));
     let labels = [
@@ -149,7 +192,8 @@ pub(in crate::ledger) fn listing<'a>(
         "SELECT r.seq, CAST(length(r.state) AS BIGINT) FROM {from}"
     ));
     // Written so, the condition rules out the broad indexes where a narrow one applies.
-    let narrow = filter.attention.is_some()
+    let narrow = by_claims
+        || filter.attention.is_some()
         || filter.tx_hash.is_some()
         || labels.iter().any(|(_, label)| label.is_some());
     listing.require(if narrow { "listed <> 0" } else { "listed = 1" });
@@ -165,6 +209,9 @@ pub(in crate::ledger) fn listing<'a>(
         "r.seq = a.resource AND a.reason =",
         reason.map(Attention::as_str),
     );
+    if by_claims {
+        listing.require("c.claimant = 0 AND r.seq = c.payment");
+    }
     if filter.attention == Some(None) {
         listing.require("r.attention IS NOT NULL");
     }

@@ -14,10 +14,10 @@ use utoipa::ToSchema;
 use self::gauges::Gauge;
 use super::events::{self, pending};
 use super::quarantine::{self, Cause};
-use super::resources::attention;
+
 use super::work::{self, Queue};
-use super::{Ledger, forwards, head};
-use crate::projection::Attention;
+use super::{Ledger, attention, forwards, head, orders};
+use crate::projection::{Attention, OrderAttention, OrderState};
 use crate::relay::signature;
 use crate::time::Timestamp;
 
@@ -29,6 +29,7 @@ pub(crate) struct Status {
     pub events: EventCounts,
     /// How many resources show each reason.
     pub attention: BTreeMap<Attention, i64>,
+    pub orders: OrderCounts,
     pub changes: i64,
     pub fetches: FetchStatus,
     pub forwards: ForwardCounts,
@@ -67,6 +68,19 @@ pub(crate) struct FetchStatus {
 }
 
 #[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct OrderCounts {
+    pub total: i64,
+    /// In this state, which waits for a person.
+    pub review: i64,
+    /// Likewise.
+    pub reversed: i64,
+    /// How many show each reason.
+    pub attention: BTreeMap<OrderAttention, i64>,
+    pub expiries_due: i64,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct ForwardCounts {
     pub pending: i64,
     pub due: i64,
@@ -95,6 +109,7 @@ impl Status {
         self.events.pending == self.events.failing
             && self.forwards.due == 0
             && self.outdated == 0
+            && self.orders.expiries_due == 0
             && (self.fetches.due == 0 || !self.fetches.enabled)
     }
 }
@@ -113,13 +128,7 @@ impl Ledger {
         let backlog = pending::backlog(&mut conn).await?;
         let gauges = gauges::read(&mut conn).await?;
         let handlers = forwards::handlers::all(&mut conn, head.changes, now).await?;
-        let mut reasons: BTreeMap<Attention, i64> = Attention::VARIANTS
-            .iter()
-            .map(|reason| (*reason, 0))
-            .collect();
-        for (reason, count) in attention::counts(&mut conn).await? {
-            reasons.insert(reason.parse()?, count);
-        }
+        let reasons = attention::counts(&mut conn).await?;
         let last_matched =
             |secret| gauges.time(&Gauge::SecretMatchedAt(signature::fingerprint(secret)));
         let mut status = Status {
@@ -133,7 +142,14 @@ impl Ledger {
                 oldest_pending_at: backlog.oldest,
                 last_received_at: events::sql::last_received_at(&mut conn).await?,
             },
-            attention: reasons,
+            attention: count_each(&reasons),
+            orders: OrderCounts {
+                total: head.orders,
+                review: orders::sql::count_in(&mut conn, OrderState::Review).await?,
+                reversed: orders::sql::count_in(&mut conn, OrderState::Reversed).await?,
+                attention: count_each(&reasons),
+                expiries_due: work::sql::count_due(&mut conn, &Queue::Expiry, now).await?,
+            },
             changes: head.changes,
             fetches: FetchStatus {
                 enabled: fetching,
@@ -182,4 +198,19 @@ impl Ledger {
         conn.rollback().await?;
         Ok(status)
     }
+}
+
+fn count_each<R: VariantArray + Copy + Ord + Into<&'static str>>(
+    counts: &[(String, i64)],
+) -> BTreeMap<R, i64> {
+    let count = |reason: R| {
+        counts
+            .iter()
+            .find(|(name, _)| name == reason.into())
+            .map_or(0, |(_, count)| *count)
+    };
+    R::VARIANTS
+        .iter()
+        .map(|&reason| (reason, count(reason)))
+        .collect()
 }

@@ -33,6 +33,9 @@ pub(crate) enum Queue {
     /// A resource that awaits settlement. Its time is when it was funded, since the allowed wait is a setting.
     #[strum(to_string = "overdue")]
     Overdue,
+    /// An order whose time runs out.
+    #[strum(to_string = "expiry")]
+    Expiry,
     /// Resources of an earlier format are left.
     #[strum(to_string = "upgrade")]
     Upgrade,

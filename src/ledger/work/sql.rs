@@ -17,8 +17,8 @@ pub fn set(writes: &mut Writes, due: &[(Slot, Moment)], now: Moment) -> Result<(
             },
             at,
         )| {
-            // Its time is Relay's, and no change of our clock moves it.
-            let chosen_at = Some(now).filter(|_| *queue != Queue::Overdue);
+            // Their times are Relay's or the shop's, and no change of our clock moves them.
+            let chosen_at = Some(now).filter(|_| !matches!(queue, Queue::Overdue | Queue::Expiry));
             values![
                 *subject,
                 queue.to_string(),

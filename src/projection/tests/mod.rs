@@ -15,14 +15,14 @@ use super::*;
 use crate::time::{DAY, HOUR, Moment};
 
 const SECOND: Duration = Duration::from_secs(1);
-const TIMING: Timing = Timing {
+pub(super) const TIMING: Timing = Timing {
     fetch_delay: Duration::from_secs(60),
     sweep_after: Duration::from_secs(300),
     sweep_for: DAY.saturating_mul(30),
     settle_within: DAY,
     retry_base: Duration::from_secs(5),
 };
-const START: Moment = Moment(1_000_000_000);
+pub(super) const START: Moment = Moment(1_000_000_000);
 
 fn observation(facts: &[(FactName, FactState, u8)]) -> Observation {
     let statement = |&(name, state, amount): &(_, _, u8)| {
@@ -47,11 +47,11 @@ fn observation(facts: &[(FactName, FactState, u8)]) -> Observation {
     }
 }
 
-fn funding(state: FactState, amount: u8) -> Observation {
+pub(super) fn funding(state: FactState, amount: u8) -> Observation {
     observation(&[(FactName::Funding, state, amount)])
 }
 
-fn event(version: i64, at: Moment, observation: Observation) -> Event {
+pub(super) fn event(version: i64, at: Moment, observation: Observation) -> Event {
     Event {
         id: format!("e{version}"),
         version,

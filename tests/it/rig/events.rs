@@ -42,6 +42,11 @@ pub fn payment(id: &str, version: i64, stage: &str) -> Value {
     )
 }
 
+/// A funded payment in USDC that names an order.
+pub fn paying(id: &str, reference: &str, version: i64, amount: &str) -> Value {
+    payment(id, version, "funded").with_data(json!({ "reference": reference, "confirmedAmount": amount, "token": "USDC", "network": "base" }))
+}
+
 /// Whole lives of payments, shuffled, with a fifth of the events repeated.
 pub fn stream(prefix: &str, payments: usize, seed: u64) -> Vec<Value> {
     let life = |number| {

@@ -3,6 +3,7 @@
 mod cluster;
 mod events;
 mod http;
+mod orders;
 mod process;
 mod service;
 mod sql;

@@ -47,7 +47,13 @@ impl Events<'_> {
         if events.is_empty() {
             return Ok(Applied::default());
         }
-        let mut parts = vec![events.as_slice()];
+        // An order is judged once in a unit, and a replay's result must not depend on which events share one.
+        let singly =
+            self.0.is_replay && head::read(&mut self.0.store.read().await?).await?.orders > 0;
+        let mut parts: Vec<&[i64]> = events
+            .chunks(if singly { 1 } else { events.len() })
+            .rev()
+            .collect();
         while let Some(part) = parts.pop() {
             match (self.apply_caught(part).await, part) {
                 (Ok(()), _) => {}

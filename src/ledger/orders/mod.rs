@@ -1,0 +1,91 @@
+//! What the merchant expects to be paid.
+
+mod actions;
+mod expiry;
+mod record;
+pub(super) mod review;
+pub(super) mod sql;
+
+use anyhow::Result;
+
+use super::{Ledger, Page, PageRequest};
+use crate::json::excerpt;
+use crate::projection::OrderAttention;
+use crate::projection::order::Payment;
+
+pub(crate) use record::OrderRecord;
+pub(crate) use sql::OrderFilter;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum OrderError {
+    #[error("the reference must have 1 to 255 characters and no control character")]
+    BadReference,
+    #[error("no order has the reference \"{}\"", excerpt(.0))]
+    Unknown(String),
+    #[error(
+        "the order has signalled order.paid, so its amount, token, network and tolerance are fixed"
+    )]
+    PriceFixed,
+    #[error("the order has signalled order.paid, so it cannot be cancelled")]
+    Shipped,
+    #[error("the order \"{}\" lists the payment \"{}\" already", excerpt(.order), excerpt(.payment))]
+    ListedElsewhere { payment: String, order: String },
+    #[error("the order does not show {0}")]
+    NotShowing(OrderAttention),
+    #[error("the order has changed since that revision; look at it again")]
+    Changed,
+    #[error(transparent)]
+    Store(#[from] anyhow::Error),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Orders<'a>(&'a Ledger);
+
+impl Ledger {
+    pub fn orders(&self) -> Orders<'_> {
+        Orders(self)
+    }
+}
+
+impl Orders<'_> {
+    pub async fn find(self, reference: &str) -> Result<Option<OrderRecord>> {
+        Ok(
+            sql::by_references(&mut self.0.store.read().await?, &[reference])
+                .await?
+                .pop(),
+        )
+    }
+
+    /// By a reference as it was pasted.
+    pub async fn search(self, pasted: &str) -> Result<Option<OrderRecord>> {
+        let spellings = [pasted, pasted.trim(), super::resources::bare(pasted)];
+        let found = sql::by_references(&mut self.0.store.read().await?, &spellings).await?;
+        Ok(found
+            .into_iter()
+            .max_by_key(|record| record.reference.len()))
+    }
+
+    /// The order that a payment belongs to.
+    pub async fn of_payment(self, payment: i64) -> Result<Option<OrderRecord>> {
+        let mut conn = self.0.store.read().await?;
+        let claimants: Vec<i64> = sql::claims(&mut conn, &[payment])
+            .await?
+            .into_values()
+            .collect();
+        Ok(sql::by_seqs(&mut conn, &claimants).await?.pop())
+    }
+
+    /// An order's payments, each with its number, oldest first.
+    pub async fn payments(self, order: i64) -> Result<Vec<(i64, Payment)>> {
+        let found = sql::payments_of(&mut self.0.store.read().await?, &[order]).await?;
+        Ok(found.into_values().flatten().collect())
+    }
+
+    pub async fn list(
+        self,
+        filter: &OrderFilter,
+        request: PageRequest,
+    ) -> Result<Page<OrderRecord>> {
+        sql::list(&mut self.0.store.read().await?, filter, request).await
+    }
+}

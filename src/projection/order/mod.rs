@@ -1,0 +1,83 @@
+//! Orders: what the merchant expects to be paid, and whether the right money came.
+
+mod payment;
+mod standing;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use utoipa::ToSchema;
+
+use super::{Amount, OrderAttention, OrderState};
+use crate::time::Timestamp;
+
+pub(crate) use payment::Payment;
+pub(crate) use standing::{AlreadySignalled, Standing};
+pub(crate) use terms::{MAX_PAYMENTS, Terms, TermsBody};
+pub(crate) use verdict::Verdict;
+
+const PAID: &str = "order.paid";
+const RESTORED: &str = "order.restored";
+
+/// What the merchant expects to be paid, and what came.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Order {
+    /// The merchant's name for it. A payment with this `reference` belongs to it.
+    pub reference: String,
+    /// The price.
+    pub amount: Amount,
+    /// The currency that counts.
+    pub token: String,
+    /// The chain that counts, if only one does.
+    pub network: Option<String>,
+    /// Money that comes after this is late.
+    pub expires_at: Option<Timestamp>,
+    /// By how much the money may miss the price, either way.
+    pub tolerance: Amount,
+    /// Whether the right money came.
+    pub state: OrderState,
+    /// The sum of its payments that count.
+    #[serde(deserialize_with = "sum")]
+    pub received: Amount,
+    /// Relay's ids of all its payments, sorted.
+    pub payments: Vec<String>,
+    /// Why a person should look at it, sorted.
+    pub attention: Vec<OrderAttention>,
+    /// Rises with every change.
+    pub revision: i64,
+}
+
+fn sum<'de, D: Deserializer<'de>>(input: D) -> Result<Amount, D::Error> {
+    String::deserialize(input).map(|text| Amount::of_sum(&text))
+}
+
+/// One change to an order.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct OrderChange {
+    /// The same in the feed, in a push and in every retry.
+    pub id: String,
+    /// Its place in the feed.
+    pub cursor: String,
+    /// `order.updated`.
+    #[serde(rename = "type")]
+    pub change_type: String,
+    /// When it was written.
+    pub timestamp: Timestamp,
+    /// `order.<state>` if that is new, and `order.attention.<reason>` for each reason that appeared.
+    pub transitions: Vec<String>,
+    /// The order just after the change.
+    pub order: Order,
+}
+
+impl OrderChange {
+    /// Whether this change has `order.paid`, the signal to ship. At most one change of an order does, but a handler
+    /// can be given that one change more than once.
+    pub fn is_paid_signal(&self) -> bool {
+        self.transitions.iter().any(|transition| transition == PAID)
+    }
+}

@@ -1,0 +1,61 @@
+//! A payment, as far as an order cares.
+
+use bigdecimal::BigDecimal;
+
+use crate::projection::{Amount, FactName, FactState, Label, Projection};
+use crate::time::Moment;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Payment {
+    pub id: String,
+    pub reference: Option<String>,
+    pub token: Option<String>,
+    pub network: Option<String>,
+    /// The funding's state, amount and `since`.
+    pub funding: Option<(FactState, Option<Amount>, Moment)>,
+    /// It shows a reason for attention that holds an order back.
+    pub is_in_doubt: bool,
+}
+
+impl Payment {
+    pub fn of(
+        id: &str,
+        Projection {
+            evidence,
+            attention,
+            ..
+        }: &Projection,
+    ) -> Self {
+        let (label, name) = (
+            |label| evidence.label(label).map(str::to_owned),
+            FactName::Funding,
+        );
+        Self {
+            id: id.to_owned(),
+            reference: label(Label::Reference),
+            token: label(Label::Token),
+            network: label(Label::Network),
+            funding: evidence
+                .state(name)
+                .zip(evidence.since(name))
+                .map(|(state, since)| (state, evidence.amount(name).cloned(), since)),
+            is_in_doubt: attention.iter().any(|reason| reason.holds_back_an_order()),
+        }
+    }
+
+    /// What has come in, if anything has.
+    pub fn money(&self) -> Option<&Amount> {
+        let (state, amount, _) = self.funding.as_ref()?;
+        amount
+            .as_ref()
+            .filter(|amount| state.has_money() && amount.is_positive())
+    }
+
+    pub(super) fn value(&self) -> BigDecimal {
+        self.money().map(Amount::value).unwrap_or_default()
+    }
+
+    pub fn is_funded(&self) -> bool {
+        matches!(self.funding, Some((FactState::Funded, ..)))
+    }
+}
