@@ -27,9 +27,11 @@
 mod crypto;
 mod json;
 mod outbound;
+mod table;
 mod text_file;
 mod throttle;
 mod time;
+mod zone;
 
 mod projection;
 

@@ -135,6 +135,7 @@ fn register_status(registry: &mut Registry, status: &Status) {
         events,
         attention,
         orders,
+        books,
         fetches,
         forwards,
         quarantine,
@@ -173,6 +174,17 @@ fn register_status(registry: &mut Registry, status: &Status) {
             *outdated,
         ),
         ("orders", "Orders that were placed", orders.total),
+        ("book_entries", "Entries in the books", books.entries),
+        (
+            "late_book_entries",
+            "Entries that belong in a period that was closed",
+            books.late_entries,
+        ),
+        (
+            "books_closed_to_timestamp_seconds",
+            "Where the books are closed to, or 0",
+            seconds(books.closed_to),
+        ),
         ("fetches_due", "Resources whose GET is due", fetches.due),
         (
             "bad_key",

@@ -11,6 +11,7 @@
 mod rig;
 
 mod app;
+mod books;
 mod ceiling;
 mod chart;
 mod contestant;

@@ -57,23 +57,33 @@ pub fn hot() {
     on_each_database(|mut running, _| {
         running.live(20_000);
         let rounds = [(); 5].map(|()| {
-            let id = uuid();
-            let one: Vec<_> = (1..=5000)
-                .map(|version| signed(&relay_event(&id, version, "partial")))
-                .collect();
-            let many: Vec<_> = (0..5000)
-                .map(|_| signed(&relay_event(&uuid(), 1, "partial")))
-                .collect();
-            let times = [running.lap(&one).took, running.lap(&many).took];
-            let found = running.service.payment(&id);
-            assert_eq!(
-                (&found["version"], &found["attention"]),
-                (&json!(5000), &json!([]))
-            );
+            let rising = |id: &str, version: i64| {
+                let amount = json!({ "confirmedAmount": format!("0.{version:04}") });
+                signed(&relay_event(id, version, "partial").with_data(amount))
+            };
+            let ids = [uuid(), uuid()];
+            let laps: [Vec<_>; 3] = [
+                (1..=5000).map(|version| rising(&ids[0], version)).collect(),
+                (1..=5000)
+                    .rev()
+                    .map(|version| rising(&ids[1], version))
+                    .collect(),
+                (1..=5000).map(|version| rising(&uuid(), version)).collect(),
+            ];
+            let times = laps.map(|lap| running.lap(&lap).took);
+            for found in ids.map(|id| running.service.payment(&id)) {
+                assert_eq!(
+                    (&found["version"], &found["attention"]),
+                    (&json!(5000), &json!([]))
+                );
+            }
             times
         });
-        let [one, many] = [0, 1].map(|index| millis(median(rounds.map(|times| times[index]))));
-        format!("5,000 events of one resource: {one:.0} ms; of different ones: {many:.0} ms")
+        let [one, reversed, many] =
+            [0, 1, 2].map(|index| millis(median(rounds.map(|times| times[index]))));
+        format!(
+            "5,000 events of one resource: {one:.0} ms; in reverse: {reversed:.0} ms; of different ones: {many:.0} ms"
+        )
     });
 }
 
@@ -100,8 +110,9 @@ pub fn scale() {
             .parse::<usize>()
             .unwrap()
             / running.sent;
+        let books = crate::books::read_times(&running);
         format!(
-            "{small:.0} a second at 100,000 events, {large:.0} at 1,000,000 ({:.0}%); {bytes} bytes an event; peak memory {memory} MiB\n{reads}",
+            "{small:.0} a second at 100,000 events, {large:.0} at 1,000,000 ({:.0}%); {bytes} bytes an event; peak memory {memory} MiB\n{reads}{books}",
             100.0 * large / small
         )
     });

@@ -1,7 +1,7 @@
 //! `export`
 
 use std::fs::{self, File};
-use std::io::{BufWriter, stdout};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
@@ -18,11 +18,13 @@ use crate::projection::Kind;
 /// Write the ledger out as CSV, or stored events as a scenario
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  relay-receiver export facts --from 2026-09-01 --to 2026-10-01 > september.csv
+  relay-receiver export facts --from 2026-09-01 --to 2026-10-01 --excel > september.csv
   relay-receiver export scenario fixtures/incident --resource PMI-example --redact")]
 pub(super) struct Args {
     #[command(subcommand)]
     what: What,
+    #[command(flatten)]
+    excel: output::Excel,
 }
 
 #[derive(clap::Subcommand)]
@@ -72,7 +74,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         What::Facts(sheet) => (Rows::Facts, sheet),
         What::Orders(period) => {
             let period = period.period()?;
-            return csv::orders(&context.ledger().await?.0, period, stdout())
+            return csv::orders(&context.ledger().await?.0, period, args.excel.stdout()?)
                 .await
                 .map(|()| Verdict::Done);
         }
@@ -84,7 +86,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         rows,
         sheet.kind,
         period,
-        stdout(),
+        args.excel.stdout()?,
     )
     .await?;
     Ok(Verdict::Done)

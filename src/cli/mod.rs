@@ -3,6 +3,8 @@
 // Commands reach the database only through the ledger.
 #![deny(clippy::disallowed_types)]
 
+mod books;
+mod compare;
 mod copy;
 mod demo;
 mod doctor;
@@ -55,6 +57,8 @@ enum Command {
     Show(show::Args),
     Status(status::Args),
     Report(report::Args),
+    Books(books::Args),
+    Compare(compare::Args),
     Export(export::Args),
     Reconcile(reconcile::Args),
     Doctor(doctor::Args),
@@ -161,6 +165,8 @@ async fn dispatch(
         Command::Show(args) => show::run(args, context).boxed_local(),
         Command::Status(args) => status::run(args, context).boxed_local(),
         Command::Report(args) => report::run(args, context).boxed_local(),
+        Command::Books(args) => books::run(args, context).boxed_local(),
+        Command::Compare(args) => compare::run(args, context).boxed_local(),
         Command::Export(args) => export::run(args, context).boxed_local(),
         Command::Reconcile(args) => reconcile::run(args, context).boxed_local(),
         Command::Doctor(args) => doctor::run(args, context).boxed_local(),

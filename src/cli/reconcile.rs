@@ -10,14 +10,17 @@ use super::output::{self, Format};
 use super::setup::{bad_input, kind};
 use super::{Context, Verdict};
 use crate::json::excerpt;
+use crate::ledger::Ledger;
 use crate::ledger::fetches::RequestError;
 use crate::projection::{Key, Kind};
+use crate::settings::Settings;
+use crate::table::Table;
 use crate::text_file;
 
 /// Have the service fetch resources from Relay, even ones it has never heard of
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  relay-receiver reconcile payment PMI-example\n  relay-receiver reconcile payment --from open-orders.csv"
+    after_help = "Examples:\n  relay-receiver reconcile payment PMI-example\n  relay-receiver reconcile payment --from open-orders.csv --column \"Payment ID\""
 )]
 pub(super) struct Args {
     /// payment, wallet_transaction or customer_deposit
@@ -26,9 +29,17 @@ pub(super) struct Args {
     /// Relay's ids
     #[arg(value_name = "ID", required_unless_present = "from")]
     ids: Vec<String>,
-    /// A file with one id a line, or a CSV of one column; a header and blank rows are skipped
+    /// A file with one id a line, or a table; a header and blank rows are skipped
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
+    /// The column with the ids, in a table of several
+    #[arg(
+        long,
+        value_name = "NAME",
+        requires = "from",
+        conflicts_with = "no_header"
+    )]
+    column: Option<String>,
     /// Take the file's first row as an id, whatever it looks like
     #[arg(long, requires = "from")]
     no_header: bool,
@@ -41,6 +52,7 @@ pub(super) async fn run(
         kind,
         mut ids,
         from,
+        column,
         no_header,
         format,
     }: Args,
@@ -48,7 +60,14 @@ pub(super) async fn run(
 ) -> Result<Verdict> {
     let in_list = from.is_some() || ids.len() > 1;
     if let Some(path) = from {
-        ids.extend(read_ids(&path, no_header).map_err(bad_input)?);
+        let rows = match column {
+            Some(name) => read_column(&path, &name),
+            None => read_list(&path, no_header),
+        };
+        ids.extend(
+            rows.and_then(|rows| only_ids(&path, rows))
+                .map_err(bad_input)?,
+        );
     }
     if let Some(id) = ids.iter().find(|id| !Key::is_usable(id)) {
         return Err(bad_input(format!(
@@ -66,6 +85,26 @@ pub(super) async fn run(
         })
         .collect();
     let (ledger, settings) = context.ledger().await?;
+    request(&ledger, &settings, &keys, in_list).await?;
+    if format.json {
+        output::json(
+            &json!({ "kind": kind, "ids": keys.iter().map(|key| &key.id).collect::<Vec<_>>() }),
+        )?;
+    } else {
+        output::line(format!(
+            "{} due to be fetched by the service; `relay-receiver status --wait-idle` waits for that",
+            keys.len()
+        ))?;
+    }
+    Ok(Verdict::Done)
+}
+
+pub(super) async fn request(
+    ledger: &Ledger,
+    settings: &Settings,
+    keys: &[Key],
+    in_list: bool,
+) -> Result<()> {
     let progress = output::progress("ids", keys.len());
     for some in keys.chunks(500) {
         let requested = ledger.fetches().request(some, in_list).await;
@@ -82,20 +121,23 @@ pub(super) async fn run(
     if settings.api.is_none() {
         output::note("RELAY_API_URL is not set here; the fetches wait for a service that has it");
     }
-    if format.json {
-        output::json(
-            &json!({ "kind": kind, "ids": keys.iter().map(|key| &key.id).collect::<Vec<_>>() }),
-        )?;
-    } else {
-        output::line(format!(
-            "{} due to be fetched by the service; `relay-receiver status --wait-idle` waits for that",
-            keys.len()
-        ))?;
-    }
-    Ok(Verdict::Done)
+    Ok(())
 }
 
-fn read_ids(path: &Path, no_header: bool) -> Result<Vec<String>> {
+/// Each cell, after its place in the file.
+type Cells = Vec<(String, String)>;
+
+fn read_column(path: &Path, name: &str) -> Result<Cells> {
+    let table = Table::read(path, name, None)?;
+    table.remark(path).into_iter().for_each(output::note);
+    Ok(table
+        .rows
+        .into_iter()
+        .map(|row| (format!("{}, line {}", path.display(), row.line), row.id))
+        .collect())
+}
+
+fn read_list(path: &Path, no_header: bool) -> Result<Cells> {
     let text = text_file::read(path)?;
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
@@ -117,7 +159,9 @@ fn read_ids(path: &Path, no_header: bool) -> Result<Vec<String>> {
         match cells.filter(|cell| !cell.is_empty()).collect::<Vec<_>>()[..] {
             [] | ["sep="] => {}
             [cell] => rows.push((place, cell.to_owned())),
-            _ => bail!("{place}: it has several columns; keep only the one with Relay's ids"),
+            _ => {
+                bail!("{place}: it has several columns; name the one with Relay's ids by --column")
+            }
         }
     }
     let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
@@ -139,6 +183,10 @@ fn read_ids(path: &Path, no_header: bool) -> Result<Vec<String>> {
             rows.remove(0);
         }
     }
+    Ok(rows)
+}
+
+fn only_ids(path: &Path, rows: Cells) -> Result<Vec<String>> {
     for (place, id) in &rows {
         // Relay's ids have no spaces, so this is a title, a comment or a total.
         ensure!(

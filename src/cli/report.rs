@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::output::{self, Format};
+use super::output::{self, Excel, Format};
 use super::setup::bad_input;
 use super::{Context, Verdict};
 use crate::export;
@@ -23,6 +23,8 @@ pub(super) struct Args {
     /// Print CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
+    #[command(flatten)]
+    excel: Excel,
     #[command(flatten)]
     format: Format,
 }
@@ -48,8 +50,10 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let report = context.ledger().await?.0.reports().report(period).await?;
     if args.format.json {
         output::json(&report)?;
-    } else if args.csv {
-        std::io::stdout().write_all(&export::csv::report(&report)?)?;
+    } else if args.csv || args.excel.excel {
+        args.excel
+            .stdout()?
+            .write_all(&export::csv::report(&report)?)?;
     } else {
         output::table(
             &ReportRow::COLUMNS,

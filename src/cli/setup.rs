@@ -40,6 +40,9 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
             "demo" => matches!(variable, "RECEIVER_LISTEN" | "RECEIVER_ADMIN_LISTEN"),
             "replay" | "simulate" | "profile" => variable == "RELAY_PROFILE",
             "rebuild" => matches!(variable, "RECEIVER_DATABASE_URL" | "RELAY_PROFILE"),
+            "books" | "compare" => {
+                matches!(variable, "RECEIVER_DATABASE_URL" | "RECEIVER_TIME_ZONE")
+            }
             "send" | "completions" => false,
             _ => variable == "RECEIVER_DATABASE_URL",
         };

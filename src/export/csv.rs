@@ -28,6 +28,10 @@ const FACTS: [FactName; 4] = [
     FactName::Transfer,
 ];
 
+/// Goes first in a file for people. Without it, Excel reads UTF-8 as the computer's old code page. A program may take
+/// it for a part of the first column's name, so the commands write it only when asked.
+pub(crate) const EXCEL_MARK: &[u8] = "\u{FEFF}".as_bytes();
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Rows {
     Resources,
@@ -35,7 +39,7 @@ pub(crate) enum Rows {
 }
 
 /// A spreadsheet runs a cell that starts with one of these, quoted or not.
-fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let is_formula = text
         .trim_start()
         .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
@@ -43,14 +47,14 @@ fn inert(text: &str) -> String {
     format!("{}{text}", if is_formula { "'" } else { "" })
 }
 
-fn cell(value: Option<impl ToString>) -> String {
+pub(super) fn cell(value: Option<impl ToString>) -> String {
     value
         .map(|value| inert(&value.to_string()))
         .unwrap_or_default()
 }
 
 /// Every cell is quoted, or a spreadsheet that splits at semicolons would find a formula inside one.
-fn writer<W: Write>(out: W) -> csv::Writer<W> {
+pub(super) fn writer<W: Write>(out: W) -> csv::Writer<W> {
     csv::WriterBuilder::new()
         .quote_style(csv::QuoteStyle::Always)
         .from_writer(out)
@@ -96,9 +100,17 @@ pub(crate) async fn write(
                 .chain(["attention".to_owned()])
                 .collect()
         }
-        Rows::Facts => ["fact", "state", "amount", "since", "version", "source"]
-            .map(str::to_owned)
-            .into(),
+        Rows::Facts => [
+            "fact",
+            "state",
+            "amount",
+            "since",
+            "version",
+            "source",
+            "attention",
+        ]
+        .map(str::to_owned)
+        .into(),
     };
     out.write_record(LABELS.into_iter().chain(columns.iter().map(String::as_str)))?;
     let is_bounded = period.from.or(period.to).is_some();
@@ -125,6 +137,7 @@ pub(crate) async fn write(
                         fact.since.to_string(),
                         cell(fact.version),
                         inert(&fact.source),
+                        spaced(&resource.attention),
                     ];
                     out.write_record(labels(&resource).into_iter().chain(parts))?;
                 }

@@ -1,6 +1,8 @@
-//! The ledger, written out: as CSV for the books, and as a scenario for a replay.
+//! The ledger, written out: as CSV, as a journal for hledger, and as a scenario for a replay.
 
+pub(crate) mod books;
 pub(crate) mod csv;
+pub(crate) mod hledger;
 mod orders;
 mod redact;
 pub(crate) mod scenario;

@@ -6,6 +6,7 @@
 mod api;
 mod auth;
 mod body;
+mod book_params;
 pub(crate) mod console;
 mod health;
 mod open_files;

@@ -58,15 +58,20 @@ impl Params {
         serde_path_to_error::deserialize(query).map_err(Problem::bad_request)
     }
 
+    /// Splits off the parameters with these names.
+    pub fn take(&mut self, names: &[&str]) -> Self {
+        Self(
+            self.0
+                .extract_if(.., |(name, _)| names.contains(&name.as_str()))
+                .collect(),
+        )
+    }
+
     /// A list's filters, and its page.
-    pub fn paged<T: DeserializeOwned>(self) -> Result<(T, PageRequest), Problem> {
-        let (paging, filters) = self
-            .0
-            .into_iter()
-            .partition(|(name, _)| name == "after" || name == "limit");
-        let Paging { after, limit } = Self(paging).parse()?;
+    pub fn paged<T: DeserializeOwned>(mut self) -> Result<(T, PageRequest), Problem> {
+        let Paging { after, limit } = self.take(&["after", "limit"]).parse()?;
         Ok((
-            Self(filters).parse()?,
+            self.parse()?,
             PageRequest {
                 after,
                 ..PageRequest::first(limit.unwrap_or(DEFAULT_LIMIT))

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::inbox::AdmitError;
 use crate::ledger::Outage;
+use crate::ledger::books::BooksError;
 use crate::ledger::feed::FeedError;
 use crate::ledger::fetches::RequestError;
 use crate::ledger::forwards::ForwardError;
@@ -138,6 +139,17 @@ impl From<OrderError> for Problem {
                 Self::conflict(error)
             }
             Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<BooksError> for Problem {
+    fn from(error: BooksError) -> Self {
+        match error {
+            BooksError::Upgrading(_) => Self::unavailable(error),
+            BooksError::Future(_) => Self::bad_request(error),
+            BooksError::Backward(_) => Self::conflict(error),
+            BooksError::Store(error) => error.into(),
         }
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::store::{Conn, Writes, values};
+use crate::time::Moment;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub(super) struct Head {
@@ -24,9 +25,14 @@ pub(super) struct Head {
     pub orders: i64,
     /// The last resource from before the first order.
     pub before_orders: i64,
+    pub entries: i64,
+    pub late_entries: i64,
+    /// No entry is dated before this any more.
+    pub closed_to: Option<Moment>,
 }
 
-const SELECT: &str = "SELECT identity, profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders FROM ledger";
+const SELECT: &str = "SELECT identity, profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders,
+    entries, late_entries, closed_to FROM ledger";
 
 pub(super) async fn read(conn: &mut Conn) -> Result<Head> {
     conn.one(SELECT, vec![]).await
@@ -50,12 +56,15 @@ pub(super) fn save(writes: &mut Writes, head: &Head) -> Result<()> {
         outdated,
         orders,
         before_orders,
+        entries,
+        late_entries,
+        closed_to,
         ..
     } = *head;
     writes.one(
         "UPDATE ledger SET profile = $1, commits = $2, steps = $3, resources = $4, changes = $5, applied = $6, held = $7, outdated = $8,
-            orders = $9, before_orders = $10",
-        values![profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders],
+            orders = $9, before_orders = $10, entries = $11, late_entries = $12, closed_to = $13",
+        values![profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders, entries, late_entries, closed_to],
     )
 }
 

@@ -2,6 +2,8 @@
 //! Whatever writes a resource or an order does so in a [`unit::UnitOfWork`].
 
 pub(crate) mod attention;
+pub(crate) mod books;
+pub(crate) mod comparison;
 pub(crate) mod copy;
 pub(crate) mod events;
 pub(crate) mod feed;
@@ -15,6 +17,7 @@ pub(crate) mod rebuild;
 pub(crate) mod report;
 pub(crate) mod resources;
 pub(crate) mod status;
+pub(crate) mod sums;
 #[cfg(test)]
 mod testing;
 mod unit;

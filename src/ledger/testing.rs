@@ -112,6 +112,7 @@ async fn the_hot_queries_use_their_indexes() {
             format!("SELECT state FROM {}", resources::sql::BY_KEYS),
             "sqlite_autoindex_resources_1",
         ),
+        (books::sql::AMOUNTS.to_owned(), "entries_by_date"),
         (work::sql::UPCOMING.to_owned(), "work_by_time"),
         (
             orders::sql::lookup("reference"),

@@ -14,8 +14,10 @@ use tokio::time::timeout;
 use super::feed::{self, NewChange};
 use super::head::{self, Head};
 use super::profiles::ProfileHistory;
-use super::report::{self, SumsByTime};
+use super::sums::{self, ByTime};
 use super::{Ledger, Outage};
+use crate::projection::Sums;
+use crate::projection::books::Turnover;
 use crate::store::{Conn, Writes};
 use crate::time::Moment;
 
@@ -43,8 +45,9 @@ pub(super) struct UnitOfWork<'a> {
     pub now: Moment,
     pub profiles: Arc<ProfileHistory>,
     pub changes: Vec<NewChange>,
-    /// What the report's sums move by.
-    pub sums: SumsByTime,
+    /// What the report's sums move by, and those of the books.
+    pub sums: ByTime<Sums>,
+    pub turnover: ByTime<Turnover>,
     /// Some work is due before the next poll would find it.
     pub has_work_due: bool,
     /// False while a rebuild moves events between payments, since money may then be in two of them.
@@ -74,7 +77,8 @@ impl<'a> UnitOfWork<'a> {
             head,
             now: ledger.clock.now(),
             changes: Vec::new(),
-            sums: SumsByTime::new(),
+            sums: ByTime::new(),
+            turnover: ByTime::new(),
             has_work_due: false,
             judges_orders: true,
             _turn: turn,
@@ -90,7 +94,8 @@ impl<'a> UnitOfWork<'a> {
     pub async fn commit(mut self) -> Result<Vec<NewChange>> {
         let began_at = self.head.commits;
         self.head.commits += 1;
-        report::sql::add(&mut self.conn, &mut self.writes, self.sums).await?;
+        sums::sql::add(&mut self.conn, &mut self.writes, self.sums).await?;
+        sums::sql::add(&mut self.conn, &mut self.writes, self.turnover).await?;
         feed::sql::add(&mut self.writes, &self.changes)?;
         head::save(&mut self.writes, &self.head)?;
         if self.mode == Mode::Draft {

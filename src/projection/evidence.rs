@@ -10,7 +10,7 @@ use strum::VariantArray;
 
 use super::fact::{FactEvidence, Stated};
 use super::labels::Inherited;
-use super::rank::{Highest, Rank, Source};
+use super::rank::{Highest, Rank};
 use super::versions::Versions;
 use super::{
     Amount, Answer, Event, FactName, FactState, Kind, Label, Labels, Observation, Statement,
@@ -36,7 +36,7 @@ pub(crate) struct Evidence {
     pub(super) answered_version: Option<i64>,
     /// When the last GET began whose answer counted.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) answered_at: Option<Moment>,
+    pub answered_at: Option<Moment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) held_at: Option<Moment>,
     /// The highest version, or 0, of an observation that said closed.
@@ -82,11 +82,7 @@ impl Evidence {
         for fact in self.facts.values_mut() {
             fact.lift(event.version, event.known_at());
         }
-        let rank = Rank {
-            version: Some(event.version),
-            source: Source::Event(event.occurred_at, event.id.clone()),
-        };
-        self.observe(&rank, false, &event.observation);
+        self.observe(&Rank::of_event(event), false, &event.observation);
     }
 
     /// `known_version` is the highest among the merged events that Relay knew of when the GET
@@ -119,10 +115,7 @@ impl Evidence {
 
     /// Merges an answer that is beyond suspicion.
     pub fn accept_answer(&mut self, answer: &Answer, known_version: Option<i64>) {
-        let rank = Rank {
-            version: answer.version.or(known_version),
-            source: Source::Answer(answer.began_at),
-        };
+        let rank = Rank::of_answer(answer, known_version);
         self.observe(&rank, answer.version.is_none(), &answer.observation);
         self.suspect = None;
         self.answered_version = self.answered_version.max(answer.version);

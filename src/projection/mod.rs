@@ -1,8 +1,9 @@
-//! What the observations of one resource add up to, and what that means for an order. Nothing here does I/O, reads a
-//! clock, or knows how Relay spells anything.
+//! What the observations of one resource add up to, and what that means for an order and for the books. Nothing here
+//! does I/O, reads a clock, or knows how Relay spells anything.
 
 mod amount;
 mod attention;
+pub(crate) mod books;
 mod change;
 mod difference;
 mod evidence;
@@ -31,6 +32,7 @@ pub(crate) use change::{Subject, Summary};
 pub(crate) use difference::{differences, order_differences};
 pub(crate) use evidence::{AnswerVerdict, Evidence};
 pub(crate) use labels::{Label, Labels, is_hexadecimal};
+pub(crate) use names::EntryType;
 pub(crate) use observation::{Answer, Event, Key, Observation, Statement};
 pub(crate) use only::Only;
 pub(crate) use schedule::{FetchCause, Timing};

@@ -141,6 +141,24 @@ vocabulary! {
     }
 }
 
+vocabulary! {
+    /// What an entry of the books moves.
+    pub enum EntryType {
+        /// The funding amount rose.
+        Received,
+        /// It fell.
+        Reversed,
+        /// The settled amount changed.
+        Settled,
+        /// The fee's settled amount changed.
+        Fees,
+        /// What Relay kept of a payment changed.
+        Withheld,
+        /// No money, but a count: 1 when a fact comes to count and has no amount, and -1 when that ends.
+        UnknownAmount,
+    }
+}
+
 impl Kind {
     pub(crate) fn facts(self) -> &'static [FactName] {
         match self {

@@ -71,5 +71,7 @@ impl Event {
 pub(crate) struct Answer {
     pub version: Option<i64>,
     pub began_at: Moment,
+    /// When it says that a fact's money moved, if the profile has a field for that.
+    pub moved_at: BTreeMap<FactName, Moment>,
     pub observation: Observation,
 }

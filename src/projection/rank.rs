@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Answer, Event, Fact};
 use crate::time::Moment;
 
 /// Compared field by field: an answer ranks just above the events of its version.
@@ -21,9 +22,32 @@ pub(super) enum Source {
 }
 
 impl Rank {
+    pub fn of_event(event: &Event) -> Self {
+        Self {
+            version: Some(event.version),
+            source: Source::Event(event.occurred_at, event.id.clone()),
+        }
+    }
+
+    /// `known_version` is the highest among the events that Relay knew of when the GET began.
+    pub fn of_answer(answer: &Answer, known_version: Option<i64>) -> Self {
+        Self {
+            version: answer.version.or(known_version),
+            source: Source::Answer(answer.began_at),
+        }
+    }
+
     pub fn at(&self) -> Moment {
         match self.source {
             Source::Event(at, _) | Source::Answer(at) => at,
+        }
+    }
+
+    /// An event's id, or `fetch`.
+    pub fn source(&self) -> &str {
+        match &self.source {
+            Source::Event(_, id) => id,
+            Source::Answer(_) => Fact::FROM_FETCH,
         }
     }
 

@@ -7,7 +7,6 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa::openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type};
 
-use super::rank::Source;
 use super::{Amount, Attention, Evidence, FactName, FactState, Kind, Label, Projection};
 use crate::time::Timestamp;
 
@@ -111,15 +110,12 @@ fn facts_schema() -> ObjectBuilder {
 
 fn fact(evidence: &Evidence, name: FactName) -> Option<Fact> {
     let (rank, stated) = evidence.facts.get(&name)?.highest()?;
-    let source = match &rank.source {
-        Source::Event(_, id) => id,
-        Source::Answer(_) => Fact::FROM_FETCH,
-    };
+
     Some(Fact {
         state: evidence.state(name)?,
         amount: stated.amount.clone(),
         version: rank.version,
-        source: source.to_owned(),
+        source: rank.source().to_owned(),
         since: Timestamp(evidence.since(name)?),
     })
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::attention::{Causes, Raised};
+use super::books::Segment;
 use super::schedule::{Due, Schedule};
 use super::{Answer, AnswerVerdict, Attention, Event, Evidence, FetchCause, Kind, Timing};
 use crate::time::Moment;
@@ -18,6 +19,9 @@ pub(crate) struct Projection {
     schedule: Schedule,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     dismissed: BTreeMap<Attention, Causes>,
+    /// The lines of its highest observations. For most resources that is all of them.
+    #[serde(default)]
+    pub book: Segment,
 }
 
 impl Projection {
@@ -30,6 +34,7 @@ impl Projection {
             attention: Vec::new(),
             schedule,
             dismissed: BTreeMap::new(),
+            book: Segment::default(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! What a resource adds to the books.
+//! What a resource adds to the report.
 
 use std::ops::{AddAssign, Neg};
 
@@ -20,7 +20,7 @@ pub(crate) struct Sums {
     pub unknown_amounts: i64,
 }
 
-/// The facts of a resource that the books count: each one's state, amount and `since`.
+/// The facts of a resource that the report counts: each one's state, amount and `since`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Position(pub Vec<(FactName, FactState, Option<Amount>, Moment)>);
 

@@ -7,6 +7,7 @@ use super::profile::{Field, Meaning, Spellings, ValueMeaning};
 use crate::json::{Json, excerpt};
 use crate::projection::FactName::{self, Fee, Funding, Settlement, Transfer};
 use crate::projection::{Amount, FactState, Key, Kind, Label, Observation, Statement};
+use crate::time::Moment;
 
 #[derive(Clone, Copy)]
 pub(super) enum Origin {
@@ -100,6 +101,14 @@ impl Data<'_> {
                 .decimal(Field::OutstandingAmount)
                 .map(|amount| amount.is_positive()),
         })
+    }
+
+    pub fn moved_at(&self) -> BTreeMap<FactName, Moment> {
+        let fields = [(Funding, Field::FundedAt), (Settlement, Field::SettledAt)];
+        fields
+            .into_iter()
+            .filter_map(|(name, field)| Some((name, Moment::parse(self.text(field)?)?)))
+            .collect()
     }
 
     fn payment(&self, origin: Origin) -> States {

@@ -76,6 +76,8 @@ pub(crate) enum Field {
     Reference,
     WalletId,
     TxHash,
+    FundedAt,
+    SettledAt,
 }
 
 /// What a field's value says.

@@ -166,6 +166,7 @@ impl Profile {
         Ok(Answer {
             version,
             began_at,
+            moved_at: data.moved_at(),
             observation: data.observation(Origin::Answer)?,
         })
     }

@@ -19,6 +19,7 @@ use crate::projection::{Only, Timing};
 use crate::relay::client::ApiAccess;
 use crate::relay::profile::Profile;
 use crate::store::DatabaseUrl;
+use crate::zone::Zone;
 use crate::{outbound, text_file};
 
 /// A setting that is missing or wrong. Its message names the setting, and quotes no secret.
@@ -54,6 +55,7 @@ pub struct Settings {
     pub(crate) app_tokens: Vec<SecretString>,
     pub(crate) admin_tokens: Vec<SecretString>,
     pub(crate) timing: Timing,
+    pub(crate) zone: Zone,
     pub(crate) forward_url: Option<Url>,
     pub(crate) forward_keys: Vec<SecretSlice<u8>>,
     pub(crate) forward_only: Only,
@@ -142,6 +144,7 @@ impl Settings {
                 settle_within: given.settle_within,
                 retry_base: given.retry_base,
             },
+            zone: given.time_zone,
             forward_url: given.forward_url,
             forward_keys: given.forward_keys.unwrap_or_default(),
             forward_only: given.forward_only.unwrap_or_default(),

@@ -16,6 +16,7 @@ use tracing::level_filters::LevelFilter;
 use crate::outbound;
 use crate::projection::Only;
 use crate::time::DAY;
+use crate::zone::Zone;
 
 pub(super) const MAKE_A_KEY: &str = "make one with: echo whsec_$(openssl rand -base64 32)";
 
@@ -81,6 +82,9 @@ pub(crate) struct Variables {
     /// The first wait after a failed fetch or push
     #[arg(id = "RECEIVER_RETRY_BASE", long = "retry-base", default_value = "5s", value_parser = positive_duration)]
     pub retry_base: Duration,
+    /// An IANA name. Days in the books and times in the console are this zone's
+    #[arg(id = "RECEIVER_TIME_ZONE", long = "time-zone", default_value = "UTC")]
+    pub time_zone: Zone,
     /// Where changes are pushed
     #[arg(id = "RECEIVER_FORWARD_URL", long = "forward-url", value_parser = http_url)]
     pub forward_url: Option<Url>,

@@ -2,6 +2,7 @@
 //! the profile's spellings and the signature with the receiver, never the merge.
 
 pub(crate) mod api;
+mod books;
 pub(crate) mod courier;
 mod lives;
 pub(crate) mod orders;

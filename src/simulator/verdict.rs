@@ -85,6 +85,13 @@ impl ReceiverApi {
             of_orders = self.order_differences(world, &cursor).await?;
         }
         differences.extend(of_orders);
+        // So may an event that is held back, whose money an answer has told of already.
+        let mut of_books = self.book_differences(world).await?;
+        while !of_books.is_empty() && Instant::now() < deadline {
+            sleep(Duration::from_millis(500)).await;
+            of_books = self.book_differences(world).await?;
+        }
+        differences.extend(of_books);
         differences.extend(self.feed_differences(world, cursor).await?);
         differences.extend(self.letter_case_differences(world).await?);
         Ok(differences)

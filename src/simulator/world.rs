@@ -46,6 +46,8 @@ pub(crate) struct Event {
     pub id: String,
     pub body: Bytes,
     pub data: Value,
+    /// What is true after it.
+    pub truth: Truth,
     /// Since the world began.
     pub occurs: Duration,
     /// When it is sent: never, once, or more often.
@@ -77,6 +79,8 @@ pub(crate) struct World {
     /// What the shop expects to be paid.
     pub orders: Vec<Plan>,
     pub began: Instant,
+    /// The same by the clock, in the whole milliseconds that events are dated in.
+    pub epoch: Moment,
     /// When the last event is sent.
     pub length: Duration,
 }
@@ -92,7 +96,10 @@ pub(crate) enum Mishap {
 impl World {
     pub fn new(seed: u64, conditions: &Conditions, profile: &Profile, script: &[Mishap]) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let (began, epoch) = (Instant::now(), Moment::now());
+        let (began, epoch) = (
+            Instant::now(),
+            Moment::now().floor(Duration::from_millis(1)),
+        );
         let mut subjects = Vec::new();
         for number in 0..conditions.payments {
             let mishap = script.get(number as usize).copied();
@@ -139,6 +146,7 @@ impl World {
             orders: orders::plan(&subjects, script.len(), epoch, &mut rng),
             subjects,
             began,
+            epoch,
         }
     }
 
@@ -199,6 +207,7 @@ impl Subject {
                 id: event_id,
                 body: body.to_string().into(),
                 data,
+                truth: step.truth.clone(),
                 occurs: at,
                 sent: Vec::new(),
             });

@@ -101,6 +101,18 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// `comparison` is two columns in brackets, and an operator.
+    pub fn compare_pair(
+        &mut self,
+        comparison: &str,
+        first: impl Into<Value<'a>>,
+        second: impl Into<Value<'a>>,
+    ) {
+        self.arguments.extend([first.into(), second.into()]);
+        let last = self.arguments.len();
+        self.require(&format!("{comparison} (${}, ${last})", last - 1));
+    }
+
     /// For one row more than the page, which tells whether there is another.
     pub fn query(&mut self, column: &str, request: PageRequest) -> String {
         let (beyond, order) = if request.newest_first {

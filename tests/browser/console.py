@@ -50,6 +50,7 @@ def receiver(binary: str) -> Iterator[str]:
             "RECEIVER_FORWARD_URL": f"http://127.0.0.1:{app.server_port}",
             "RECEIVER_FORWARD_SECRET": "whsec_" + "a" * 32,
             "RECEIVER_RETRY_BASE": "1h",
+            "RECEIVER_TIME_ZONE": "Europe/Berlin",
         }
 
         def run(*words: str) -> None:
@@ -137,11 +138,33 @@ def cancel_one_order_and_accept_another(page: Page) -> None:
     expect(page.locator(".timeline")).to_contain_text("Agreed by phone")
 
 
+def follow_a_figure_and_close_its_month(page: Page) -> None:
+    page.get_by_role("link", name="Books").click()
+    page.get_by_label("Month", exact=True).fill("2026-09")
+    page.get_by_role("button", name="Show").click()
+    books = page.url
+    expect(page.get_by_role("img", name="on each day").first).to_be_visible()
+    row = page.locator("tr", has_text="Payments")
+    row.get_by_role("link").first.click()
+    expect(page.locator("tbody time").first).to_contain_text("CEST")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download CSV").click()
+    assert '"PMI-1"' in download.value.path().read_text("utf-8-sig")
+    page.get_by_role("link", name="PMI-1").first.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("PMI-1")
+    page.goto(books)
+    page.get_by_role("link", name="Close this month").click()
+    page.get_by_role("button", name="Close for good").click()
+    expect(page.get_by_role("status")).to_contain_text("Closed")
+    expect(page.get_by_role("link", name="Close this month")).to_have_count(0)
+
+
 def no_page_overflows_a_phone(page: Page) -> None:
     page.set_viewport_size({"width": 360, "height": 740})
     links = page.locator("nav a").evaluate_all("all => all.map(link => link.href)")
     assert len(links) > 5
-    for url in [page.url, *links]:
+    own = ["orders/order-1", "payments/PMI-1", "books/entries"]
+    for url in [page.url, *links, *(links[0] + path for path in own)]:
         page.goto(url)
         assert page.locator("html").evaluate("html => html.scrollWidth") <= 360, url
 
@@ -158,6 +181,7 @@ def main() -> None:
         dismiss_a_review(page)
         retry_and_skip_a_push(page)
         cancel_one_order_and_accept_another(page)
+        follow_a_figure_and_close_its_month(page)
         no_page_overflows_a_phone(page)
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")

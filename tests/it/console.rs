@@ -132,6 +132,8 @@ fn text_from_a_delivery_stays_text_on_every_page(db: Db) {
         "/events?status=held",
         "/pushes",
         "/report",
+        "/books",
+        "/books/entries",
         &format!("/search?q={in_url}x"),
         &format!("/payments?funding={in_url}"),
     ] {

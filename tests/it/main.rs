@@ -6,8 +6,10 @@ mod rig;
 
 mod abuse;
 mod api;
+mod book_tools;
 mod books;
 mod changes;
+mod compare;
 mod console;
 mod crashes;
 mod deliveries;
@@ -24,6 +26,7 @@ mod rebuild;
 mod reconciliation;
 mod repair;
 mod replay;
+mod report;
 mod requested_ids;
 mod settings;
 mod simulation;

@@ -39,6 +39,7 @@ fn seen(service: &Service) -> Value {
         resources("/v1/payments?attention=reversed"),
         service.get("/v1/report")["items"],
         service.get(&today)["items"],
+        service.books(""),
         [
             &status["events"]["applied"],
             &status["events"]["held"],
@@ -91,6 +92,9 @@ fn a_rebuild_mends_any_derived_row(db: Db) {
         "UPDATE sums SET funded = '7'",
         "UPDATE sums SET funded = 'x'",
         "DELETE FROM sums",
+        "UPDATE book_sums SET received = 'x'",
+        "DELETE FROM book_sums",
+        "DELETE FROM entries WHERE type = 'reversed'",
         "DELETE FROM work",
         "UPDATE ledger SET applied = 99, held = 0",
         "DELETE FROM readings WHERE event = 2",

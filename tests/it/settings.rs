@@ -193,7 +193,7 @@ fn every_command_has_an_example_and_a_completion() {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))
         .collect();
-    assert_eq!(commands.len(), 15);
+    assert_eq!(commands.len(), 17);
     for command in commands {
         assert_has(
             service
@@ -238,7 +238,7 @@ fn no_assumed_spelling_is_in_the_source() {
         "requiredConfirmations",
         "merchantAmount",
         "deposit.id",
-        "\"expired\"",
+        "\"confirmed\"",
     ];
     let profile = std::fs::read_to_string("src/relay/profile.toml").unwrap();
     spellings

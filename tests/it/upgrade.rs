@@ -98,6 +98,8 @@ fn resources_are_read_again_and_each_that_differs_gets_one_change(db: Db) {
         );
     }
     assert_eq!(service.status()["events"]["held"], 0);
+    let books = &service.get("/v1/books?month=2026-09")["items"];
+    assert_eq!(json!([books[0]["closing"], books[1]]), json!(["170", null]));
     service.run(&["rebuild", "--check"]).exits(0);
 }
 
@@ -150,6 +152,7 @@ fn an_event_for_an_outdated_resource_is_merged_by_the_new_rules(db: Db) {
     service
         .run(&["status", "--wait-idle", "--timeout", "200ms"])
         .exits(1);
+    assert_eq!(service.call("GET", "/v1/books", "").status(), 503);
     // Its days are not yet summed by the quarter of an hour.
     let report = service.get("/v1/report?from=2026-09-20T11:00:00Z&to=2026-09-20T13:00:00Z");
     assert!(

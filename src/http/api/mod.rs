@@ -1,5 +1,6 @@
 //! `/v1`, and the OpenAPI document that is made from its handlers.
 
+mod books;
 mod changes;
 mod events;
 mod forwards;
@@ -29,6 +30,9 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(web::resource("/openapi.json").get(async || web::Json(document())))
         .service(at("/status").get(overview::status))
         .service(at("/report").get(overview::report))
+        .service(at("/books").get(books::figures))
+        .service(at("/books/entries").get(books::entries))
+        .service(at("/books/close").post(books::close))
         .service(at("/events").get(events::list))
         .service(at("/events/{id}").get(events::one))
         .service(at("/events/{id}/body").get(events::body))
@@ -80,6 +84,7 @@ fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
         events::list, events::one, events::body, events::quarantined, events::admit,
         changes::feed, forwards::list, forwards::retry_dead, forwards::retry_one, forwards::skip,
         forwards::handlers, forwards::forget, overview::status, overview::acknowledge, overview::report,
+        books::figures, books::entries, books::close,
     ),
     components(schemas(Problem, Fact, FactState, Amount, OrderChange)),
     security(("token" = [])),

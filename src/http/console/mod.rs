@@ -1,6 +1,7 @@
 //! The operator's console: pages rendered on the server, with no script and nothing from elsewhere.
 
 mod attention;
+mod books;
 mod lists;
 mod order;
 mod overview;
@@ -62,6 +63,15 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(web::resource("/pushes/{handler}/{id}/skip").post(pushes::skip))
         .service(web::resource("/handlers/{name}/forget").post(pushes::forget))
         .service(web::resource("/problems/{name}/acknowledge").post(overview::acknowledge))
+        .service(web::resource("/books").get(books::show))
+        .service(web::resource("/books.csv").get(books::download))
+        .service(web::resource("/books/entries").get(books::entries))
+        .service(web::resource("/books/entries.csv").get(books::download_entries))
+        .service(
+            web::resource("/books/close")
+                .get(books::confirm)
+                .post(books::close),
+        )
         .service(web::resource("/report").get(report::show))
         .service(web::resource("/report.csv").get(report::download))
         .service(web::resource(KINDS).get(lists::resources))

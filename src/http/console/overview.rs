@@ -38,7 +38,7 @@ struct Overview {
     banners: Vec<Banner>,
     bars: Vec<Bar>,
     peak: i64,
-    books: Vec<AgedRow>,
+    totals: Vec<AgedRow>,
     webhook_address: String,
 }
 
@@ -52,7 +52,7 @@ impl Overview {
     }
 
     fn awaiting(&self) -> Vec<&AgedRow> {
-        self.books
+        self.totals
             .iter()
             .filter(|row| !row.sums.awaiting_settlement.is_zero())
             .collect()
@@ -84,7 +84,7 @@ pub(super) async fn show(
         .map(|hour| {
             let events = traffic.get(&hour).copied().unwrap_or(0);
             Bar {
-                hour: hour.utc().format("%b %-d, %H:00").to_string(),
+                hour: service.settings.zone.format(hour, "%b %-d, %H:%M %Z"),
                 events,
                 height: (events * 100 + peak - 1).max(0) / peak.max(1),
             }
@@ -94,7 +94,7 @@ pub(super) async fn show(
         banners: banners(&status),
         bars: bars.collect(),
         peak,
-        books: service.ledger.reports().by_age().await?,
+        totals: service.ledger.reports().by_age().await?,
         webhook_address: service.settings.listen.to_string(),
         status,
     })

@@ -1,16 +1,23 @@
 //! What every page has: its frame, its paging, and its errors.
 
 use actix_web::http::StatusCode;
-use actix_web::{HttpRequest, HttpResponse, ResponseError};
+use actix_web::web::Data;
+use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, ResponseError};
 use askama::Template;
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use serde::de::DeserializeOwned;
 
 use super::session::Session;
+use crate::export::csv::EXCEL_MARK;
+use crate::http::Service;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::ledger::{Page, PageRequest};
+use crate::time::Timestamp;
+use crate::zone::Zone;
 
-const ROWS: usize = 50;
+pub(super) const ROWS: usize = 50;
 
 pub(super) type Rendered = Result<HttpResponse, PageError>;
 
@@ -38,6 +45,8 @@ pub(super) enum Done {
     Forgotten,
     #[strum(message = "Acknowledged. It comes back if there are more.")]
     Acknowledged,
+    #[strum(message = "Closed. These figures never change.")]
+    Closed,
 }
 
 impl Done {
@@ -52,6 +61,7 @@ impl Done {
 pub(super) struct Frame {
     pub form_token: String,
     pub notice: Option<&'static str>,
+    pub zone: Zone,
     path: String,
     query: Vec<(String, String)>,
 }
@@ -66,6 +76,10 @@ impl Frame {
         Self {
             form_token: session.form_token,
             notice,
+            zone: request
+                .app_data::<Data<Service>>()
+                .map(|service| service.settings.zone)
+                .unwrap_or_default(),
             path: request.uri().path().to_owned(),
             query,
         }
@@ -73,6 +87,10 @@ impl Frame {
 
     pub fn is_in(&self, section: &str) -> bool {
         self.path.split('/').nth(1) == section.split('/').nth(1)
+    }
+
+    pub fn clock_time(&self, time: &Timestamp) -> String {
+        self.zone.format(time.0, "%Y-%m-%d %H:%M:%S %Z")
     }
 
     /// What was asked for, to fill a form with again.
@@ -151,7 +169,7 @@ pub(super) fn redirect(path: &str) -> HttpResponse {
 }
 
 /// Bytes from outside. As plain text, under `nosniff` and a sandbox, no browser runs them.
-pub(super) fn raw_body(bytes: impl Into<bytes::Bytes>) -> HttpResponse {
+pub(super) fn raw_body(bytes: impl Into<Bytes>) -> HttpResponse {
     HttpResponse::Ok()
         .content_type("text/plain; charset=utf-8")
         .insert_header(("content-security-policy", "default-src 'none'; sandbox"))
@@ -159,17 +177,29 @@ pub(super) fn raw_body(bytes: impl Into<bytes::Bytes>) -> HttpResponse {
 }
 
 pub(super) fn attachment(name: &str, content_type: &'static str, bytes: Vec<u8>) -> HttpResponse {
+    download(name, content_type).body(bytes)
+}
+
+/// For people, so Excel must read it rightly. If a part fails, the download breaks off and is not just shorter.
+pub(super) fn csv_attachment(
+    name: &str,
+    parts: impl Stream<Item = Result<Bytes, Problem>> + 'static,
+) -> HttpResponse {
+    let marked = stream::iter([Ok(Bytes::from_static(EXCEL_MARK))]).chain(parts);
+    download(name, "text/csv; charset=utf-8").streaming(marked.map_err(actix_web::Error::from))
+}
+
+fn download(name: &str, content_type: &'static str) -> HttpResponseBuilder {
     let name = name.replace(
         |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c),
         "_",
     );
-    HttpResponse::Ok()
-        .content_type(content_type)
-        .insert_header((
-            "content-disposition",
-            format!("attachment; filename=\"{name}\""),
-        ))
-        .body(bytes)
+    let mut response = HttpResponse::Ok();
+    response.content_type(content_type).insert_header((
+        "content-disposition",
+        format!("attachment; filename=\"{name}\""),
+    ));
+    response
 }
 
 #[derive(Debug, Template)]

@@ -1,10 +1,10 @@
-//! The books for a period.
+//! The report for a period.
 
 use actix_web::HttpRequest;
 use actix_web::web::Data;
 use askama::Template;
 
-use super::page::{Frame, Rendered, attachment, render};
+use super::page::{Frame, Rendered, csv_attachment, render};
 use super::session::Session;
 use super::words;
 use crate::export;
@@ -42,9 +42,8 @@ pub(super) async fn show(
 
 pub(super) async fn download(_: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
     let report = asked_for(&service, &request).await?;
-    Ok(attachment(
+    Ok(csv_attachment(
         "report.csv",
-        "text/csv; charset=utf-8",
-        export::csv::report(&report)?,
+        futures_util::stream::iter([Ok(export::csv::report(&report)?.into())]),
     ))
 }

@@ -99,7 +99,9 @@ pub(super) fn figure(amount: impl Display) -> (String, String) {
     let amount = amount.to_string();
     let (whole, fraction) = amount.split_once('.').unwrap_or((&amount, ""));
     (
-        grouped(whole),
+        whole
+            .strip_prefix('-')
+            .map_or_else(|| grouped(whole), |digits| format!("−{}", grouped(digits))),
         format!(".{:0<2}", fraction.trim_end_matches('0')),
     )
 }
@@ -127,10 +129,6 @@ pub(super) fn grouped(digits: impl Display) -> String {
         .map(String::from_utf8_lossy)
         .collect();
     groups.join(",")
-}
-
-pub(super) fn clock_time(time: &Timestamp) -> String {
-    time.0.utc().format("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 pub(super) fn age(time: &Timestamp) -> String {

@@ -8,7 +8,8 @@ use super::resources::journal::{self, JournalEntry};
 use super::status::gauges::{self, Gauge};
 use super::unit::{Mode, UnitOfWork};
 use crate::json::{excerpt, printable};
-use crate::projection::{Answer, FetchCause, Key, Kind, Summary};
+use crate::projection::books::Observed;
+use crate::projection::{Answer, AnswerVerdict, FetchCause, Key, Kind, Summary};
 use crate::relay::client::FetchError;
 use crate::time::Moment;
 
@@ -138,6 +139,10 @@ impl Fetches<'_> {
             .projection
             .evidence
             .accept_answer(&answer, known_version);
+        entry
+            .unbooked
+            .observed
+            .push(Observed::of_answer(&answer, known_version));
         entry.record.listed = true;
         unit.save(vec![entry]).await?;
         unit.commit().await.map(drop)
@@ -189,7 +194,15 @@ impl Fetches<'_> {
                 let known_version =
                     readings::version_known_before(&mut unit.conn, seq, began_at).await?;
                 line.judge(answer.map(|answer| {
-                    projection.answer(&answer, known_version, unit.now, &self.0.timing)
+                    let verdict =
+                        projection.answer(&answer, known_version, unit.now, &self.0.timing);
+                    if verdict == AnswerVerdict::Merged {
+                        entry
+                            .unbooked
+                            .observed
+                            .push(Observed::of_answer(&answer, known_version));
+                    }
+                    verdict
                 }))
             }
             Err(error) => {

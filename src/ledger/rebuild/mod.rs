@@ -3,7 +3,8 @@
 //! 1. Plan: find the events that now name another resource.
 //! 2. Carry each `funding.funded` over to its new id, and put the profile in force. From then on every instance
 //!    reads with it.
-//! 3. Merge each resource's bodies afresh, and rewrite those that differ or are damaged, a few at a time.
+//! 3. Merge each resource's bodies afresh, and rewrite those that differ or are damaged, a few at a time. The books
+//!    are corrected by new entries.
 //! 4. Judge each order again.
 //! 5. Correct the sums and counts.
 //!
@@ -245,7 +246,9 @@ impl Rebuild<'_> {
             let reread = Reader::new(&self.plan.profile, self.ledger)
                 .reread(&mut conn, &record, arriving)
                 .await?;
-            let mut faults = record.faults(&mut conn, &self.ledger.timing).await?;
+            let mut faults = record
+                .faults(&mut conn, &self.ledger.timing, &reread)
+                .await?;
             let has_money = key.kind == Kind::Payment
                 && Payment::of(&key.id, &record.projection).money().is_some();
             if has_money && super::orders::sql::lacks_claim(&mut conn, record.seq).await? {

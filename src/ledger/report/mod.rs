@@ -1,7 +1,6 @@
-//! The books for a period.
+//! The report: where things stand, by the time that each fact's state began.
 
 mod row;
-pub(super) mod sql;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,31 +9,51 @@ use anyhow::Result;
 use bigdecimal::BigDecimal;
 
 use super::resources::{self, Filter};
+use super::sums::{Account, ByTime, QUARTER, SumKey, Summed, in_any_case, split, sql};
 use super::{Ledger, PageRequest, head};
-use crate::projection::{Kind, Label, Position, Projection, Sums};
-use crate::store::{Conn, column_text};
-use crate::time::{DAY, Moment, Period, Timestamp};
+use crate::projection::{Position, Projection, Sums};
+use crate::store::{Conn, Value};
+use crate::time::{DAY, Moment, Period};
 
 pub(crate) use row::{Report, ReportRow};
 
-/// Every time zone's days are made of these.
-const QUARTER: Duration = Duration::from_secs(15 * 60);
+impl Summed for Sums {
+    const TABLE: &str = "sums";
+    const COLUMNS: &str =
+        "funded, partial, received, settled, fees, awaiting_settlement, unknown_amounts";
 
-/// What may be added together. An empty token or network is none.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Account {
-    pub kind: Kind,
-    pub token: String,
-    pub network: String,
+    fn is_empty(&self) -> bool {
+        self.is_zero()
+    }
+
+    fn values(&self) -> Vec<Value<'static>> {
+        let amounts = self.amounts().map(|amount| amount.to_plain_string().into());
+        amounts
+            .into_iter()
+            .chain([self.unknown_amounts.into()])
+            .collect()
+    }
+
+    fn parse(figures: &[&str]) -> Option<Self> {
+        let [funded, partial, received, settled, fees, awaiting, unknown] = figures else {
+            return None;
+        };
+        Some(Self {
+            funded: funded.parse().ok()?,
+            partial: partial.parse().ok()?,
+            received: received.parse().ok()?,
+            settled: settled.parse().ok()?,
+            fees: fees.parse().ok()?,
+            awaiting_settlement: awaiting.parse().ok()?,
+            unknown_amounts: unknown.parse().ok()?,
+        })
+    }
 }
-
-/// By the length and the start of a stretch of time.
-pub(super) type SumsByTime = BTreeMap<(Duration, Moment, Account), Sums>;
 
 /// What one resource adds to the stored sums.
 #[derive(PartialEq)]
 pub(super) struct Booking {
-    account: Account,
+    pub account: Account,
     position: Position,
     lengths: &'static [Duration],
 }
@@ -42,21 +61,14 @@ pub(super) struct Booking {
 impl Booking {
     /// Format 1 kept sums only by the day.
     pub fn of(projection: &Projection, is_outdated: bool) -> Self {
-        let label =
-            |label| column_text(projection.evidence.label(label).unwrap_or_default()).into_owned();
-        let [token, network] = [Label::Token, Label::Network].map(label);
         Self {
-            account: Account {
-                kind: projection.kind,
-                token,
-                network,
-            },
+            account: Account::of(projection),
             position: Position::of(&projection.evidence),
             lengths: if is_outdated { &[DAY] } else { &[DAY, QUARTER] },
         }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = ((Duration, Moment, Account), Sums)> {
+    pub fn entries(&self) -> impl Iterator<Item = (SumKey, Sums)> {
         self.position
             .entries(self.account.kind)
             .flat_map(move |(since, sums)| {
@@ -71,7 +83,7 @@ impl Booking {
 }
 
 /// Takes what a resource added out of the sums, and puts in what it adds now.
-pub(super) fn rebook(moved: &mut SumsByTime, before: &Booking, after: &Booking) {
+pub(super) fn rebook(moved: &mut ByTime<Sums>, before: &Booking, after: &Booking) {
     if before != after {
         for (key, sums) in before
             .entries()
@@ -81,25 +93,6 @@ pub(super) fn rebook(moved: &mut SumsByTime, before: &Booking, after: &Booking) 
             *moved.entry(key).or_default() += sums;
         }
     }
-}
-
-/// Joins the accounts that differ only in letter case, under the spellings that sort first.
-fn in_any_case<T>(entries: impl IntoIterator<Item = (Account, T)>) -> Vec<(Account, Vec<T>)> {
-    let mut joined = BTreeMap::new();
-    for (account, entry) in entries {
-        let key = (
-            account.kind,
-            account.token.to_ascii_lowercase(),
-            account.network.to_ascii_lowercase(),
-        );
-        let (first, entries) = joined
-            .entry(key)
-            .or_insert_with(|| (account.clone(), Vec::new()));
-        first.token = account.token.min(first.token.clone());
-        first.network = account.network.min(first.network.clone());
-        entries.push(entry);
-    }
-    joined.into_values().collect()
 }
 
 /// An account's sums of all time.
@@ -122,7 +115,7 @@ impl Ledger {
 impl Reports<'_> {
     pub async fn by_age(self) -> Result<Vec<AgedRow>> {
         let today = self.0.clock.now().floor(DAY);
-        let days = sql::between(
+        let days = sql::between::<Sums>(
             &mut self.0.store.read().await?,
             DAY,
             Period::default().bounds(),
@@ -211,63 +204,5 @@ impl Reports<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// Covers a period with stretches of the longest `lengths` that fit, and with remainders, which have none.
-fn split(period: Period, lengths: &[Duration]) -> Vec<(Option<Duration>, (Moment, Moment))> {
-    let (from, to) = period.bounds();
-    let Some((&length, shorter)) = lengths.split_first().filter(|_| from < to) else {
-        return if from < to {
-            vec![(None, (from, to))]
-        } else {
-            Vec::new()
-        };
-    };
-    let first = period.from.map_or(from, |from| {
-        (from.0 + (length - Duration::from_micros(1))).floor(length)
-    });
-    let last = period.to.map_or(to, |to| to.0.floor(length));
-    if first >= last {
-        return split(period, shorter);
-    }
-    let end = |from, to| {
-        split(
-            Period {
-                from: Some(Timestamp(from)),
-                to: Some(Timestamp(to)),
-            },
-            shorter,
-        )
-    };
-    [
-        end(from, first),
-        vec![(Some(length), (first, last))],
-        end(last, to),
-    ]
-    .concat()
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #[test]
-        fn a_period_is_split_with_no_gap_and_no_overlap(from in 0..1_i64 << 40, length in 1..1_i64 << 40, unit in prop::sample::select(vec![1, 900_000_000])) {
-            let [from, to] = [from / unit, (from + length) / unit + 1].map(|at| Moment(at * unit));
-            let mut reached = from;
-            for (length, (start, end)) in split(Period { from: Some(Timestamp(from)), to: Some(Timestamp(to)) }, &[DAY, QUARTER]) {
-                prop_assert_eq!(start, reached);
-                match length {
-                    Some(length) => prop_assert_eq!((start.floor(length), end.floor(length)), (start, end)),
-                    None => prop_assert!(unit == 1 && end.since(start) < 2 * QUARTER, "a zone's days need no resource"),
-                }
-                reached = end;
-            }
-            prop_assert_eq!(reached, to);
-        }
     }
 }

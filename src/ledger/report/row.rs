@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Account;
+use crate::ledger::sums::Account;
 use crate::projection::{Kind, Sums};
 use crate::time::Period;
 
@@ -79,14 +79,7 @@ impl ReportRow {
         ]
     }
 
-    pub fn new(
-        Account {
-            kind,
-            token,
-            network,
-        }: Account,
-        sums: &Sums,
-    ) -> Self {
+    pub fn new(account: Account, sums: &Sums) -> Self {
         let [
             funded,
             partial,
@@ -95,8 +88,7 @@ impl ReportRow {
             fees,
             awaiting_settlement,
         ] = sums.amounts().map(|sum| sum.normalized().to_plain_string());
-        let [token, network] =
-            [token, network].map(|label| Some(label).filter(|label| !label.is_empty()));
+        let (kind, [token, network]) = (account.kind, account.labels());
         Self {
             kind,
             token,

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::record::{Condition, Record};
 use super::{schedule, sql};
 use crate::ledger::attention::Marks;
+use crate::ledger::books::booking::{BookRows, Unbooked};
 use crate::ledger::events::readings;
 use crate::ledger::report::{self, Booking};
 use crate::ledger::unit::UnitOfWork;
@@ -18,6 +19,7 @@ pub(in crate::ledger) struct Entry {
     pub record: Record,
     /// The events merged in this unit, each with its version. Their readings are not yet written.
     pub merged: Vec<(i64, Option<i64>)>,
+    pub unbooked: Unbooked,
     /// It gets a change even if its summary is the same.
     pub(super) is_revised: bool,
     // What the other tables have of it so far.
@@ -93,6 +95,7 @@ impl UnitOfWork<'_> {
         let is_current = record.condition == Condition::Current;
         Entry {
             merged: Vec::new(),
+            unbooked: Unbooked::default(),
             is_revised: false,
             published: Summary::of(&record.projection),
             marked: record.projection.attention.clone(),
@@ -129,7 +132,7 @@ impl UnitOfWork<'_> {
 
     /// For a caller that goes on to review their orders.
     pub async fn save_alone(&mut self, entries: &mut [Entry]) -> Result<()> {
-        let mut marks = Marks::default();
+        let (mut marks, mut book_rows) = (Marks::default(), BookRows::default());
         entries.sort_by_key(|entry| entry.record.seq);
         for entry in entries.iter_mut() {
             if entry.record.projection.evidence.needs_recount() {
@@ -139,6 +142,14 @@ impl UnitOfWork<'_> {
                 entry.record.projection.evidence.recount(versions);
             }
             self.publish(entry)?;
+            let unbooked = std::mem::take(&mut entry.unbooked);
+            self.book(
+                &mut entry.record,
+                &entry.booked.account,
+                unbooked,
+                &mut book_rows,
+            )
+            .await?;
             report::rebook(&mut self.sums, &entry.booked, &entry.record.booking());
             let Record {
                 key,
@@ -161,6 +172,7 @@ impl UnitOfWork<'_> {
                 .collect::<Vec<_>>(),
         )?;
         self.save_marks(marks)?;
+        self.save_books(book_rows)?;
         self.save_schedules(entries)
     }
 

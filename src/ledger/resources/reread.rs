@@ -12,7 +12,10 @@ use crate::ledger::events::StoredEvent;
 use crate::ledger::events::readings::{self, Before, Effect, ReadingRow};
 use crate::ledger::fetches::FetchOutcome;
 use crate::ledger::profiles::ProfileHistory;
-use crate::projection::{Evidence, Key, Projection, Resource, Summary, Timing, differences};
+use crate::projection::books::Observed;
+use crate::projection::{
+    AnswerVerdict, Evidence, Key, Projection, Resource, Summary, Timing, differences,
+};
 use crate::relay::profile::Profile;
 use crate::relay::reading::Reading;
 use crate::store::{Conn, batches_within_budget};
@@ -24,6 +27,7 @@ pub(in crate::ledger) struct Reread {
     /// Those that differ from what is stored.
     pub readings: Vec<ReadingRow>,
     pub fetches: Vec<JournalEntry>,
+    pub observed: Vec<Observed>,
     /// Negative if held events can now be applied.
     pub newly_held: i64,
     /// What an app would see differ.
@@ -157,9 +161,15 @@ impl<'a> Reader<'a> {
         let before = Summary::of_evidence(&merge.evidence);
         let mut new = old.clone();
         let outcome = new.judge(answer.map(|answer| {
-            merge
+            let verdict = merge
                 .evidence
-                .merge_answer(&answer, known_version, confirm_after)
+                .merge_answer(&answer, known_version, confirm_after);
+            if verdict == AnswerVerdict::Merged {
+                merge
+                    .observed
+                    .push(Observed::of_answer(&answer, known_version));
+            }
+            verdict
         }));
         new.effect = Effect(Summary::of_evidence(&merge.evidence).effect(&before));
         merge.mended =
@@ -209,6 +219,7 @@ impl<'a> Reader<'a> {
         let Merge {
             readings,
             fetches,
+            observed,
             newly_held,
             ..
         } = merge;
@@ -217,6 +228,7 @@ impl<'a> Reader<'a> {
             listed,
             readings,
             fetches,
+            observed,
             newly_held,
             differences,
             needs_writing,
@@ -231,6 +243,7 @@ struct Merge {
     known: Vec<(i64, Moment)>,
     readings: Vec<ReadingRow>,
     fetches: Vec<JournalEntry>,
+    observed: Vec<Observed>,
     newly_held: i64,
     was_fetched: bool,
     lost_events: bool,
@@ -254,6 +267,7 @@ impl Merge {
         match &reading.event {
             Ok(event) => {
                 self.evidence.merge_event(event);
+                self.observed.push(Observed::of_event(event));
                 self.known.push((event.version, event.known_at()));
             }
             Err(_) => self.evidence.note_held(stored.received_at),

@@ -11,6 +11,7 @@ use super::record::Condition;
 use super::reread::{Reader, Reread};
 use super::{Record, Resources, schedule, sql};
 use crate::ledger::attention;
+use crate::ledger::books::booking::{self, Unbooked};
 use crate::ledger::events::readings::{self, Effect};
 use crate::ledger::report::Booking;
 use crate::ledger::unit::{Mode, UnitOfWork};
@@ -80,6 +81,10 @@ impl UnitOfWork<'_> {
         )
         .await?;
         entry.scheduled = None;
+        entry.unbooked = Unbooked {
+            observed: reread.observed,
+            is_all: true,
+        };
         let record = &mut entry.record;
         (record.projection, record.listed) = (reread.projection, reread.listed);
         (record.condition, record.steady) = (Condition::Current, None);
@@ -93,11 +98,12 @@ impl Record {
         Self::new(0, key.clone(), Default::default())
     }
 
-    /// Which of the rows that are derived from its state disagree with it.
+    /// Which of the rows that are derived from its state disagree with it, and how its books differ from `reread`.
     pub(in crate::ledger) async fn faults(
         &self,
         conn: &mut Conn,
         timing: &Timing,
+        reread: &Reread,
     ) -> Result<Vec<String>> {
         if self.condition != Condition::Current || self.seq == 0 {
             return Ok(Vec::new());
@@ -123,6 +129,7 @@ impl Record {
             .into_iter()
             .filter(|(_, is_sound)| !is_sound)
             .map(|(part, _)| format!("{part}: damaged"))
+            .chain(booking::difference(conn, self, &reread.projection, &reread.observed).await?)
             .collect())
     }
 }

@@ -30,6 +30,7 @@ pub(crate) struct Status {
     /// How many resources show each reason.
     pub attention: BTreeMap<Attention, i64>,
     pub orders: OrderCounts,
+    pub books: BookCounts,
     pub changes: i64,
     pub fetches: FetchStatus,
     pub forwards: ForwardCounts,
@@ -78,6 +79,15 @@ pub(crate) struct OrderCounts {
     /// How many show each reason.
     pub attention: BTreeMap<OrderAttention, i64>,
     pub expiries_due: i64,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct BookCounts {
+    pub closed_to: Option<Timestamp>,
+    pub entries: i64,
+    /// Those that belong in a period that was closed.
+    pub late_entries: i64,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -149,6 +159,11 @@ impl Ledger {
                 reversed: orders::sql::count_in(&mut conn, OrderState::Reversed).await?,
                 attention: count_each(&reasons),
                 expiries_due: work::sql::count_due(&mut conn, &Queue::Expiry, now).await?,
+            },
+            books: BookCounts {
+                closed_to: head.closed_to.map(Timestamp),
+                entries: head.entries,
+                late_entries: head.late_entries,
             },
             changes: head.changes,
             fetches: FetchStatus {

@@ -8,6 +8,7 @@ fn answer(projection: &mut Projection, at: Moment, observation: Observation) -> 
         &Answer {
             version: None,
             began_at: at,
+            moved_at: Default::default(),
             observation,
         },
         known,
@@ -139,6 +140,7 @@ fn a_doubt_raised_during_a_get_is_not_settled_by_it() {
         &Answer {
             version: None,
             began_at,
+            moved_at: Default::default(),
             observation: funding(FactState::Partial, 1),
         },
         Some(3),

@@ -24,7 +24,7 @@ pub(super) const TIMING: Timing = Timing {
 };
 pub(super) const START: Moment = Moment(1_000_000_000);
 
-fn observation(facts: &[(FactName, FactState, u8)]) -> Observation {
+pub(super) fn observation(facts: &[(FactName, FactState, u8)]) -> Observation {
     let statement = |&(name, state, amount): &(_, _, u8)| {
         (
             name,
@@ -113,6 +113,7 @@ fn arrivals_of(kind: Kind) -> impl Strategy<Value = Vec<Arrival>> {
                 _ => Arrival::Answer(Answer {
                     version: (sort == Sort::Answer).then_some(version),
                     began_at: Moment(100 * at + 1 + number),
+                    moved_at: Default::default(),
                     observation,
                 }),
             });
@@ -128,14 +129,14 @@ enum Sort {
 }
 
 #[derive(Clone, Debug)]
-enum Arrival {
+pub(super) enum Arrival {
     Event(Event),
     /// One that counts: neither stale nor suspect.
     Answer(Answer),
 }
 
 /// The highest version that Relay knew of at a moment.
-fn known_before(arrivals: &[Arrival], moment: Moment) -> Option<i64> {
+pub(super) fn known_before(arrivals: &[Arrival], moment: Moment) -> Option<i64> {
     let known = |arrival: &Arrival| match arrival {
         Arrival::Event(event) if event.known_at() < moment => Some(event.version),
         _ => None,
@@ -143,7 +144,7 @@ fn known_before(arrivals: &[Arrival], moment: Moment) -> Option<i64> {
     arrivals.iter().filter_map(known).max()
 }
 
-fn merged(kind: Kind, arrivals: &[Arrival]) -> Resource {
+pub(super) fn merged(kind: Kind, arrivals: &[Arrival]) -> Resource {
     let mut projection = Projection::new(kind, START);
     for (index, arrival) in arrivals.iter().enumerate() {
         match arrival {
@@ -162,7 +163,7 @@ fn merged(kind: Kind, arrivals: &[Arrival]) -> Resource {
 type Ranked<'a> = (Option<i64>, Moment, &'a str, &'a Observation);
 
 /// Highest first, worked out from all of them at once, as the merge never does.
-fn ranked(arrivals: &[Arrival]) -> Vec<Ranked<'_>> {
+pub(super) fn ranked(arrivals: &[Arrival]) -> Vec<Ranked<'_>> {
     let mut all: Vec<Ranked> = arrivals
         .iter()
         .map(|arrival| match arrival {
@@ -176,6 +177,7 @@ fn ranked(arrivals: &[Arrival]) -> Vec<Ranked<'_>> {
                 version,
                 began_at,
                 observation,
+                ..
             }) => (
                 version.or(known_before(arrivals, *began_at)),
                 *began_at,
@@ -191,7 +193,7 @@ fn ranked(arrivals: &[Arrival]) -> Vec<Ranked<'_>> {
 }
 
 /// A kind, its events and answers, and the same shuffled with repeats.
-fn streams() -> impl Strategy<Value = (Kind, Vec<Arrival>, Vec<Arrival>)> {
+pub(super) fn streams() -> impl Strategy<Value = (Kind, Vec<Arrival>, Vec<Arrival>)> {
     select(Kind::VARIANTS)
         .prop_flat_map(|kind| (Just(kind), arrivals_of(kind), 0..9_usize))
         .prop_flat_map(|(kind, arrivals, repeats)| {

@@ -47,6 +47,20 @@ pub fn paying(id: &str, reference: &str, version: i64, amount: &str) -> Value {
     payment(id, version, "funded").with_data(json!({ "reference": reference, "confirmedAmount": amount, "token": "USDC", "network": "base" }))
 }
 
+/// A payment in USDC at a time of 2026, such as `09-30T22:30`.
+pub fn dated(id: &str, version: i64, stage: &str, at: &str) -> Value {
+    payment(id, version, stage).with(json!({ "occurredAt": format!("2026-{at}:00Z"), "data": { "token": "USDC", "network": "base" } }))
+}
+
+/// 40 late on the last day of September; in October 60 more, and 99 settled.
+pub fn over_two_months(id: &str) -> [Value; 3] {
+    [
+        dated(id, 1, "partial", "09-30T22:30"),
+        dated(id, 2, "funded", "10-01T09:00"),
+        dated(id, 3, "settled", "10-02T09:00"),
+    ]
+}
+
 /// Whole lives of payments, shuffled, with a fifth of the events repeated.
 pub fn stream(prefix: &str, payments: usize, seed: u64) -> Vec<Value> {
     let life = |number| {

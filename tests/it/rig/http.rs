@@ -55,6 +55,17 @@ impl Message {
                 .map_or(0, |length| length.parse().unwrap())
         ];
         reader.read_exact(&mut body)?;
+        while headers.contains_key("transfer-encoding") {
+            let mut size = String::new();
+            reader.read_line(&mut size)?;
+            let size = usize::from_str_radix(size.trim(), 16).map_err(io::Error::other)?;
+            let mut chunk = vec![0; size + 2];
+            reader.read_exact(&mut chunk)?;
+            body.extend(&chunk[..size]);
+            if size == 0 {
+                break;
+            }
+        }
         Ok(Self {
             target,
             headers,

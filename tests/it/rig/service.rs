@@ -264,6 +264,25 @@ impl Service {
         pluck(self.status()["problems"].as_array().unwrap(), "name")
     }
 
+    /// Each row of the books, as its token and its figures from opening to closing.
+    #[track_caller]
+    pub fn books(&self, period: &str) -> Vec<String> {
+        let columns = [
+            "token", "opening", "received", "reversed", "settled", "fees", "withheld", "closing",
+        ];
+        let line = |row: &Value| {
+            columns
+                .map(|name| row[name].as_str().unwrap_or("-"))
+                .join(" ")
+        };
+        self.get(&format!("/v1/books?{period}"))["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
+    }
+
     pub fn payment(&self, id: &str) -> Value {
         self.get(&format!("/v1/payments/{id}"))
     }

@@ -14,6 +14,7 @@ use crate::ledger::unit::{Mode, Overtaken, UnitOfWork};
 use crate::ledger::work::{self, Priority, Queue, Slot};
 use crate::ledger::{Outage, head};
 use crate::projection::Key;
+use crate::projection::books::Observed;
 use crate::relay::reading::Reading;
 use crate::store::{Conn, queue};
 
@@ -191,7 +192,10 @@ impl Batch {
                 let record = &mut entry.record;
                 let before = Before::of(&record.projection.evidence);
                 match &reading.event {
-                    Ok(event) => record.projection.apply(event, unit.now),
+                    Ok(event) => {
+                        record.projection.apply(event, unit.now);
+                        entry.unbooked.observed.push(Observed::of_event(event));
+                    }
                     Err(_) => record.projection.hold(stored.received_at, unit.now),
                 }
                 record.listed = true;

@@ -1,0 +1,158 @@
+//! The rule: an observation moves money by how much it changes the amounts that count.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bigdecimal::{BigDecimal, Signed, Zero};
+use serde::{Deserialize, Serialize};
+
+use super::{Movement, Movements};
+use crate::projection::rank::Rank;
+use crate::projection::{Amount, Answer, EntryType, Event, FactName, FactState, Kind, Observation};
+use crate::time::Moment;
+
+/// All that the books need of an observation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Line {
+    #[serde(flatten)]
+    pub rank: Rank,
+    /// It is an answer without a version, which ranks with the events that Relay knew of when its GET began.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub floats: bool,
+    /// Zero in a state that does not count, and `None` where it counts and has no amount.
+    pub amounts: BTreeMap<FactName, Option<Amount>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    moved_at: BTreeMap<FactName, Moment>,
+}
+
+/// An observation that has been merged, and is yet to be booked.
+#[derive(Clone, Debug)]
+pub(crate) struct Observed {
+    pub(super) line: Line,
+    /// For an event: since when Relay knew of it.
+    pub(super) known_at: Option<Moment>,
+}
+
+impl Observed {
+    pub fn of_event(event: &Event) -> Self {
+        Self {
+            line: Line {
+                rank: Rank::of_event(event),
+                floats: false,
+                amounts: amounts(&event.observation),
+                moved_at: BTreeMap::new(),
+            },
+            known_at: Some(event.known_at()),
+        }
+    }
+
+    pub fn of_answer(answer: &Answer, known_version: Option<i64>) -> Self {
+        Self {
+            line: Line {
+                rank: Rank::of_answer(answer, known_version),
+                floats: answer.version.is_none(),
+                amounts: amounts(&answer.observation),
+                moved_at: answer.moved_at.clone(),
+            },
+            known_at: None,
+        }
+    }
+
+    /// An event's version, and since when Relay knew of it. It lifts the floating answers that were begun later.
+    pub fn lift(&self) -> Option<(i64, Moment)> {
+        self.line.rank.version.zip(self.known_at)
+    }
+}
+
+fn amounts(observation: &Observation) -> BTreeMap<FactName, Option<Amount>> {
+    let counted = observation.facts.iter().filter_map(|(&name, said)| {
+        let counts = match name {
+            FactName::Funding => matches!(
+                said.state,
+                FactState::Partial | FactState::Received | FactState::Funded
+            ),
+            FactName::Settlement | FactName::Fee => said.state == FactState::Settled,
+            FactName::Transfer => return None,
+        };
+        Some((
+            name,
+            if counts {
+                said.amount.clone()
+            } else {
+                Some(Amount::of_sum("0"))
+            },
+        ))
+    });
+    counted.collect()
+}
+
+/// Where a resource's money stands after some of its lines.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Balance {
+    funding: BigDecimal,
+    settled: BigDecimal,
+    fees: BigDecimal,
+    withheld: BigDecimal,
+    /// The facts that count, and whose amount no line has given.
+    unknown: BTreeSet<FactName>,
+}
+
+impl Balance {
+    /// Takes the next line in rank order, and adds what it moves to `moved`.
+    pub fn advance(&mut self, kind: Kind, line: &Line, moved: &mut Movements) {
+        let mut post = |entry_type, occurred_at, amount: BigDecimal| {
+            if !amount.is_zero() {
+                let source = line.rank.source().to_owned();
+                *moved
+                    .entry(Movement {
+                        occurred_at,
+                        source,
+                        entry_type,
+                    })
+                    .or_default() += amount;
+            }
+        };
+        // Funding comes first, so what is withheld is worked out from the same line's funding.
+        for (&name, amount) in &line.amounts {
+            let held = match name {
+                FactName::Funding => &mut self.funding,
+                FactName::Settlement => &mut self.settled,
+                FactName::Fee | FactName::Transfer => &mut self.fees,
+            };
+            // An amount that is left out is no less than the one before.
+            let Some(amount) = amount.as_ref().map(Amount::value) else {
+                if held.is_zero() && self.unknown.insert(name) {
+                    post(EntryType::UnknownAmount, line.rank.at(), 1.into());
+                }
+                continue;
+            };
+            if self.unknown.remove(&name) {
+                post(EntryType::UnknownAmount, line.rank.at(), (-1).into());
+            }
+            let change = &amount - &*held;
+            *held = amount;
+            // An answer's time field tells when money moved, and not when it was taken back.
+            let told = line.moved_at.get(&name).filter(|_| change.is_positive());
+            let at = told.map_or(line.rank.at(), |told| line.rank.at().min(*told));
+            match name {
+                _ if change.is_zero() => {}
+                FactName::Funding if change.is_positive() => post(EntryType::Received, at, change),
+                FactName::Funding => post(EntryType::Reversed, at, -change),
+                FactName::Settlement => {
+                    post(EntryType::Settled, at, change);
+                    let kept = self.kept(kind);
+                    post(EntryType::Withheld, at, &kept - &self.withheld);
+                    self.withheld = kept;
+                }
+                FactName::Fee | FactName::Transfer => post(EntryType::Fees, at, change),
+            }
+        }
+    }
+
+    fn kept(&self, kind: Kind) -> BigDecimal {
+        if kind == Kind::Payment && self.settled.is_positive() && self.funding > self.settled {
+            &self.funding - &self.settled
+        } else {
+            BigDecimal::zero()
+        }
+    }
+}
