@@ -86,12 +86,13 @@ impl DaysArgs {
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let (ledger, settings) = context.ledger().await?;
     let (period, zone) = args.period.period(settings.zone)?;
-    // No service may be running to do it.
-    while ledger.status(&[], false, 0).await?.outdated > 0 {
-        output::note("finishing the upgrade, which writes the entries");
-        while ledger.resources().upgrade_some().await? {}
-    }
+    finish_upgrade(&ledger).await?;
     match args.action {
+        Some(Action::Entries { .. }) if args.format.json => {
+            return Err(bad_input(
+                "entries are printed as CSV or as a journal; GET /v1/books/entries gives JSON",
+            ));
+        }
         Some(Action::Entries {
             format: EntryFormat::Hledger,
         }) if args.excel.excel => return Err(bad_input("--excel is for CSV")),
@@ -140,6 +141,15 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         }
     }
     Ok(Verdict::Done)
+}
+
+/// No service may be running to do it.
+pub(super) async fn finish_upgrade(ledger: &Ledger) -> Result<()> {
+    if ledger.status(&[], false, 0).await?.outdated > 0 {
+        output::note("finishing the upgrade, which writes the entries");
+        while ledger.resources().upgrade_some().await? {}
+    }
+    Ok(())
 }
 
 /// What is booked meanwhile is left out, so that the entries add up to the figures of one moment.

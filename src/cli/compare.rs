@@ -1,19 +1,20 @@
 //! `compare`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::books::DaysArgs;
+use super::books::{DaysArgs, finish_upgrade};
 use super::output::{self, Format, or_dash};
 use super::setup::{bad_input, kind};
 use super::{Context, Verdict, reconcile};
+use crate::json::excerpt;
 use crate::ledger::comparison::{Comparison, Stated};
-use crate::projection::{FactName, Key, Kind};
+use crate::projection::{FactName, Key, Kind, is_hexadecimal};
 use crate::table::Table;
-use crate::table::figures::DecimalMark;
+use crate::table::figures::{DecimalMark, without_token};
 
 /// Hold a table from Relay's dashboard, or a wallet's statement, against the ledger
 #[derive(clap::Args)]
@@ -51,6 +52,9 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let statement = read(&args)?;
     let (ledger, settings) = context.ledger().await?;
     let (period, _) = args.period.period(settings.zone)?;
+    if period.from.or(period.to).is_some() {
+        finish_upgrade(&ledger).await?;
+    }
     let comparison = ledger
         .compare(args.kind, args.fact, period, &statement)
         .await?;
@@ -58,6 +62,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         missing_here,
         missing_there,
         different,
+        booked_elsewhere,
     } = &comparison;
     let groups = [
         ("missing here", missing_here),
@@ -86,6 +91,18 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             })
         });
         output::table(&["finding", "id", "ledger", "table", "line"], rows)?;
+    }
+    if !booked_elsewhere.is_empty() {
+        let some: Vec<String> = booked_elsewhere
+            .iter()
+            .take(10)
+            .map(|id| excerpt(id))
+            .collect();
+        output::note(format!(
+            "note: the books have the money of {} of these, or a part of it, in another period: {}",
+            booked_elsewhere.len(),
+            some.join(", ")
+        ));
     }
     if args.fetch {
         let ids = missing_here
@@ -124,9 +141,22 @@ fn read(
         .map_err(|problem| bad_input(format!("{}, {problem}", file.display())))?;
     table.remark(file).into_iter().for_each(output::note);
     let mut statement = BTreeMap::<_, Stated>::new();
+    let mut spellings = HashMap::new();
     for (row, figure) in table.rows.into_iter().zip(amounts) {
-        let stated = statement.entry(row.id).or_default();
+        let is_hash = row.id.starts_with("0x") && is_hexadecimal(&row.id);
+        let id = if is_hash {
+            spellings
+                .entry(row.id.to_ascii_lowercase())
+                .or_insert(row.id)
+                .clone()
+        } else {
+            row.id
+        };
+        let stated = statement.entry(id).or_default();
         stated.lines.push(row.line);
+        stated
+            .tokens
+            .extend(without_token(&row.other).1.map(str::to_owned));
         if amount.is_some() {
             *stated.amount.get_or_insert_default() += figure;
         }

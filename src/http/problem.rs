@@ -135,9 +135,12 @@ impl From<OrderError> for Problem {
         match error {
             BadReference => Self::bad_request(error),
             Unknown(_) => Self::not_found(error),
-            PriceFixed | Shipped | ListedElsewhere { .. } | NotShowing(_) | Changed => {
-                Self::conflict(error)
-            }
+            PriceFixed
+            | Shipped
+            | NeedsPayment(_)
+            | ListedElsewhere { .. }
+            | NotShowing(_)
+            | Changed => Self::conflict(error),
             Store(error) => error.into(),
         }
     }

@@ -7,9 +7,9 @@ use bigdecimal::{BigDecimal, Zero};
 use serde::Serialize;
 
 use super::resources::{self, Filter, Record};
-use super::{Ledger, PageRequest};
-use crate::projection::{FactName, Key, Kind, Label, is_hexadecimal};
-use crate::time::{Moment, Period};
+use super::{Ledger, PageRequest, books};
+use crate::projection::{EntryType, FactName, Key, Kind, Label, is_hexadecimal};
+use crate::time::Period;
 
 /// The rows of a statement that share an id.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(crate) struct Stated {
     pub lines: Vec<u64>,
     /// Their sum, if the statement has amounts.
     pub amount: Option<BigDecimal>,
+    /// As written beside the amounts.
+    pub tokens: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -27,9 +29,12 @@ pub(crate) struct Comparison {
     /// With money in the period, and not in the statement.
     pub missing_there: Vec<Finding>,
     pub different: Vec<Finding>,
+    /// The ids that agree, and whose money the books have at least partly in another period.
+    #[serde(skip)]
+    pub booked_elsewhere: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Finding {
     pub id: String,
     pub lines: Vec<u64>,
@@ -41,31 +46,59 @@ pub(crate) struct Finding {
     pub to_fetch: Vec<String>,
 }
 
+/// What the ledger has of one resource.
 struct Money {
-    /// `None` if it counts and Relay gave no amount.
-    amount: Option<BigDecimal>,
-    since: Option<Moment>,
+    id: String,
+    token: Option<String>,
+    /// As it stands. `None` if it counts and Relay gave no amount.
+    now: Option<BigDecimal>,
+    /// What of it moved in the period.
+    moved: Option<BigDecimal>,
+    goes_out: bool,
 }
 
-/// Without a `fact`, what came in, or for a withdrawal what went out.
-fn money(record: &Record, fact: Option<FactName>) -> Money {
-    let evidence = &record.projection.evidence;
-    let is_withdrawal =
-        record.key.kind == Kind::WalletTransaction && evidence.state(FactName::Funding).is_none();
-    let name = fact.unwrap_or(if is_withdrawal {
-        FactName::Settlement
-    } else {
-        FactName::Funding
-    });
-    match evidence.state(name).filter(|state| state.has_money()) {
-        Some(_) => Money {
-            amount: evidence.amount(name).map(|amount| amount.value()),
-            since: evidence.since(name),
-        },
-        None => Money {
-            amount: Some(BigDecimal::zero()),
-            since: None,
-        },
+struct Scope {
+    /// Without it, what came in, or for a withdrawal what went out.
+    fact: Option<FactName>,
+    period: Period,
+    /// By resource. `None` if the period is all time.
+    moved: Option<HashMap<i64, BigDecimal>>,
+}
+
+impl Scope {
+    fn money(&self, record: &Record) -> Money {
+        let evidence = &record.projection.evidence;
+        let is_withdrawal = record.key.kind == Kind::WalletTransaction
+            && evidence.state(FactName::Funding).is_none();
+        let name = self.fact.unwrap_or(if is_withdrawal {
+            FactName::Settlement
+        } else {
+            FactName::Funding
+        });
+        let counts = evidence.state(name).is_some_and(|state| state.has_money());
+        let now = if counts {
+            evidence.amount(name).map(|amount| amount.value())
+        } else {
+            Some(BigDecimal::zero())
+        };
+        let moved = match &self.moved {
+            _ if now.is_none()
+                && evidence
+                    .since(name)
+                    .is_some_and(|since| self.period.contains(since)) =>
+            {
+                None
+            }
+            Some(moved) => Some(moved.get(&record.seq).cloned().unwrap_or_default()),
+            None => now.clone(),
+        };
+        Money {
+            id: record.key.id.clone(),
+            token: evidence.label(Label::Token).map(str::to_owned),
+            now,
+            moved,
+            goes_out: name != FactName::Funding,
+        }
     }
 }
 
@@ -83,7 +116,24 @@ impl Ledger {
         period: Period,
         statement: &BTreeMap<String, Stated>,
     ) -> Result<Comparison> {
-        let mut matched: HashMap<&str, Vec<(String, Money)>> = HashMap::new();
+        let types: &[EntryType] = match (fact, kind) {
+            (None, Kind::WalletTransaction) => {
+                &[EntryType::Received, EntryType::Reversed, EntryType::Settled]
+            }
+            (None | Some(FactName::Funding), _) => &[EntryType::Received, EntryType::Reversed],
+            (Some(FactName::Settlement), _) => &[EntryType::Settled],
+            (Some(_), _) => &[EntryType::Fees],
+        };
+        let mut scope = Scope {
+            fact,
+            period,
+            moved: None,
+        };
+        if period.from.or(period.to).is_some() {
+            scope.moved =
+                Some(books::sql::moved(&mut self.store.read().await?, kind, types, period).await?);
+        }
+        let mut matched: HashMap<&str, Vec<Money>> = HashMap::new();
         for ids in statement.keys().collect::<Vec<_>>().chunks(500) {
             let keys: Vec<Key> = ids
                 .iter()
@@ -100,7 +150,7 @@ impl Ledger {
                     .get_key_value(&record.key.id)
                     .filter(|_| !record.projection.evidence.is_empty())
                 {
-                    matched.insert(id, vec![(id.clone(), money(&record, fact))]);
+                    matched.insert(id, vec![scope.money(&record)]);
                 }
             }
         }
@@ -124,10 +174,8 @@ impl Ledger {
                 .iter()
                 .filter(|record| !statement.contains_key(&record.key.id))
             {
-                let (id, money) = (record.key.id.clone(), money(record, fact));
-                if !money.since.is_some_and(|since| period.contains(since))
-                    || money.amount.as_ref().is_some_and(Zero::is_zero)
-                {
+                let money = scope.money(record);
+                if money.moved.as_ref().is_some_and(Zero::is_zero) {
                     continue;
                 }
                 let by_hash = record
@@ -139,48 +187,79 @@ impl Ledger {
                             .get(&hash.to_lowercase())
                             .filter(|stated| is_hexadecimal(hash) || **stated == hash)
                     });
-                match unmatched.get(&id.to_lowercase()).or(by_hash) {
-                    Some(stated) => matched.entry(stated).or_default().push((id, money)),
+                match unmatched.get(&money.id.to_lowercase()).or(by_hash) {
+                    Some(stated) => matched.entry(stated).or_default().push(money),
                     None => comparison.missing_there.push(Finding {
-                        id,
-                        lines: Vec::new(),
-                        here: plain(money.amount.as_ref()),
-                        there: None,
-                        to_fetch: Vec::new(),
+                        here: plain(money.moved.as_ref()),
+                        id: money.id,
+                        ..Finding::default()
                     }),
                 }
             }
         }
-
-        for (id, Stated { lines, amount }) in statement {
-            let mut finding = Finding {
-                id: id.clone(),
-                lines: lines.clone(),
-                here: None,
-                there: plain(amount.as_ref()),
-                to_fetch: vec![id.clone()],
-            };
-            let Some(ours) = matched.remove(id.as_str()) else {
-                comparison.missing_here.push(finding);
-                continue;
-            };
-            let here: Option<BigDecimal> = ours.iter().map(|(_, money)| money.amount.clone()).sum();
-            let goes_out = kind == Kind::WalletTransaction
-                || fact.is_some_and(|fact| fact != FactName::Funding);
-            // A statement may show what went out as negative.
-            if amount.as_ref().is_some_and(|there| {
-                here != Some(if goes_out { there.abs() } else { there.clone() })
-            }) {
-                (finding.here, finding.to_fetch) = (
-                    plain(here.as_ref()),
-                    ours.into_iter().map(|(id, _)| id).collect(),
-                );
-                comparison.different.push(finding);
-            }
-        }
-        for findings in [&mut comparison.missing_here, &mut comparison.different] {
-            findings.sort_by_key(|finding| finding.lines.first().copied());
+        let mut rows: Vec<_> = statement.iter().collect();
+        rows.sort_by_key(|(_, stated)| stated.lines.first());
+        for (id, stated) in rows {
+            comparison.judge(id, stated, matched.remove(id.as_str()));
         }
         Ok(comparison)
+    }
+}
+
+impl Comparison {
+    /// A dashboard shows an amount as it stands, and a statement what moved in its period. Either agrees.
+    fn judge(
+        &mut self,
+        id: &str,
+        Stated {
+            lines,
+            amount,
+            tokens,
+        }: &Stated,
+        ours: Option<Vec<Money>>,
+    ) {
+        let mut finding = Finding {
+            id: id.to_owned(),
+            lines: lines.clone(),
+            here: None,
+            there: plain(amount.as_ref()),
+            to_fetch: vec![id.to_owned()],
+        };
+        let Some(ours) = ours else {
+            return self.missing_here.push(finding);
+        };
+        let now: Option<BigDecimal> = ours.iter().map(|money| money.now.clone()).sum();
+        let moved: Option<BigDecimal> = ours.iter().map(|money| money.moved.clone()).sum();
+        // A statement may show what went out as negative.
+        let there = amount.as_ref().map(|there| {
+            if ours.iter().all(|money| money.goes_out) {
+                there.abs()
+            } else {
+                there.clone()
+            }
+        });
+        let mut known = ours.iter().filter_map(|money| money.token.as_ref());
+        let other_token = known.find_map(|ours| {
+            Some((
+                ours,
+                tokens
+                    .iter()
+                    .find(|theirs| !theirs.eq_ignore_ascii_case(ours))?,
+            ))
+        });
+        let is_as_moved = there.is_some()
+            && there == moved
+            && moved.as_ref().is_some_and(|moved| !moved.is_zero());
+        if other_token.is_some() || there.is_some() && there != now && !is_as_moved {
+            finding.here = plain(now.as_ref());
+            if let Some((ours, theirs)) = other_token {
+                finding.here = finding.here.map(|amount| format!("{amount} {ours}"));
+                finding.there = finding.there.map(|amount| format!("{amount} {theirs}"));
+            }
+            finding.to_fetch = ours.into_iter().map(|money| money.id).collect();
+            self.different.push(finding);
+        } else if !is_as_moved && moved != now {
+            self.booked_elsewhere.push(finding.id);
+        }
     }
 }

@@ -13,6 +13,19 @@ pub(crate) enum DecimalMark {
     Comma,
 }
 
+/// The figure, and the token's name before or after it. That must stand apart, or 5k would be 5.
+pub(crate) fn without_token(cell: &str) -> (&str, Option<&str>) {
+    let after = cell.rsplit_once(char::is_whitespace);
+    let before = cell
+        .split_once(char::is_whitespace)
+        .map(|(token, figure)| (figure, token));
+    let named = after
+        .into_iter()
+        .chain(before)
+        .find(|(_, token)| token.starts_with(char::is_alphabetic));
+    named.map_or((cell, None), |(figure, token)| (figure, Some(token)))
+}
+
 /// Its value if it is written with this mark.
 fn value(cell: &str, mark: DecimalMark) -> Option<BigDecimal> {
     let (decimal, grouping) = if mark == DecimalMark::Point {
@@ -20,16 +33,11 @@ fn value(cell: &str, mark: DecimalMark) -> Option<BigDecimal> {
     } else {
         (',', '.')
     };
-    let is_unit = |c: char| c.is_alphabetic() || c.is_whitespace() || "$€£".contains(c);
-    let (sign, rest) = cell
+    let figure = without_token(cell).0.replace(['$', '€', '£'], "");
+    let figure = figure.trim();
+    let (sign, figure) = figure
         .strip_prefix(['-', '−'])
-        .map_or(("", cell.trim_start_matches('+')), |rest| ("-", rest));
-    let figure = rest.trim_start_matches(|c: char| is_unit(c) && !c.is_alphabetic());
-    // A token's name must stand apart, or 5k would be 5.
-    let figure = figure
-        .rsplit_once(char::is_whitespace)
-        .filter(|(_, unit)| unit.chars().all(is_unit))
-        .map_or(figure, |(figure, _)| figure.trim_end());
+        .map_or(("", figure.trim_start_matches('+')), |rest| ("-", rest));
     let (whole, fraction) = figure
         .split_once(decimal)
         .map_or((figure, String::new()), |(whole, fraction)| {
@@ -121,6 +129,8 @@ mod tests {
             "1'234.5",
             "$1,234.50",
             "1.234,50 €",
+            "1234,5€",
+            "USDC.e 1234.5",
             "+1234,500",
             "1,2345E+03",
         ] {

@@ -13,6 +13,9 @@ use crate::text_file;
 /// A title may stand above the header, and the header is among so many rows.
 const HEADER_WITHIN: usize = 100;
 
+/// No text file has it. It is put after the last row, and so ends up in a cell only if a quote is never closed.
+const END: &str = "\0";
+
 pub(crate) struct Table {
     pub rows: Vec<Row>,
     /// The lines of the rows that have cells and no id, as a total has.
@@ -38,26 +41,30 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Cells> {
     // The reader's own count of lines is behind after an empty one, and after a carriage return.
     let (mut line, mut counted) = (1, 0);
     // Text in memory, with rows of any length, gives no error.
-    reader.into_records().flatten().map(move |record| {
-        let rest = text
-            .get(
+    reader
+        .into_records()
+        .flatten()
+        .filter(|record| !record.iter().eq([END]))
+        .map(move |record| {
+            let rest = text
+                .get(
+                    record
+                        .position()
+                        .map_or(0, |position| position.byte() as usize)..,
+                )
+                .unwrap_or_default();
+            let start = text.len() - rest.trim_start_matches(['\r', '\n']).len();
+            let passed = &text[counted..start];
+            line += (passed.matches(['\r', '\n']).count() - passed.matches("\r\n").count()) as u64;
+            counted = start;
+            (
+                line,
                 record
-                    .position()
-                    .map_or(0, |position| position.byte() as usize)..,
+                    .iter()
+                    .map(|cell| cell.trim().trim_matches('"').to_owned())
+                    .collect(),
             )
-            .unwrap_or_default();
-        let start = text.len() - rest.trim_start_matches(['\r', '\n']).len();
-        let passed = &text[counted..start];
-        line += (passed.matches(['\r', '\n']).count() - passed.matches("\r\n").count()) as u64;
-        counted = start;
-        (
-            line,
-            record
-                .iter()
-                .map(|cell| cell.trim().trim_matches('"').to_owned())
-                .collect(),
-        )
-    })
+        })
 }
 
 fn is_named(cell: &str, name: &str) -> bool {
@@ -88,7 +95,7 @@ fn header(text: &str, fits: impl Fn(&[String]) -> bool) -> Option<(u8, Cells)> {
 impl Table {
     /// Takes the column of ids, and perhaps one more, each by its name in any letter case.
     pub fn read(path: &Path, id_column: &str, other_column: Option<&str>) -> Result<Self> {
-        let (text, file) = (text_file::read(path)?, path.display());
+        let (text, file) = (format!("{}\n{END}", text_file::read(path)?), path.display());
         let found = header(&text, |cells| {
             cells.iter().any(|cell| is_named(cell, id_column))
         });
@@ -129,6 +136,17 @@ impl Table {
         for (line, cells) in rows(&text, separator)
             .filter(|(line, cells)| *line > header_line && width(cells) > 0 && *cells != names)
         {
+            let holds_rows = |cell: &String| {
+                cell.lines()
+                    .skip(1)
+                    .any(|rest| rest.split(char::from(separator)).count() >= names.len().max(3))
+            };
+            ensure!(
+                !cells
+                    .iter()
+                    .any(|cell| cell.contains(END) || holds_rows(cell)),
+                "{file}, line {line}: a cell holds the rows after it; a quote is left open"
+            );
             ensure!(
                 width(cells.get(names.len()..).unwrap_or_default()) == 0,
                 "{file}, line {line}: it has more cells than the header; a cell with a \"{}\" in it needs quotes",
@@ -136,22 +154,19 @@ impl Table {
             );
             let cell = |place: usize| cells.get(place).cloned().unwrap_or_default();
             let (id, other) = (cell(id_place), other_place.map(cell).unwrap_or_default());
-            if id.is_empty() {
+            if ["", "total", "totals", "grand total", "subtotal", "sum"]
+                .iter()
+                .any(|word| is_named(id.trim_end_matches(':'), word))
+            {
                 table.without_id.push(line);
                 continue;
             }
             ensure!(
                 Key::is_usable(&id),
-                "{file}, line {line}: \"{}\" is no id; is a quote left open?",
+                "{file}, line {line}: \"{}\" is no id",
                 excerpt(&id)
             );
-            ensure!(
-                !cells.iter().any(|cell| cell
-                    .lines()
-                    .skip(1)
-                    .any(|rest| rest.split(char::from(separator)).count() >= names.len().max(3))),
-                "{file}, line {line}: a cell holds the rows after it; a quote is left open"
-            );
+
             table.rows.push(Row { line, id, other });
         }
         Ok(table)

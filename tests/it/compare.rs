@@ -101,6 +101,10 @@ fn what_is_unclear_in_a_table_is_named_with_its_line() {
             "Payment ID,Amount,Note\nsame,1,\"5 inch\nOther,2,x\n",
             "line 2: a cell holds the rows after it",
         ),
+        (
+            "Payment ID,Amount\nsame,\"1\nOther,2",
+            "line 2: a cell holds the rows after it",
+        ),
         ("\n\n", "it is empty"),
     ] {
         assert_has(&compare(&service, content, &[]).exits(2), cause);
@@ -169,4 +173,39 @@ fn a_wallets_statement_is_matched_by_hash_and_may_show_what_was_settled() {
         "--json",
     ]);
     assert_eq!(ids(&ran), json!([[], [], ["0xcd"]]));
+}
+
+#[test]
+fn a_month_is_compared_by_what_moved_in_it() {
+    let service = Service::new(Db::Sqlite).started();
+    service.deliver(&[
+        dated("topped-up", 1, "partial", "09-10T00:00"),
+        dated("topped-up", 2, "funded", "10-10T00:00"),
+        dated("refunded", 1, "funded", "09-10T00:00"),
+        dated("refunded", 2, "created", "10-10T00:00"),
+    ]);
+    let september = |rows: &str| {
+        compare(
+            &service,
+            format!("Payment ID,Amount\n{rows}"),
+            &["--json", "--month", "2026-09"],
+        )
+    };
+    assert_eq!(
+        ids(&september("Total,0"))[1],
+        json!(["topped-up", "refunded"])
+    );
+    assert!(
+        !september("topped-up,40\nrefunded,100\nTotal:,140")
+            .exits(0)
+            .contains("another period")
+    );
+    assert_has(
+        &september("topped-up,100 usdc\nrefunded,100").exits(0),
+        "in another period: topped-up",
+    );
+    assert_eq!(
+        ids(&september("topped-up,40 EUR\nrefunded,-100"))[2],
+        json!(["topped-up", "refunded"])
+    );
 }

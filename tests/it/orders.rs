@@ -140,6 +140,29 @@ fn a_payment_belongs_to_one_order(db: Db) {
         (409, 404)
     );
     assert_has(&refused.text(), r#"\"b\" lists the payment \"P\""#);
+    assert_eq!(
+        service.put_order("b", json!({ "amount": "140" })).status(),
+        409
+    );
+    service.deliver(&[
+        paying("first", "d", 1, "100"),
+        paying("second", "d", 1, "100"),
+    ]);
+    let listing = |order, payments: Value| {
+        service
+            .put_order(order, json!({ "payments": payments }))
+            .status()
+    };
+    assert_eq!(
+        [
+            listing("d", json!([])),
+            listing("e", json!(["second"])),
+            listing("f", json!(["first"]))
+        ],
+        [201, 201, 409],
+        "only what is not needed can move"
+    );
+    service.deliver(&[payment("bare", 2, "partial")]);
     service.place("b", json!({ "amount": "140" }));
     assert_eq!(
         ["a", "b"].map(|order| service.verdict(order)),

@@ -1,6 +1,6 @@
 //! The `entries` and `book_segments` tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result};
 use bigdecimal::BigDecimal;
@@ -184,6 +184,36 @@ pub(in crate::ledger) async fn each_amount(
                 },
                 Turnover::of(entry_type.parse()?, amount_of(seq, &amount)?),
             );
+        }
+    }
+}
+
+/// For each resource of a kind, the net of these types of entry that occurred in a period, late ones too.
+pub(in crate::ledger) async fn moved(
+    conn: &mut Conn,
+    kind: Kind,
+    types: &[EntryType],
+    period: Period,
+) -> Result<HashMap<i64, BigDecimal>> {
+    let sql = "SELECT seq, at, occurred_at, resource, kind, type, amount FROM entries WHERE (at, seq) > ($1, $2) ORDER BY at, seq LIMIT 2000";
+    let (mut moved, mut after) = (HashMap::<_, BigDecimal>::new(), (period.bounds().0, 0));
+    loop {
+        let rows: Vec<(i64, Moment, Moment, i64, String, String, String)> =
+            conn.all(sql, values![after.0, after.1]).await?;
+        if rows.is_empty() {
+            return Ok(moved);
+        }
+        for (seq, at, occurred_at, resource, of, entry_type, amount) in rows {
+            after = (at, seq);
+            let entry_type = entry_type.parse()?;
+            if of == kind.as_str() && types.contains(&entry_type) && period.contains(occurred_at) {
+                let amount = amount_of(seq, &amount)?;
+                *moved.entry(resource).or_default() += if entry_type == EntryType::Reversed {
+                    -amount
+                } else {
+                    amount
+                };
+            }
         }
     }
 }

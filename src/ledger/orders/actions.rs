@@ -7,7 +7,7 @@ use super::{OrderError, OrderRecord, Orders, sql};
 use crate::ledger::resources::{Entry, Remark, journal};
 use crate::ledger::unit::{Mode, UnitOfWork};
 use crate::projection::order::{AlreadySignalled, Payment, Standing, Terms};
-use crate::projection::{Key, Order, OrderAttention};
+use crate::projection::{Key, Order, OrderAttention, OrderState};
 use crate::time::{Moment, Timestamp};
 
 type Outcome<T> = Result<T, OrderError>;
@@ -196,9 +196,19 @@ impl UnitOfWork<'_> {
         };
         let seq = entry.record.seq;
         self.save_alone(&mut listed).await?;
-        let reviewed = self.review_orders(&listed, vec![entry]).await?.remove(&seq);
+        let mut reviewed = self.review_orders(&listed, vec![entry]).await?;
+        // Or the same money could ship two orders.
+        let is_paid = |record: &OrderRecord| record.order().state == OrderState::Paid;
+        if let Some(undone) = reviewed
+            .values()
+            .find(|entry| entry.stored.as_ref().is_some_and(is_paid) && !is_paid(&entry.record))
+        {
+            self.abandon().await?;
+            return Err(OrderError::NeedsPayment(undone.record.reference.clone()));
+        }
         self.commit().await?;
         Ok(reviewed
+            .remove(&seq)
             .context("an order was lost in its review")?
             .record
             .order())

@@ -1,6 +1,7 @@
 //! What the tests are built from.
 
 mod cluster;
+mod delivery;
 mod events;
 mod http;
 mod orders;
@@ -13,6 +14,7 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 pub use cluster::*;
+pub use delivery::*;
 pub use events::*;
 pub use http::*;
 pub use process::*;
