@@ -38,6 +38,7 @@ mod projection;
 mod relay;
 mod store;
 
+mod doctor;
 mod ledger;
 mod settings;
 

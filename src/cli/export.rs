@@ -11,7 +11,7 @@ use super::setup::{bad_input, kind};
 use super::{Context, Verdict, output, show};
 use crate::export::csv::{self, Rows};
 use crate::export::scenario::{self, Selection};
-use crate::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED, ORDERS};
+use crate::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED, ORDERS, PROFILE};
 use crate::ledger::orders::OrderError;
 use crate::projection::Kind;
 
@@ -139,6 +139,7 @@ async fn write_scenario(
     )
     .await?;
     write_json(&folder.join(EXPECTED), &exported.expected)?;
+    fs::write(folder.join(PROFILE), &exported.profile)?;
     if !exported.orders.is_empty() {
         write_json(&folder.join(ORDERS), &exported.orders)?;
     }

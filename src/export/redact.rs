@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use crate::json::Json;
 use crate::projection::Key;
+use crate::relay::path::{Path, Step};
 use crate::relay::profile::{Field, Profile};
 use crate::relay::signature::hmac_sha256;
 
@@ -13,38 +14,81 @@ pub(super) struct Redactor {
     /// Random, so that nobody can test a guess against a stand-in.
     key: [u8; 32],
     /// Paths in `data` whose values the facts need.
-    kept: HashSet<String>,
+    kept: Vec<Vec<Step>>,
+    /// The same in an answer, and its version.
+    kept_in_answers: Vec<Vec<Step>>,
     /// Every step of a path in the profile.
     known_names: HashSet<String>,
     /// Sorted. Ids break ties between events, so their stand-ins keep their order.
     event_ids: Vec<String>,
-    answer_wrapper: String,
-    answer_version: String,
 }
 
 impl Redactor {
     pub fn new(profile: &Profile, mut event_ids: Vec<String>) -> anyhow::Result<Self> {
         event_ids.sort_unstable();
         let fields = || profile.kinds().flat_map(|(_, spellings)| &spellings.fields);
-        let ids: HashSet<&String> = profile
-            .kinds()
-            .flat_map(|(_, spellings)| &spellings.id.0)
-            .collect();
         let harmless = fields().filter(|(field, _)| {
             !matches!(field, Field::Reference | Field::WalletId | Field::TxHash)
         });
-        let paths = fields().map(|(_, path)| path).chain(ids.iter().copied());
+        let kept: Vec<_> = harmless
+            .flat_map(|(_, lookup)| lookup.paths())
+            .map(|path| path.steps.clone())
+            .collect();
+        let [wrapper, version] =
+            [&profile.api.answer_wrapper, &profile.api.answer_version].map(|path| {
+                if path.is_empty() {
+                    Vec::new()
+                } else {
+                    Path::from(path.clone()).steps
+                }
+            });
+        let wrapped = kept
+            .iter()
+            .chain([&version])
+            .map(|steps| [&wrapper[..], steps].concat());
+        let ids = profile.kinds().flat_map(|(_, spellings)| &spellings.id.0);
+        let steps = fields()
+            .flat_map(|(_, lookup)| lookup.paths())
+            .chain(ids)
+            .flat_map(|path| &path.steps)
+            .chain(&wrapper)
+            .chain(&version);
         Ok(Self {
             key: crate::crypto::random_key()?,
-            kept: harmless.map(|(_, path)| path.clone()).collect(),
-            known_names: paths
-                .flat_map(|path| path.split('.'))
-                .map(str::to_owned)
+            kept_in_answers: wrapped
+                .chain([version.clone()])
+                .filter(|steps| !steps.is_empty())
+                .collect(),
+            kept,
+            known_names: steps
+                .filter_map(|step| {
+                    if let Step::Name(name) = step {
+                        Some(name.clone())
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
             event_ids,
-            answer_wrapper: profile.api.answer_wrapper.clone(),
-            answer_version: profile.api.answer_version.clone(),
         })
+    }
+
+    /// A GET path may name the merchant's account, and a replay needs none.
+    pub fn overrides(&self, overrides: &mut toml::Table) {
+        for kind in overrides
+            .iter_mut()
+            .filter_map(|(_, table)| table.as_table_mut())
+        {
+            kind.retain(|key, path| key != "get" || path.as_str() == Some(""));
+            for field in [Field::Reference, Field::WalletId] {
+                if let Some(toml::Value::String(label)) = kind
+                    .get_mut("fields")
+                    .and_then(|fields| fields.get_mut(field.to_string())?.get_mut("value"))
+                {
+                    *label = self.stand_in(label);
+                }
+            }
+        }
     }
 
     /// Part by part, so that an id that is joined from several fields still is.
@@ -77,8 +121,8 @@ impl Redactor {
                     Some(place) => Json::Text(format!("event-{place:08}").into()),
                     None => Json::Null,
                 },
-                "data" => self.value("", value),
-                _ => self.value(".", value),
+                "data" => self.value(self.kept.iter().map(Vec::as_slice).collect(), value),
+                _ => self.value(Vec::new(), value),
             };
             (self.name(name), value)
         });
@@ -86,41 +130,40 @@ impl Redactor {
     }
 
     pub fn answer<'a>(&self, answer: Json<'a>) -> Json<'a> {
-        self.value("", answer)
+        self.value(
+            self.kept_in_answers.iter().map(Vec::as_slice).collect(),
+            answer,
+        )
     }
 
-    fn value<'a>(&self, path: &str, value: Json<'a>) -> Json<'a> {
-        let path = if path == self.answer_wrapper {
-            ""
-        } else {
-            path
-        };
-        let below = |step: &str| {
-            if path.is_empty() {
-                step.to_owned()
-            } else {
-                format!("{path}.{step}")
-            }
+    /// `kept` holds what is left of each kept path that leads here.
+    fn value<'a>(&self, kept: Vec<&[Step]>, value: Json<'a>) -> Json<'a> {
+        let below = |leads_on: &dyn Fn(&Step) -> bool| {
+            let steps = kept.iter().filter_map(|steps| steps.split_first());
+            steps
+                .filter(|(step, _)| leads_on(step))
+                .map(|(_, rest)| rest)
+                .collect()
         };
         match value {
-            Json::Object(members) => Json::Object(
-                members
-                    .into_iter()
-                    .map(|(name, value)| {
-                        (self.name(name.clone()), self.value(&below(&name), value))
-                    })
-                    .collect(),
-            ),
-            Json::List(items) => Json::List(
-                items
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, item)| self.value(&below(&index.to_string()), item))
-                    .collect(),
-            ),
-            _ if !path.is_empty() && (self.kept.contains(path) || path == self.answer_version) => {
-                value
+            Json::Object(members) => {
+                let members = members.into_iter().map(|(name, value)| {
+                    let kept = below(&|step| matches!(step, Step::Name(own) if *own == name));
+                    (self.name(name), self.value(kept, value))
+                });
+                Json::Object(members.collect())
             }
+            Json::List(items) => {
+                let length = items.len();
+                let items = items.into_iter().enumerate().map(|(index, item)| {
+                    self.value(
+                        below(&|step| *step == Step::Every || step.index(length) == Some(index)),
+                        item,
+                    )
+                });
+                Json::List(items.collect())
+            }
+            _ if kept.iter().any(|steps| steps.is_empty()) => value,
             // What could not be an id must not become one.
             _ => value
                 .scalar()

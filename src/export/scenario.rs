@@ -28,6 +28,8 @@ pub(crate) struct Exported {
     pub orders: BTreeMap<String, ScenarioOrder>,
     pub api: Api,
     pub answers: Vec<RecordedAnswer>,
+    /// As TOML, the keys of the ledger's profile that differ from the built-in one.
+    pub profile: String,
     #[serde(skip)]
     pub events: usize,
     /// Bodies that are no JSON, and so have no place in an events file.
@@ -128,7 +130,16 @@ pub(crate) async fn export(
         }
         redactor = Some(Redactor::new(&profile, ids)?);
     }
-    let mut exported = Exported::default();
+    let mut overrides = ledger.profiles().overrides_in_force().await?;
+    if let Some(redactor) = &redactor {
+        redactor.overrides(&mut overrides);
+    }
+    let mut exported = Exported {
+        profile: format!(
+            "# The scenario is read with the built-in profile and these overrides, whatever RELAY_PROFILE says.\n{overrides}"
+        ),
+        ..Exported::default()
+    };
     for batch in selection.batches() {
         for event in ledger.events().load(&batch).await? {
             let line = match &redactor {

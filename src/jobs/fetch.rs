@@ -49,8 +49,8 @@ impl Fetcher {
         let mut next_start = self.next_start.lock().await;
         sleep_until(*next_start).await;
         let due = fetches.still_due(lease.subject).await?;
-        let Some((key, cause)) =
-            due.filter(|(key, _)| lease.outlasts(TIMEOUT) && !profile.of(key.kind).get.is_empty())
+        let Some((key, labels, cause)) =
+            due.filter(|(key, ..)| lease.outlasts(TIMEOUT) && !profile.of(key.kind).get.is_empty())
         else {
             drop(next_start);
             return fetches.reschedule(lease.subject).await;
@@ -59,7 +59,12 @@ impl Fetcher {
         drop(next_start);
         let began_at = self.ledger.clock.now();
         let fetched = fetches
-            .record(&key, cause, began_at, self.client.get(&profile, &key).await)
+            .record(
+                &key,
+                cause,
+                began_at,
+                self.client.get(&profile, &key, &labels).await,
+            )
             .await?;
         self.metrics.fetch(fetched.outcome, fetched.facts_revealed);
         Ok(())

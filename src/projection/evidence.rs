@@ -82,7 +82,12 @@ impl Evidence {
         for fact in self.facts.values_mut() {
             fact.lift(event.version, event.known_at());
         }
-        self.observe(&Rank::of_event(event), false, &event.observation);
+        self.observe(
+            &Rank::of_event(event),
+            false,
+            &event.observation,
+            &BTreeMap::new(),
+        );
     }
 
     /// `known_version` is the highest among the merged events that Relay knew of when the GET
@@ -116,7 +121,12 @@ impl Evidence {
     /// Merges an answer that is beyond suspicion.
     pub fn accept_answer(&mut self, answer: &Answer, known_version: Option<i64>) {
         let rank = Rank::of_answer(answer, known_version);
-        self.observe(&rank, answer.version.is_none(), &answer.observation);
+        self.observe(
+            &rank,
+            answer.version.is_none(),
+            &answer.observation,
+            &answer.moved_at,
+        );
         self.suspect = None;
         self.answered_version = self.answered_version.max(answer.version);
         self.answered_at = self.answered_at.max(Some(answer.began_at));
@@ -131,7 +141,13 @@ impl Evidence {
         self.held_at = self.held_at.max(Some(received_at));
     }
 
-    fn observe(&mut self, rank: &Rank, floats: bool, observation: &Observation) {
+    fn observe(
+        &mut self,
+        rank: &Rank,
+        floats: bool,
+        observation: &Observation,
+        moved_at: &BTreeMap<FactName, Moment>,
+    ) {
         let Observation {
             labels,
             data,
@@ -158,10 +174,13 @@ impl Evidence {
             outstanding: *outstanding,
         });
         for (name, statement) in facts {
-            self.facts
-                .entry(*name)
-                .or_default()
-                .observe(rank, floats, statement, observation);
+            self.facts.entry(*name).or_default().observe(
+                rank,
+                floats,
+                statement,
+                observation,
+                moved_at.get(name).copied(),
+            );
         }
         if *closed {
             self.closed = self.closed.max(rank.version.or(Some(0)));

@@ -38,6 +38,7 @@ impl FactEvidence {
         floats: bool,
         statement: &Statement,
         observation: &Observation,
+        moved_at: Option<Moment>,
     ) {
         let Statement { state, amount } = statement;
         let highest = if *state == FactState::Received {
@@ -51,10 +52,13 @@ impl FactEvidence {
             fingerprint: observation.fingerprint.clone(),
             outstanding: observation.outstanding,
         });
+        let at = moved_at
+            .filter(|_| state.money_moved())
+            .map_or(rank.at(), |told| told.min(rank.at()));
         self.since
             .entry(*state)
-            .and_modify(|since| *since = rank.at().min(*since))
-            .or_insert(rank.at());
+            .and_modify(|since| *since = at.min(*since))
+            .or_insert(at);
         if state.has_money() && *amount > self.most {
             self.most.clone_from(amount);
         }

@@ -2,22 +2,16 @@
 
 use std::time::Duration;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::header::HeaderValue;
 use reqwest::{StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::profile::Profile;
 use crate::outbound;
-use crate::projection::Key;
+use crate::projection::{Key, Labels};
 
 const MAX_ANSWER: usize = 1 << 20;
 const DEFAULT_PAUSE: Duration = Duration::from_secs(5);
-const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
 
 #[derive(Clone)]
 pub(crate) struct ApiAccess {
@@ -54,7 +48,16 @@ impl RelayClient {
     }
 
     /// The body of a 200 answer.
-    pub async fn get(&self, profile: &Profile, key: &Key) -> Result<Vec<u8>, FetchError> {
+    pub async fn get(
+        &self,
+        profile: &Profile,
+        key: &Key,
+        labels: &Labels,
+    ) -> Result<Vec<u8>, FetchError> {
+        let path = profile
+            .of(key.kind)
+            .get_path(&key.id, labels)
+            .map_err(FetchError::Failed)?;
         let mut credential = HeaderValue::try_from(format!(
             "{}{}",
             profile.api.key_prefix,
@@ -66,7 +69,10 @@ impl RelayClient {
         credential.set_sensitive(true);
         let request = self
             .http
-            .get(self.url(profile, key)?)
+            .get(format!(
+                "{}{path}",
+                self.access.url.as_str().trim_end_matches('/')
+            ))
             .header(&profile.api.key_header, credential);
         let failed = |error| FetchError::Failed(outbound::describe(error));
         let mut response = request
@@ -103,27 +109,4 @@ impl RelayClient {
         }
         Ok(body)
     }
-
-    fn url(&self, profile: &Profile, key: &Key) -> Result<String, FetchError> {
-        // However they are escaped, a URL takes these two as steps along its path.
-        if matches!(key.id.as_str(), "." | "..") {
-            return Err(FetchError::Failed(format!(
-                "the id {:?} cannot be written in a URL",
-                key.id
-            )));
-        }
-        let path = profile
-            .of(key.kind)
-            .get
-            .replace("{id}", &url_segment(&key.id));
-        Ok(format!(
-            "{}{path}",
-            self.access.url.as_str().trim_end_matches('/')
-        ))
-    }
-}
-
-/// Text escaped so that it stays one segment of a path, or one value of a query.
-pub(crate) fn url_segment(text: &str) -> String {
-    utf8_percent_encode(text, UNRESERVED).to_string()
 }

@@ -1,12 +1,15 @@
 //! Which facts an event or an answer states. One function for each kind.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::envelope::usable_id;
+use super::lookup::Lookup;
+use super::path::Path;
 use super::profile::{Field, Meaning, Spellings, ValueMeaning};
 use crate::json::{Json, excerpt};
 use crate::projection::FactName::{self, Fee, Funding, Settlement, Transfer};
-use crate::projection::{Amount, FactState, Key, Kind, Label, Observation, Statement};
+use crate::projection::{Amount, FactState, Key, Kind, Observation, Statement};
 use crate::time::Moment;
 
 #[derive(Clone, Copy)]
@@ -29,16 +32,20 @@ impl Data<'_> {
         const USABLE: &str = "an id of 1 to 255 characters with no control character";
         let paths = &self.spellings.id.0;
         let parts = paths.iter().map(|path| {
-            self.json
-                .at(path)
+            let found = path.find(self.json);
+            found
                 .and_then(usable_id)
-                .ok_or_else(|| self.fault(path, USABLE))
+                .ok_or_else(|| fault(&format!("data.{path}"), found, USABLE))
         });
         let id = parts.collect::<Result<Vec<_>, _>>()?.join(":");
         if !Key::is_usable(&id) {
             return Err(format!(
                 "data.{} together are not {USABLE}",
-                paths.join(" and ")
+                paths
+                    .iter()
+                    .map(Path::as_str)
+                    .collect::<Vec<_>>()
+                    .join(" and ")
             ));
         }
         Ok(Key {
@@ -65,10 +72,9 @@ impl Data<'_> {
                 .and_then(|field| self.decimal(field))
                 .filter(|amount| !amount.is_negative());
             if state == FactState::Funded && amount.is_none() {
-                return Err(self.fault(
-                    self.path(Field::Amount),
-                    "a decimal of up to 100 digits, zero or more",
-                ));
+                return Err(
+                    self.fault(Field::Amount, "a decimal of up to 100 digits, zero or more")
+                );
             }
             facts.insert(
                 name,
@@ -78,18 +84,10 @@ impl Data<'_> {
                 },
             );
         }
-        let labels = [
-            (Label::Status, Field::Status),
-            (Label::Token, Field::Token),
-            (Label::Network, Field::Network),
-            (Label::Reference, Field::Reference),
-            (Label::WalletId, Field::WalletId),
-            (Label::TxHash, Field::TxHash),
-        ];
         Ok(Observation {
-            labels: labels
+            labels: Field::LABELS
                 .into_iter()
-                .filter_map(|(label, field)| Some((label, self.text(field)?.to_owned())))
+                .filter_map(|(label, field)| Some((label, self.text(field)?.into_owned())))
                 .collect(),
             data: serde_json::value::to_raw_value(self.json)
                 .map_err(|error| format!("data: {error}"))?,
@@ -107,7 +105,7 @@ impl Data<'_> {
         let fields = [(Funding, Field::FundedAt), (Settlement, Field::SettledAt)];
         fields
             .into_iter()
-            .filter_map(|(name, field)| Some((name, Moment::parse(self.text(field)?)?)))
+            .filter_map(|(name, field)| Some((name, Moment::parse(&self.text(field)?)?)))
             .collect()
     }
 
@@ -143,39 +141,55 @@ impl Data<'_> {
     fn wallet_transaction(&self, origin: Origin) -> Result<States, String> {
         let incoming = match origin {
             Origin::Event(meaning) => meaning == Some(Meaning::Incoming),
-            Origin::Answer => self
-                .first(&[
+            Origin::Answer => {
+                self.first(&[
                     (ValueMeaning::DirectionIncoming, true),
                     (ValueMeaning::DirectionOutgoing, false),
                 ])
-                .ok_or_else(|| {
-                    self.fault(
-                        self.path(Field::Direction),
-                        "a direction that the profile knows",
-                    )
-                })?,
+                .ok_or_else(|| self.fault(Field::Direction, "a direction that the profile knows"))?
+            }
         };
         let (name, waiting, done) = if incoming {
             (Funding, FactState::Confirming, FactState::Funded)
         } else {
             (Settlement, FactState::Pending, FactState::Settled)
         };
-        let count = |field| {
-            self.decimal(field)
-                .and_then(|count| count.whole())
-                .ok_or_else(|| self.fault(self.path(field), "a whole number"))
-        };
         // A withdrawal that came back is refunded too, and has no funding.
         let state = if self.says(ValueMeaning::StatusRefunded) {
             FactState::Refunded
         } else if self.says(ValueMeaning::StatusFailed) {
             FactState::Failed
-        } else if count(Field::Confirmations)? >= count(Field::RequiredConfirmations)? {
+        } else if self.is_confirmed()? {
             done
         } else {
             waiting
         };
         Ok(vec![(name, Some(state))])
+    }
+
+    /// By its counts, and only without them by its status.
+    fn is_confirmed(&self) -> Result<bool, String> {
+        let count = |field| {
+            self.decimal(field)
+                .and_then(|count| count.whole())
+                .ok_or(field)
+        };
+        let by_counts = count(Field::Confirmations)
+            .and_then(|seen| Ok(seen >= count(Field::RequiredConfirmations)?));
+        by_counts.or_else(|field| {
+            if self.spellings.confirms_by_status() {
+                self.text(Field::Status)
+                    .ok_or_else(|| self.fault(Field::Status, "a status"))?;
+                Ok(self.says(ValueMeaning::StatusConfirmed))
+            } else if self.spellings.has(field) {
+                Err(self.fault(field, "a whole number"))
+            } else {
+                Err(format!(
+                    "the profile has neither {0}.fields.{field} nor {0}.values.status_confirmed",
+                    self.kind
+                ))
+            }
+        })
     }
 
     fn customer_deposit(&self, origin: Origin) -> States {
@@ -231,14 +245,8 @@ impl Data<'_> {
         }
     }
 
-    fn path(&self, field: Field) -> &str {
-        self.spellings.fields.get(&field).map_or("", String::as_str)
-    }
-
-    fn text(&self, field: Field) -> Option<&str> {
-        self.json
-            .at(Some(self.path(field)).filter(|path| !path.is_empty())?)?
-            .scalar()
+    fn text(&self, field: Field) -> Option<Cow<'_, str>> {
+        self.spellings.text(field, self.json)
     }
 
     fn decimal(&self, field: Field) -> Option<Amount> {
@@ -246,11 +254,11 @@ impl Data<'_> {
     }
 
     fn says(&self, meaning: ValueMeaning) -> bool {
-        self.spellings
-            .values
-            .get(&meaning)
-            .zip(self.text(meaning.field()))
-            .is_some_and(|(names, text)| names.has(text))
+        let names = self.spellings.values.get(&meaning);
+        names.is_some_and(|names| {
+            self.text(meaning.field())
+                .is_some_and(|text| names.has(&text))
+        })
     }
 
     fn first<T: Copy>(&self, choices: &[(ValueMeaning, T)]) -> Option<T> {
@@ -260,8 +268,26 @@ impl Data<'_> {
             .map(|(_, choice)| *choice)
     }
 
-    fn fault(&self, path: &str, expected: &str) -> String {
-        fault(&format!("data.{path}"), self.json.at(path), expected)
+    fn fault(&self, field: Field, expected: &str) -> String {
+        let (kind, paths) = (self.kind, self.spellings.paths(field));
+        if let Some(Lookup::Thresholds { .. }) = self.spellings.fields.get(&field) {
+            return match self.text(Field::Network) {
+                Some(network) => format!(
+                    "{kind}.fields.{field} has no count for the network \"{}\"",
+                    excerpt(&network)
+                ),
+                None => self.fault(Field::Network, "a network"),
+            };
+        }
+        match paths
+            .iter()
+            .find(|path| path.find(self.json).is_some())
+            .or(paths.first())
+        {
+            Some(path) if path.is_sum() => format!("data.{path} does not add up to {expected}"),
+            Some(path) => fault(&format!("data.{path}"), path.find(self.json), expected),
+            None => format!("the profile has no {kind}.fields.{field}"),
+        }
     }
 }
 

@@ -3,6 +3,10 @@
 pub(crate) mod client;
 pub(crate) mod envelope;
 mod facts;
+pub(crate) mod get_path;
+pub(crate) mod lookup;
+pub(crate) mod overrides;
+pub(crate) mod path;
 pub(crate) mod profile;
 pub(crate) mod reading;
 pub(crate) mod signature;

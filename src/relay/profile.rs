@@ -6,11 +6,10 @@ use anyhow::{Context, bail, ensure};
 use reqwest::header::{HeaderName, HeaderValue};
 use serde::Deserialize;
 use strum::{Display, VariantArray};
-use toml_edit::{DocumentMut, Item, TableLike};
 
-use crate::projection::Kind;
-
-const BUILT_IN: &str = include_str!("profile.toml");
+use super::lookup::{Lookup, Paths};
+use super::overrides;
+use crate::projection::{Kind, Label};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Profile {
@@ -31,12 +30,13 @@ pub(crate) struct Api {
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Spellings {
-    pub id: Names,
+    /// Joined by `:`.
+    pub id: Paths,
     pub get: String,
     #[serde(default)]
     pub event_prefix: String,
     pub events: BTreeMap<Meaning, Names>,
-    pub fields: BTreeMap<Field, String>,
+    pub fields: BTreeMap<Field, Lookup>,
     pub values: BTreeMap<ValueMeaning, Names>,
 }
 
@@ -80,14 +80,34 @@ pub(crate) enum Field {
     SettledAt,
 }
 
+impl Field {
+    pub const LABELS: [(Label, Self); 6] = [
+        (Label::Status, Self::Status),
+        (Label::Token, Self::Token),
+        (Label::Network, Self::Network),
+        (Label::Reference, Self::Reference),
+        (Label::WalletId, Self::WalletId),
+        (Label::TxHash, Self::TxHash),
+    ];
+
+    pub fn is_amount(self) -> bool {
+        matches!(
+            self,
+            Self::Amount | Self::OutstandingAmount | Self::SettlementAmount | Self::FeeAmount
+        )
+    }
+}
+
 /// What a field's value says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub(crate) enum ValueMeaning {
     StatusSuccessful,
     StatusClosed,
     StatusFailed,
     StatusFunded,
+    StatusConfirmed,
     StatusReview,
     StatusRefunded,
     SettlementPending,
@@ -107,6 +127,7 @@ impl ValueMeaning {
             | Self::StatusClosed
             | Self::StatusFailed
             | Self::StatusFunded
+            | Self::StatusConfirmed
             | Self::StatusReview
             | Self::StatusRefunded => Field::Status,
             Self::SettlementPending
@@ -150,34 +171,22 @@ impl Names {
 impl Profile {
     /// The built-in profile with `overrides`, which is TOML and may be empty.
     pub fn with(overrides: &str) -> anyhow::Result<Self> {
-        Self::read(&Self::document(overrides)?)
-    }
-
-    /// A profile that a database holds. A fork may have renamed or dropped some of its keys since.
-    pub fn stored(document: &str) -> anyhow::Result<Self> {
-        let (built_in, mut stored) = (
-            BUILT_IN.parse::<DocumentMut>()?,
-            document.parse::<DocumentMut>()?,
-        );
-        drop_unknown(stored.as_table_mut(), built_in.as_table());
-        Self::with(&stored.to_string())
-    }
-
-    fn read(document: &str) -> anyhow::Result<Self> {
-        let profile: Self = toml::from_str(document)?;
+        let profile: Self = toml::from_str(&Self::document(overrides)?)?;
         profile.check()?;
         Ok(profile)
     }
 
     /// The same as text, with its comments.
     pub fn document(overrides: &str) -> anyhow::Result<String> {
-        let mut document: DocumentMut = BUILT_IN.parse()?;
-        overlay(
-            document.as_table_mut(),
-            overrides.parse::<DocumentMut>()?.as_table(),
-            "",
-        )?;
-        Ok(document.to_string())
+        overrides::lay_over(&overrides.parse()?)
+    }
+
+    /// A profile that a database holds. It is not checked again, since an earlier release may have taken what this
+    /// one refuses.
+    pub fn stored(document: &str) -> anyhow::Result<Self> {
+        Ok(toml::from_str(&overrides::lay_over(&overrides::of(
+            document,
+        )?)?)?)
     }
 
     pub fn of(&self, kind: Kind) -> &Spellings {
@@ -220,13 +229,30 @@ impl Profile {
         HeaderName::try_from(&self.api.key_header).context("api.key_header is no header name")?;
         HeaderValue::try_from(&self.api.key_prefix)
             .context("api.key_prefix cannot be sent in a header")?;
-        for (kind, Spellings { id, get, .. }) in self.kinds() {
-            ensure!(!id.0.is_empty(), "{kind}.id must name a field");
-            let is_path = get.starts_with('/') && get.contains("{id}");
-            ensure!(
-                get.is_empty() || is_path,
-                "{kind}.get must start with / and contain {{id}}, or be \"\""
-            );
+        for (kind, spellings) in self.kinds() {
+            ensure!(!spellings.id.0.is_empty(), "{kind}.id must name a field");
+            spellings.check_get(kind)?;
+            let ids = spellings
+                .id
+                .0
+                .iter()
+                .map(|path| ("id".to_owned(), false, path));
+            let fields = spellings.fields.iter().flat_map(|(field, lookup)| {
+                lookup
+                    .paths()
+                    .iter()
+                    .map(move |path| (format!("fields.{field}"), field.is_amount(), path))
+            });
+            for (key, is_amount, path) in ids.chain(fields) {
+                ensure!(
+                    !path.is_malformed(),
+                    "{kind}.{key}: \"{path}\" is no path; write it like \"transaction.hash\" or \"payouts[0].hash\""
+                );
+                ensure!(
+                    is_amount || !path.is_sum(),
+                    "{kind}.{key}: [*] adds up amounts; pick one item, with [0] or [-1]"
+                );
+            }
         }
         let mut keys = BTreeMap::new();
         for (kind, meaning, name) in self.event_types() {
@@ -239,61 +265,10 @@ impl Profile {
     }
 }
 
-fn drop_unknown(stored: &mut toml_edit::Table, known: &toml_edit::Table) {
-    stored.retain(|name, item| {
-        known
-            .get(name)
-            .is_some_and(|known| known.is_table() == item.is_table())
-    });
-    for (name, item) in stored.iter_mut() {
-        if let Some((inner, known)) = item
-            .as_table_mut()
-            .zip(known.get(&name).and_then(Item::as_table))
-        {
-            drop_unknown(inner, known);
-        }
+impl Spellings {
+    pub fn confirms_by_status(&self) -> bool {
+        self.values
+            .get(&ValueMeaning::StatusConfirmed)
+            .is_some_and(|names| !names.0.is_empty())
     }
-}
-
-fn overlay(base: &mut dyn TableLike, overrides: &dyn TableLike, table: &str) -> anyhow::Result<()> {
-    for (name, new) in overrides.iter() {
-        let key = format!("{table}{name}");
-        let known = base
-            .iter()
-            .map(|(name, _)| name)
-            .collect::<Vec<_>>()
-            .join(", ");
-        match base
-            .get_mut(name)
-            .filter(|item| !item.is_none())
-            .with_context(|| format!("unknown key {key}; the keys there are {known}"))?
-        {
-            Item::Table(inner) => overlay(
-                inner,
-                new.as_table_like()
-                    .with_context(|| format!("{key} must be a table"))?,
-                &format!("{key}."),
-            )?,
-            old => {
-                let takes_list = name == "id"
-                    || name == "schema_versions"
-                    || table.ends_with(".events.")
-                    || table.ends_with(".values.");
-                let is_list = new
-                    .as_array()
-                    .is_some_and(|items| items.iter().all(|item| item.is_str()));
-                let fits = new
-                    .as_value()
-                    .filter(|value| value.is_str() || (takes_list && is_list));
-                let expected = if takes_list {
-                    "a string in quotes, or a list of them"
-                } else {
-                    "a string in quotes"
-                };
-                let value = fits.with_context(|| format!("{key} must be {expected}"))?;
-                *old = Item::Value(value.clone().decorated(" ", " # overridden"));
-            }
-        }
-    }
-    Ok(())
 }

@@ -2,8 +2,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use secrecy::SecretString;
 
-use super::profile::Profile;
+use super::profile::{Field, Profile};
 use super::signature::{Rejection, Signature, sign};
+use crate::json::Json;
+use crate::projection::{FactName, Kind, Label, Labels};
 use crate::time::Moment;
 
 const SECRET: &str = "whsec_c2VjcmV0";
@@ -75,8 +77,49 @@ fn a_bad_override_is_named() {
             "unknown key payment.fields.tokn",
         ),
         (
-            "[payment.fields]\ntoken = ['a', 'b']",
+            "[payment.fields]\ntoken = 3",
             "payment.fields.token must be a string",
+        ),
+        (
+            "payment.fields.amount = { value = '5' }",
+            "payment.fields.amount must be a string",
+        ),
+        (
+            "payment.fields.status = { value = 'successful' }",
+            "payment.fields.status must be a string",
+        ),
+        (
+            "payment.fields.token = { valu = 'USDT' }",
+            "a fixed label like",
+        ),
+        (
+            "wallet_transaction.fields.required_confirmations = 12",
+            "like { value = 12 }",
+        ),
+        (
+            "wallet_transaction.fields.required_confirmations.by_network.tron = 0",
+            "a count from 1",
+        ),
+        (
+            "payment.fields.settlement_amount = 'payouts[*.amount'",
+            "\"payouts[*.amount\" is no path",
+        ),
+        (
+            "payment.fields.token = ['token', 'a..b']",
+            "\"a..b\" is no path",
+        ),
+        (
+            "payment.fields.tx_hash = 'payouts[*].hash'",
+            "[*] adds up amounts",
+        ),
+        (
+            "payment.get = '/{walet}/{id}'",
+            "unknown placeholder {walet}",
+        ),
+        ("payment.get = '/{id}/{network'", "not closed"),
+        (
+            "payment.get = '/{wallet_id}/{id}'",
+            "payment.fields.wallet_id must name a field",
         ),
         ("payment = 3", "payment must be a table"),
         (
@@ -93,6 +136,133 @@ fn a_bad_override_is_named() {
         let error = format!("{:#}", Profile::with(overrides).unwrap_err());
         assert!(error.contains(named), "{error}");
     }
+}
+
+#[test]
+fn a_stored_profile_opens_with_what_is_now_refused() {
+    let stored =
+        Profile::stored("payment.get = '/{account}/{id}'\npayment.fields.token = 'a..b'").unwrap();
+    assert_eq!(
+        stored
+            .of(Kind::Payment)
+            .get_path("a/b", &Labels::new())
+            .unwrap(),
+        "/{account}/a%2Fb"
+    );
+}
+
+#[test]
+fn a_field_is_found_in_each_shape() {
+    let data = r#"{"a":"","b":7,"none":[],"odd":[{"n":"1"},{}],"m[k]":"x","list":[{"n":"100.1","in":[1,2]},{"n":25.2,"in":[3]}]}"#;
+    let data = Json::parse(data.as_bytes()).unwrap();
+    for (field, written, found) in [
+        (Field::Reference, "['gone', 'a', 'b']", Some("7")),
+        (Field::Reference, "'a'", Some("")),
+        (Field::Reference, "'m[k]'", Some("x")),
+        (Field::Token, "{ value = 'USDT' }", Some("USDT")),
+        (Field::Amount, "'list.0.n'", Some("100.1")),
+        (Field::Amount, "'list[0].n'", Some("100.1")),
+        (Field::Amount, "'list[-1].n'", Some("25.2")),
+        (Field::Amount, "'list[-3].n'", None),
+        (Field::Amount, "'list[*].n'", Some("125.3")),
+        (Field::Amount, "'list[*].in[*]'", Some("6")),
+        (Field::Amount, "'odd[*].n'", None),
+        (Field::Amount, "'none[*].n'", Some("0")),
+        (Field::SettlementAmount, "'none[*].n'", None),
+    ] {
+        let profile = Profile::with(&format!("payment.fields.{field} = {written}")).unwrap();
+        assert_eq!(
+            profile.of(Kind::Payment).text(field, &data).as_deref(),
+            found,
+            "{written}"
+        );
+    }
+}
+
+#[test]
+fn a_transaction_is_confirmed_by_its_counts_and_only_without_them_by_its_status() {
+    let read = |overrides: &str, fields: &str| {
+        let body = format!(
+            r#"{{"id":"a","type":"wallet.deposit","schemaVersion":1,"occurredAt":"2026-09-20T12:00:00Z","resourceVersion":1,"data":{{"transaction":{{"id":"T","amount":5,{fields}}}}}}}"#
+        );
+        let event = Profile::with(&format!("[wallet_transaction]\n{overrides}"))
+            .unwrap()
+            .read_event("a", body.as_bytes(), Moment(0))
+            .event;
+        event.map_or_else(
+            |held| held.detail,
+            |event| {
+                event.observation.facts[&FactName::Funding]
+                    .state
+                    .to_string()
+            },
+        )
+    };
+    let (by_network, by_status) = (
+        "fields.required_confirmations.by_network = { tron = 19, base = 12 }",
+        "values.status_confirmed = 'done'",
+    );
+    for (overrides, fields, outcome) in [
+        (
+            by_network,
+            r#""confirmations":12,"network":"Base""#,
+            "funded",
+        ),
+        (
+            by_network,
+            r#""confirmations":12,"network":"tron""#,
+            "confirming",
+        ),
+        (
+            by_network,
+            r#""confirmations":99,"network":"ton""#,
+            "wallet_transaction.fields.required_confirmations has no count for the network \"ton\"",
+        ),
+        (
+            by_network,
+            r#""confirmations":99"#,
+            "data.transaction.network is missing",
+        ),
+        (by_status, r#""status":"done""#, "funded"),
+        (by_status, r#""status":"seen""#, "confirming"),
+        (
+            by_status,
+            r#""status":"done","confirmations":1,"requiredConfirmations":3"#,
+            "confirming",
+        ),
+        (
+            "fields.required_confirmations = ''",
+            r#""confirmations":3"#,
+            "the profile has neither wallet_transaction.fields.required_confirmations nor wallet_transaction.values.status_confirmed",
+        ),
+    ] {
+        assert_eq!(read(overrides, fields), outcome, "{overrides} {fields}");
+    }
+}
+
+#[test]
+fn a_label_stays_one_segment_of_a_get_path() {
+    let profile =
+        Profile::with("wallet_transaction.get = '/{wallet_id}/{id}?on={network}'").unwrap();
+    let path = |wallet: &str| {
+        profile.of(Kind::WalletTransaction).get_path(
+            "{network}",
+            &[
+                (Label::WalletId, wallet.to_owned()),
+                (Label::Network, "a&b".to_owned()),
+            ]
+            .into(),
+        )
+    };
+    assert_eq!(path("W/1").unwrap(), "/W%2F1/%7Bnetwork%7D?on=a%26b");
+    assert_eq!(
+        path("..").unwrap_err(),
+        "the wallet_id \"..\" cannot be written in a URL"
+    );
+    assert_eq!(
+        path("").unwrap_err(),
+        "the path needs {wallet_id}, and no event has told it"
+    );
 }
 
 fn any_json() -> impl Strategy<Value = String> {

@@ -15,9 +15,9 @@ use serde_json::json;
 use super::spelling::put;
 use super::world::{World, percent};
 use crate::fixtures::scenario;
-use crate::projection::Kind;
-use crate::relay::client::url_segment;
+use crate::projection::{Key, Kind, Labels};
 use crate::relay::profile::Profile;
+use crate::time::Moment;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(crate) struct ApiFaults {
@@ -103,6 +103,7 @@ impl Api {
             state.add(
                 subject.kind,
                 &subject.id,
+                &subject.labels,
                 Source::Subject(world.clone(), index),
             );
         }
@@ -111,9 +112,20 @@ impl Api {
     pub fn add_scenario(&self, api: &scenario::Api) {
         let mut state = lock(&self.state);
         for (kind, answers) in api {
-            answers.iter().for_each(|(id, answer)| {
-                state.add(*kind, id, Source::Fixed(answer.get().to_owned()))
-            });
+            for (id, answer) in answers {
+                let key = Key {
+                    kind: *kind,
+                    id: id.clone(),
+                };
+                let read =
+                    state
+                        .profile
+                        .read_answer(&key, answer.get().as_bytes(), Moment::default());
+                let labels = read
+                    .map(|answer| answer.observation.labels)
+                    .unwrap_or_default();
+                state.add(*kind, id, &labels, Source::Fixed(answer.get().to_owned()));
+            }
         }
     }
 
@@ -139,11 +151,10 @@ async fn answer(state: Data<Mutex<State>>, request: HttpRequest) -> HttpResponse
 }
 
 impl State {
-    fn add(&mut self, kind: Kind, id: &str, source: Source) {
-        self.by_path.insert(
-            self.profile.of(kind).get.replace("{id}", &url_segment(id)),
-            source,
-        );
+    fn add(&mut self, kind: Kind, id: &str, labels: &Labels, source: Source) {
+        if let Ok(path) = self.profile.of(kind).get_path(id, labels) {
+            self.by_path.insert(path, source);
+        }
     }
 
     fn answer(&mut self, request: &HttpRequest) -> HttpResponse {

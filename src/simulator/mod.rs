@@ -7,7 +7,7 @@ pub(crate) mod courier;
 mod lives;
 pub(crate) mod orders;
 pub(crate) mod receiver;
-mod spelling;
+pub(crate) mod spelling;
 mod verdict;
 pub(crate) mod world;
 

@@ -12,7 +12,7 @@ use tokio::time::sleep_until;
 use super::lives::{Truth, money};
 use super::receiver::ReceiverApi;
 use super::world::{Subject, World};
-use crate::projection::Kind;
+use crate::projection::{Kind, Label};
 use crate::time::{DAY, HOUR, Moment, Timestamp};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +58,7 @@ pub(super) fn plan(
     rng: &mut Rng,
 ) -> Vec<Plan> {
     use Twist::*;
-    let token = |subject: &Subject| subject.label("token").map(str::to_uppercase);
+    let token = |subject: &Subject| subject.label(Label::Token).map(str::to_uppercase);
     let mut payments = subjects
         .iter()
         .enumerate()
@@ -67,7 +67,7 @@ pub(super) fn plan(
     let mut plans = Vec::new();
     while let Some((index, subject)) = payments.next() {
         let (Some(reference), Some(own_token), Some(first)) = (
-            subject.label("reference"),
+            subject.label(Label::Reference),
             token(subject),
             subject.events.first(),
         ) else {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::world::Subject;
 use crate::outbound;
-use crate::relay::client::url_segment;
+use crate::relay::get_path::url_segment;
 
 pub(crate) struct ReceiverApi {
     http: Client,

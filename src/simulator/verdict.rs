@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep};
 
 use super::receiver::ReceiverApi;
 use super::world::{Subject, World};
+use crate::projection::Label;
 
 /// What a resource shows only if its life gives cause, once the receiver has asked.
 const JUDGED: [&str; 7] = [
@@ -114,7 +115,7 @@ impl ReceiverApi {
             );
         }
         for subject in &world.subjects {
-            let Some(hash) = subject.label("txHash") else {
+            let Some(hash) = subject.label(Label::TxHash) else {
                 continue;
             };
             let list = format!(
@@ -194,11 +195,17 @@ fn difference(subject: &Subject, resource: &Value) -> Option<String> {
             return Some(format!("{name} is {truth}, and the receiver has {found}"));
         }
     }
-    if let Some((name, truth)) = subject
-        .labels
-        .iter()
-        .find(|(name, truth)| resource[name] != *truth)
-    {
+    let names = [
+        (Label::Token, "token"),
+        (Label::Network, "network"),
+        (Label::Reference, "reference"),
+        (Label::WalletId, "walletId"),
+        (Label::TxHash, "txHash"),
+    ];
+    let mut labels = names
+        .into_iter()
+        .filter_map(|(label, name)| Some((name, subject.label(label)?)));
+    if let Some((name, truth)) = labels.find(|(name, truth)| resource[name] != *truth) {
         return Some(format!(
             "its {name} is {truth:?}, and the receiver has {}",
             resource[name]

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::lives::{Life, Truth};
 use super::orders::{self, Plan};
 use super::spelling;
-use crate::projection::Kind;
+use crate::projection::{Kind, Label, Labels};
 use crate::relay::profile::Profile;
 use crate::time::{Moment, Timestamp};
 
@@ -60,7 +60,7 @@ pub(crate) struct Subject {
     pub events: Vec<Event>,
     /// What is true once its life is over.
     pub truth: Truth,
-    pub labels: Vec<(&'static str, String)>,
+    pub labels: Labels,
     /// Whether its answers carry a version.
     pub versioned: bool,
     /// Whether the receiver has acknowledged any of its events.
@@ -117,7 +117,8 @@ impl World {
                     (Life::customer_deposit(&mut rng), "DEP"),
                 ]);
             }
-            for (life, prefix) in lives {
+            for (mut life, prefix) in lives {
+                spelling::conform(profile.of(life.kind), &mut life);
                 let own_id = format!("{prefix}-{:010X}", rng.u64(..1 << 40));
                 let mut subject = Subject::of(
                     &life,
@@ -173,11 +174,8 @@ impl World {
 }
 
 impl Subject {
-    pub fn label(&self, name: &str) -> Option<&str> {
-        self.labels
-            .iter()
-            .find(|(label, _)| *label == name)
-            .map(|(_, value)| value.as_str())
+    pub fn label(&self, label: Label) -> Option<&str> {
+        self.labels.get(&label).map(String::as_str)
     }
 
     fn of(

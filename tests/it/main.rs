@@ -20,6 +20,7 @@ mod orders;
 mod outages;
 mod postgres;
 mod problems;
+mod profiles;
 mod pushes;
 mod quarantine;
 mod rebuild;

@@ -13,11 +13,10 @@ on_both!(
     an_interrupted_rebuild_is_finished_by_the_next,
 );
 
-/// The story in docs/correcting-the-profile.md.
 fn four_wrong_names_are_found_and_mended(db: Db) {
     let real_deposit = |id: &str| {
         deposit(id, 1, "deposit_confirmed").with_data(
-            json!({ "deposit": { "id": null, "depositId": id, "hash": null, "txHash": "0xcd" } }),
+            json!({ "deposit": { "id": null, "depositId": id, "hash": null, "txHash": "0xcd", "status": "confirmed" } }),
         )
     };
     let api = Peer::new(move |call, _| {
@@ -41,27 +40,18 @@ fn four_wrong_names_are_found_and_mended(db: Db) {
     service.reconcile("PMI-2");
     eventually(1, || service.all("/v1/payments/PMI-2/history").len());
 
-    let diagnosis = service.run(&["doctor"]).exits(1);
+    let diagnosis = service.run(&["doctor", "--write", "relay.toml"]).exits(1);
     for advice in [
         "customer_deposit.id",
         r#"try "deposit.depositId""#,
         "fields.tx_hash",
         r#"try "deposit.txHash""#,
         "payment_intent.paid_out",
-        r#"answer_wrapper = "data""#,
+        "api.answer_wrapper",
     ] {
         assert_has(&diagnosis, advice);
     }
-    let page = std::fs::read_to_string("docs/correcting-the-profile.md").unwrap();
-    let profile = service.write(
-        "relay.toml",
-        page.split("```toml\n")
-            .nth(1)
-            .unwrap()
-            .split("```")
-            .next()
-            .unwrap(),
-    );
+    let profile = service.path("relay.toml").display().to_string();
     let with_profile =
         |words: &[&str]| service.run(&[words, &["--relay-profile", &profile]].concat());
     assert_has(

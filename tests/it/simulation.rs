@@ -70,6 +70,42 @@ fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
 }
 
 #[test]
+fn a_relay_of_another_shape_gives_the_true_ledger() {
+    let shapes = [
+        r#"payment.fields.reference = ["metadata.orderId", "reference"]
+        payment.fields.settlement_status = "payouts[-1].status"
+        payment.fields.settlement_amount = "payouts[*].amount"
+        payment.fields.tx_hash = "transfers[0].hash"
+        wallet_transaction.get = "/wallets/{wallet_id}/{network}/{tx_hash}"
+        wallet_transaction.fields.required_confirmations.by_network = { tron = 19, base = 12 }"#,
+        r#"api.answer_wrapper = "result"
+        payment.fields.token.value = "USDT"
+        wallet_transaction.fields.confirmations = ""
+        wallet_transaction.fields.required_confirmations = ""
+        wallet_transaction.values.status_confirmed = "final""#,
+    ];
+    for profile in shapes {
+        let (api_port, service) = (free_port(), Service::new(Db::Sqlite));
+        let profile = service.write("relay.toml", profile);
+        let service = service
+            .with("RELAY_PROFILE", profile)
+            .with("RELAY_API_URL", format!("http://127.0.0.1:{api_port}"))
+            .with("RELAY_ACCESS_KEY", ACCESS_KEY)
+            .with("RECEIVER_SWEEP_AFTER", "300ms")
+            .started();
+        assert_has(
+            &simulate(
+                &service,
+                api_port,
+                &["--seed", "1", "--payments", "40", "--loss", "20"],
+            )
+            .exits(0),
+            "agrees",
+        );
+    }
+}
+
+#[test]
 fn the_simulator_notices_a_receiver_that_cannot_fetch() {
     let service = Service::new(Db::Sqlite).started();
     let printed = simulate(

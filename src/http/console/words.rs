@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::projection::{Amount, Attention, FactName, Kind, Resource};
-use crate::relay::client::url_segment;
+use crate::relay::get_path::url_segment;
 use crate::time::{Moment, Timestamp};
 
 /// `review_required` as `Review required`.

@@ -9,7 +9,7 @@ use super::status::gauges::{self, Gauge};
 use super::unit::{Mode, UnitOfWork};
 use crate::json::{excerpt, printable};
 use crate::projection::books::Observed;
-use crate::projection::{Answer, AnswerVerdict, FetchCause, Key, Kind, Summary};
+use crate::projection::{Answer, AnswerVerdict, FetchCause, Key, Kind, Labels, Summary};
 use crate::relay::client::FetchError;
 use crate::time::Moment;
 
@@ -78,7 +78,7 @@ impl Fetches<'_> {
 
     /// What to GET for a resource, and why. While its job waited, an event may have settled the doubt, or Relay
     /// asked for a pause.
-    pub async fn still_due(self, resource: i64) -> Result<Option<(Key, FetchCause)>> {
+    pub async fn still_due(self, resource: i64) -> Result<Option<(Key, Labels, FetchCause)>> {
         if gauges::read(&mut self.0.store.read().await?)
             .await?
             .fetch_pause()
@@ -97,6 +97,7 @@ impl Fetches<'_> {
         Ok(record.and_then(|record| {
             Some((
                 record.key,
+                record.projection.evidence.labels(),
                 record.projection.cause_to_fetch(now, &self.0.timing)?,
             ))
         }))

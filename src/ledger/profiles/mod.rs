@@ -1,9 +1,8 @@
 //! Which profile is in force. The database decides, so that all instances read events alike and
 //! one that was started with an old profile cannot undo a rebuild.
 
-mod diagnosis;
+mod recent;
 pub(super) mod sql;
-mod survey;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -11,10 +10,9 @@ use anyhow::{Context, Result};
 
 use super::unit::{Mode, UnitOfWork};
 use super::{Ledger, head, resources};
+use crate::relay::overrides;
 use crate::relay::profile::Profile;
 use crate::store::Conn;
-
-pub(crate) use diagnosis::{Finding, Level};
 
 /// A body is tried with no more of the earlier profiles.
 const MAX_EARLIER: usize = 16;
@@ -89,6 +87,16 @@ impl Profiles<'_> {
             .await?
             .in_force
             .clone())
+    }
+
+    pub async fn overrides_in_force(self) -> Result<toml::Table> {
+        let mut conn = self.0.store.read().await?;
+        let generation = head::read(&mut conn).await?.profile;
+        overrides::of(
+            &sql::document(&mut conn, generation)
+                .await?
+                .unwrap_or_default(),
+        )
     }
 
     pub(super) async fn history(self, conn: &mut Conn) -> Result<Arc<ProfileHistory>> {

@@ -1,0 +1,89 @@
+//! Holds a profile against what Relay has really sent, and drafts a better one. Nothing here does I/O.
+
+mod answers;
+mod draft;
+mod fields;
+mod findings;
+mod fit;
+mod meanings;
+mod study;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use anyhow::Result;
+
+use self::draft::Draft;
+pub(crate) use self::draft::{Certainty, Proposal};
+pub(crate) use self::findings::{Finding, Level};
+use self::study::Study;
+pub(crate) use self::tally::Tally;
+use crate::projection::Key;
+use crate::relay::profile::Profile;
+
+/// The bodies to judge by.
+#[derive(Default)]
+pub(crate) struct Sample {
+    /// Newest first, each with the id that it is stored under.
+    pub events: Vec<(String, Vec<u8>)>,
+    /// Each with the resource that was asked for.
+    pub answers: Vec<(Key, Vec<u8>)>,
+}
+
+pub(crate) struct Diagnosis {
+    pub findings: Vec<Finding>,
+    pub proposals: Vec<Proposal>,
+    /// As TOML: the overrides that there were, and the proposals.
+    pub draft: String,
+    /// What the events add up to with the profile as it is.
+    pub now: Tally,
+    pub drafted: Tally,
+    /// With the lines that a person has to confirm, if there are any.
+    pub confirmed: Option<Tally>,
+}
+
+/// `overrides` is TOML, as `RELAY_PROFILE` has it.
+pub(crate) fn examine(overrides: &str, sample: &Sample) -> Result<Diagnosis> {
+    let (profile, built_in) = (Profile::with(overrides)?, Profile::with("")?);
+    let mut draft = Draft::over(overrides)?;
+    // What one round finds lets the next see more: an event's type, an id, an answer's wrapper.
+    for _ in 0..3 {
+        let before = draft.proposals.clone();
+        meanings::propose_types(&draft.as_confirmed()?, sample, &mut draft);
+        let assumed = draft.as_confirmed()?;
+        for mut study in Study::of_each_kind(&assumed, sample) {
+            let built_in = built_in.of(study.kind);
+            fields::propose(&mut study, built_in, &mut draft);
+            meanings::propose_values(&study, &mut draft);
+            meanings::propose_settlement_types(&study, &mut draft);
+        }
+        answers::propose(&draft.as_confirmed()?, sample, &mut draft);
+        if draft.proposals == before {
+            break;
+        }
+    }
+    let (text, assumed, now) = (
+        draft.to_toml(),
+        draft.as_confirmed()?,
+        Tally::of(&profile, sample),
+    );
+    let has_doubts = draft
+        .proposals
+        .iter()
+        .any(|proposal| proposal.certainty == Certainty::ToConfirm);
+    Ok(Diagnosis {
+        findings: findings::all(
+            &profile,
+            &built_in,
+            &Study::of_each_kind(&assumed, sample),
+            &draft.proposals,
+            &now,
+        ),
+        drafted: Tally::of(&Profile::with(&text)?, sample),
+        confirmed: has_doubts.then(|| Tally::of(&assumed, sample)),
+        proposals: draft.proposals,
+        draft: text,
+        now,
+    })
+}
