@@ -55,6 +55,10 @@ impl Draft {
         })
     }
 
+    pub fn keeps(&self, key: &str) -> bool {
+        self.kept.contains_key(key)
+    }
+
     /// In place of an earlier proposal for the key.
     pub fn propose(&mut self, key: String, certainty: Certainty, choices: Vec<Choice>) {
         let proposal = Proposal {

@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::draft::{Certainty, Proposal};
 use super::study::Study;
 use super::tally::Tally;
-use super::{meanings, words};
+use super::{values, words};
 use crate::json::excerpt;
 use crate::projection::{FactName, Kind};
 use crate::relay::path::Path;
-use crate::relay::profile::{Field, Profile, Spellings};
+use crate::relay::profile::{Field, Profile, Spellings, ValueMeaning};
 
 const MAX_LISTED: usize = 200;
 
@@ -81,6 +81,13 @@ pub(super) fn all(
             Finding::new(Level::Problem, topic, format!("{cause} ({count})"))
         }));
     }
+    findings.extend(now.held_without_money.counts.iter().map(|(cause, count)| {
+        Finding::new(
+            Level::Note,
+            "held events",
+            format!("{cause}, and it names no resource or amount ({count})"),
+        )
+    }));
     for (&(kind, fact), count) in &now.unknown_amounts {
         let field = match fact {
             FactName::Settlement if kind != Kind::WalletTransaction => Field::SettlementAmount,
@@ -195,6 +202,21 @@ fn of_paths(study: &Study, built_in: &Spellings) -> Vec<Finding> {
             never(&spellings.id.0),
         ));
     }
+    let torn = study
+        .resources
+        .iter()
+        .filter(|rows| study.repeated_versions(rows) > 0)
+        .count();
+    if torn > 0 {
+        let message = format!(
+            "resources with two different events of one version, as when several share an id: {torn}"
+        );
+        findings.push(Finding::new(
+            problem_if(10 * torn >= study.resources.len()),
+            &format!("{kind}.id"),
+            message,
+        ));
+    }
     for &field in spellings
         .fields
         .keys()
@@ -203,7 +225,12 @@ fn of_paths(study: &Study, built_in: &Spellings) -> Vec<Finding> {
         let is_problem = match field {
             Field::Amount | Field::OutstandingAmount => true,
             Field::Status => kind == Kind::Payment || spellings.confirms_by_status(),
-            Field::Confirmations | Field::RequiredConfirmations => !spellings.confirms_by_status(),
+            Field::Confirmations | Field::RequiredConfirmations
+                if spellings.confirms_by_status() =>
+            {
+                continue;
+            }
+            Field::Confirmations | Field::RequiredConfirmations => true,
             // These would be in every body, so a path of the merchant's own that finds none is wrong.
             Field::Token | Field::Network | Field::Reference | Field::WalletId => {
                 spellings.paths(field) != built_in.paths(field)
@@ -251,6 +278,29 @@ fn of_meanings(study: &Study) -> Vec<Finding> {
         .filter(|row| row.meaning.is_none())
         .filter_map(|row| row.event_type.as_deref())
         .for_each(|name| *unmapped.entry(name).or_default() += 1);
+    let is_refund = |name: &str| {
+        words::has(&words::of(name), &[words::REFUNDED])
+            && !words::has(
+                &words::of(name),
+                &[words::PENDING, words::FAILED, words::CLOSED],
+            )
+    };
+    for name in unmapped.keys().filter(|name| is_refund(name)) {
+        if !study.events().any(|row| {
+            study.rows[row].event_type.as_deref() == Some(name)
+                && study.says(row, ValueMeaning::StatusRefunded)
+        }) {
+            let message = format!(
+                "\"{}\" sounds like a refund, and its status is none, so its money still counts",
+                excerpt(name)
+            );
+            findings.push(Finding::new(
+                Level::Problem,
+                &format!("{kind}.values.status_refunded"),
+                message,
+            ));
+        }
+    }
     if !unmapped.is_empty() {
         findings.push(Finding::new(
             Level::Note,
@@ -261,15 +311,15 @@ fn of_meanings(study: &Study) -> Vec<Finding> {
             ),
         ));
     }
-    for (&field, values) in study.known.iter().filter(|(field, _)| {
+    for (&field, found) in study.known.iter().filter(|(field, _)| {
         study
             .spellings
             .values
             .keys()
             .any(|meaning| meaning.field() == **field)
     }) {
-        let mut unknown = values.counted();
-        unknown.retain(|value, _| !meanings::is_known(study.spellings, field, value));
+        let mut unknown = found.counted();
+        unknown.retain(|value, _| !values::is_known(study.spellings, field, value));
         if unknown.is_empty() {
             continue;
         }

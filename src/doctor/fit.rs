@@ -1,15 +1,12 @@
 //! What a column's values say of the field that it could be.
 
-use bigdecimal::{BigDecimal, Signed};
+use bigdecimal::Signed;
 
 use super::study::{Column, Study, Values};
-use super::words::{self, Likeness, Vocabulary};
+use super::words;
 use crate::projection::Kind;
 use crate::relay::profile::{Field, Meaning};
 use crate::time::Moment;
-
-/// Among which a sum is looked for.
-const MAX_AMOUNTS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fit {
@@ -21,7 +18,7 @@ pub(super) enum Fit {
 }
 
 impl Fit {
-    fn shown_if(is_shown: bool, evidence: &'static str, form: &'static str) -> Self {
+    pub fn shown_if(is_shown: bool, evidence: &'static str, form: &'static str) -> Self {
         if is_shown {
             Self::Shown(evidence)
         } else {
@@ -31,7 +28,7 @@ impl Fit {
 }
 
 /// True of at least one, and of two in three.
-fn mostly(all: impl Iterator<Item = bool>) -> bool {
+pub(super) fn mostly(all: impl Iterator<Item = bool>) -> bool {
     let (true_of, count) = all.fold((0, 0), |(true_of, count), is_true| {
         (true_of + usize::from(is_true), count + 1)
     });
@@ -50,11 +47,11 @@ impl Values {
         self.present().all(|text| Moment::parse(text).is_some())
     }
 
-    fn are_amounts(&self) -> bool {
+    pub fn are_amounts(&self) -> bool {
         !self.decimals.is_empty() && !self.are_hashes()
     }
 
-    fn are_counts(&self) -> bool {
+    pub fn are_counts(&self) -> bool {
         self.present().all(|text| text.parse::<u16>().is_ok())
     }
 
@@ -64,7 +61,7 @@ impl Values {
             && self.counted().len() <= 30
     }
 
-    fn are_among(&self, lists: &[&str]) -> bool {
+    pub fn are_among(&self, lists: &[&str]) -> bool {
         mostly(
             self.counted()
                 .into_keys()
@@ -96,8 +93,7 @@ impl Study<'_> {
                 .iter()
                 .map(|group| self.repeated_versions(group))
                 .sum::<usize>();
-        if !values.are_names() || values.are_counts() || 100 * faults > events || groups.is_empty()
-        {
+        if !values.are_names() || values.are_words() || 100 * faults > events || groups.is_empty() {
             return Fit::No;
         }
         Fit::shown_if(
@@ -112,7 +108,11 @@ impl Study<'_> {
         let is_in_list = column.path.as_str().contains("[-1]");
         match field {
             _ if column.path.is_sum() && !field.is_amount() => Fit::No,
-            _ if field.is_amount() && (is_in_list || !values.are_amounts()) => Fit::No,
+            _ if field.is_amount()
+                && (!values.are_amounts() || (is_in_list && !self.has_attempts(column))) =>
+            {
+                Fit::No
+            }
             Field::Amount | Field::OutstandingAmount if self.kind == Kind::Payment => {
                 self.fit_as_paid_or_due(field, values)
             }
@@ -125,7 +125,7 @@ impl Study<'_> {
             | Field::SettlementAmount
             | Field::FeeAmount => self.fit_as_share(field, values),
             Field::Status | Field::SettlementStatus | Field::FeeStatus if values.are_words() => {
-                self.fit_as_status(field, values)
+                self.fit_as_status(field, column)
             }
             Field::Confirmations if values.are_counts() => {
                 let steps = || {
@@ -224,14 +224,15 @@ impl Study<'_> {
         }
     }
 
-    fn amounts(&self) -> impl Iterator<Item = &Column> + Clone {
-        self.columns
-            .iter()
-            .filter(|column| column.values.are_amounts())
-            .take(MAX_AMOUNTS)
-    }
-
-    fn fit_as_status(&self, field: Field, values: &Values) -> Fit {
+    fn fit_as_status(
+        &self,
+        field: Field,
+        Column {
+            values,
+            words: name,
+            ..
+        }: &Column,
+    ) -> Fit {
         let meaning = match field {
             Field::SettlementStatus => Meaning::Settled,
             Field::FeeStatus => Meaning::FeeSettled,
@@ -251,123 +252,9 @@ impl Study<'_> {
             );
         }
         Fit::shown_if(
-            told.is_some() && changes,
+            told.is_some_and(|told| is_done(told) || words::has(name, &[words::STATUS])) && changes,
             "it changes with the event that states the fact",
             "its values are words",
-        )
-    }
-
-    /// What is paid and what is due add up to the price, and nothing is due once a payment is funded.
-    fn fit_as_paid_or_due(&self, field: Field, values: &Values) -> Fit {
-        let is_paid = |values: &Values| {
-            self.events_that_mean(Meaning::Funded)
-                .all(|row| values.decimal(row).is_some_and(Signed::is_positive))
-        };
-        let is_due = |values: &Values| {
-            self.events_that_mean(Meaning::Funded)
-                .all(|row| !values.decimal(row).is_some_and(Signed::is_positive))
-        };
-        let add_up = |paid: &Values, due: &Values| {
-            let steps = self
-                .resources
-                .iter()
-                .flat_map(|rows| rows.windows(2))
-                .filter(|pair| paid.decimal(pair[0]) < paid.decimal(pair[1]));
-            let price = |row| Some(paid.decimal(row)? + due.decimal(row)?);
-            is_paid(paid)
-                && is_due(due)
-                && mostly(
-                    steps.map(|pair| price(pair[0]).is_some() && price(pair[0]) == price(pair[1])),
-                )
-        };
-        let (fits, is_shown) = match field {
-            Field::Amount => (
-                is_paid(values),
-                self.amounts().any(|due| add_up(values, &due.values)),
-            ),
-            _ => (
-                is_due(values),
-                self.amounts().any(|paid| add_up(&paid.values, values)),
-            ),
-        };
-        if fits {
-            Fit::shown_if(
-                is_shown,
-                "what is paid and what is due add up to one price through a payment's events",
-                "its values are exact decimals",
-            )
-        } else {
-            Fit::No
-        }
-    }
-
-    /// No more goes out than came in.
-    pub fn fit_as_payout(&self, values: &Values) -> Fit {
-        let Some(paid) = self.known.get(&Field::Amount) else {
-            return Fit::Possible("its values are exact decimals");
-        };
-        let is_out = |row: usize| values.decimal(row).is_some_and(Signed::is_positive);
-        let pairs = || {
-            (0..self.rows.len())
-                .filter(|&row| is_out(row))
-                .filter_map(|row| {
-                    values
-                        .decimal(row)
-                        .zip(paid.decimal(row).filter(|paid| paid.is_positive()))
-                })
-        };
-        if pairs().any(|(out, paid)| out > paid) && !mostly(pairs().map(|(out, paid)| out <= paid))
-        {
-            return Fit::No;
-        }
-        let comes_late = !self.events_that_mean(Meaning::Funded).any(is_out);
-        let is_most = mostly(pairs().map(|(out, paid)| {
-            out <= paid && out * BigDecimal::from(5) >= paid * BigDecimal::from(4)
-        }));
-        Fit::shown_if(
-            comes_late && is_most && pairs().all(|(out, paid)| out <= paid),
-            "it comes after funding, and is what was paid or a little less",
-            "its values are exact decimals",
-        )
-    }
-
-    /// A deposit is the merchant's share and a smaller fee.
-    fn fit_as_share(&self, field: Field, values: &Values) -> Fit {
-        let add_up = |whole: &Values, share: &Values, fee: &Values| {
-            let mut rows = (0..self.rows.len())
-                .filter_map(|row| {
-                    Some((whole.decimal(row)?, share.decimal(row)?, fee.decimal(row)?))
-                })
-                .peekable();
-            rows.peek().is_some()
-                && rows.all(|(whole, share, fee)| {
-                    share > fee && fee.is_positive() && *whole == share + fee
-                })
-        };
-        let vocabulary = |field| Vocabulary::of(self.kind, field);
-        let could_be = |part: Field| -> Vec<&Values> {
-            match self.known.get(&part) {
-                _ if part == field => vec![values],
-                Some(known) => vec![known],
-                None => self
-                    .amounts()
-                    .filter(|column| vocabulary(part).judge(&column.words) != Likeness::Other)
-                    .map(|column| &column.values)
-                    .collect(),
-            }
-        };
-        let [wholes, shares, fees] =
-            [Field::Amount, Field::SettlementAmount, Field::FeeAmount].map(could_be);
-        let is_shown = self.kind == Kind::CustomerDeposit
-            && wholes.iter().any(|whole| {
-                shares
-                    .iter()
-                    .any(|share| fees.iter().any(|fee| add_up(whole, share, fee)))
-            });
-        Fit::shown_if(
-            is_shown,
-            "the amount is exactly the merchant's share and the fee",
-            "its values are exact decimals",
         )
     }
 }

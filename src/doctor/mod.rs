@@ -1,15 +1,20 @@
 //! Holds a profile against what Relay has really sent, and drafts a better one. Nothing here does I/O.
 
+mod amounts;
 mod answers;
+mod candidate;
 mod draft;
+mod event_types;
 mod fields;
 mod findings;
 mod fit;
-mod meanings;
+mod id;
+mod partial;
 mod study;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod values;
 mod words;
 
 use anyhow::Result;
@@ -50,13 +55,13 @@ pub(crate) fn examine(overrides: &str, sample: &Sample) -> Result<Diagnosis> {
     // What one round finds lets the next see more: an event's type, an id, an answer's wrapper.
     for _ in 0..3 {
         let before = draft.proposals.clone();
-        meanings::propose_types(&draft.as_confirmed()?, sample, &mut draft);
+        event_types::propose_by_name(&draft.as_confirmed()?, sample, &mut draft);
         let assumed = draft.as_confirmed()?;
         for mut study in Study::of_each_kind(&assumed, sample) {
             let built_in = built_in.of(study.kind);
             fields::propose(&mut study, built_in, &mut draft);
-            meanings::propose_values(&study, &mut draft);
-            meanings::propose_settlement_types(&study, &mut draft);
+            values::propose(&study, &mut draft);
+            event_types::propose_by_fields(&study, &mut draft);
         }
         answers::propose(&draft.as_confirmed()?, sample, &mut draft);
         if draft.proposals == before {
@@ -68,20 +73,31 @@ pub(crate) fn examine(overrides: &str, sample: &Sample) -> Result<Diagnosis> {
         draft.as_confirmed()?,
         Tally::of(&profile, sample),
     );
+    let mut asked = draft.proposals.clone();
     let has_doubts = draft
         .proposals
         .iter()
         .any(|proposal| proposal.certainty == Certainty::ToConfirm);
+    let drafted = Tally::of(&Profile::with(&text)?, sample);
+    let confirmed = has_doubts.then(|| Tally::of(&assumed, sample));
+    // A type's meaning is not worth a question where the fields say it all.
+    if confirmed.as_ref().is_some_and(|confirmed| {
+        confirmed.money == drafted.money && confirmed.held.total == drafted.held.total
+    }) {
+        asked.retain(|proposal| {
+            proposal.certainty != Certainty::ToConfirm || !proposal.key.contains(".events.")
+        });
+    }
     Ok(Diagnosis {
         findings: findings::all(
             &profile,
             &built_in,
             &Study::of_each_kind(&assumed, sample),
-            &draft.proposals,
+            &asked,
             &now,
         ),
-        drafted: Tally::of(&Profile::with(&text)?, sample),
-        confirmed: has_doubts.then(|| Tally::of(&assumed, sample)),
+        drafted,
+        confirmed,
         proposals: draft.proposals,
         draft: text,
         now,

@@ -11,7 +11,7 @@ use crate::projection::{Amount, Kind};
 use crate::relay::envelope::Envelope;
 use crate::relay::lookup::text_at;
 use crate::relay::path::{Path, Step};
-use crate::relay::profile::{Field, Meaning, Profile, Spellings};
+use crate::relay::profile::{Field, Meaning, Profile, Spellings, ValueMeaning};
 
 /// Of each kind. Beyond that, only a few more of each type are taken, so that a rare one is still seen.
 const MAX_EVENTS: usize = 2000;
@@ -211,6 +211,20 @@ impl<'a> Study<'a> {
         study
     }
 
+    pub fn key(&self, field: Field) -> String {
+        format!("{}.fields.{field}", self.kind)
+    }
+
+    /// Whether a row has a value of this meaning.
+    pub fn says(&self, row: usize, meaning: ValueMeaning) -> bool {
+        let text = self
+            .known
+            .get(&meaning.field())
+            .and_then(|values| values.text(row));
+        text.zip(self.spellings.values.get(&meaning))
+            .is_some_and(|(text, names)| names.has(text))
+    }
+
     pub fn events(&self) -> impl Iterator<Item = usize> {
         (0..self.rows.len()).filter(|&row| self.rows[row].event_type.is_some())
     }
@@ -236,11 +250,14 @@ impl<'a> Study<'a> {
         groups.into_values().collect()
     }
 
-    /// How many of a group's events have the version of the one before.
+    /// How many of a group's events have the version of the one before, and other data.
     pub fn repeated_versions(&self, group: &[usize]) -> usize {
         group
             .windows(2)
-            .filter(|pair| self.rows[pair[0]].version == self.rows[pair[1]].version)
+            .map(|pair| (&self.rows[pair[0]], &self.rows[pair[1]]))
+            .filter(|(one, other)| {
+                one.version == other.version && one.data.fingerprint() != other.data.fingerprint()
+            })
             .count()
     }
 

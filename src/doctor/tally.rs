@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Sample;
-use crate::projection::{Evidence, FactName, Key, Kind, Label, Position, Sums};
+use crate::json::Json;
+use crate::projection::{Amount, Evidence, FactName, Key, Kind, Label, Position, Sums};
+use crate::relay::envelope::Envelope;
 use crate::relay::profile::Profile;
+use crate::relay::reading::HoldReason;
 use crate::time::Moment;
 
 /// In each count, since what is counted comes from outside.
@@ -14,6 +17,8 @@ const MAX_CAUSES: usize = 20;
 pub(crate) struct Tally {
     pub events: usize,
     pub held: Causes,
+    /// Such as a test from Relay's dashboard. They are not among the others.
+    pub held_without_money: Causes,
     pub unreadable_answers: Causes,
     /// The money of the events, by token in upper case.
     pub money: BTreeMap<Option<String>, Sums>,
@@ -49,6 +54,11 @@ impl Tally {
                 (key, Ok(event)) => key
                     .into_iter()
                     .for_each(|key| tally.resources.entry(key).or_default().merge_event(&event)),
+                (None, Err(held))
+                    if held.reason == HoldReason::UnknownType && !may_hold_money(body) =>
+                {
+                    tally.held_without_money.add(held.detail)
+                }
                 (_, Err(held)) => tally.held.add(format!("{}: {}", held.reason, held.detail)),
             }
         }
@@ -85,6 +95,10 @@ impl Tally {
         tally
     }
 
+    pub fn held_events(&self) -> usize {
+        self.held.total + self.held_without_money.total
+    }
+
     /// Of a kind, the resource whose answer should have the most to show.
     pub fn furthest(&self, kind: Kind) -> Option<(&Key, &Evidence)> {
         let moved = |evidence: &Evidence| {
@@ -98,5 +112,22 @@ impl Tally {
             .iter()
             .filter(|(key, _)| key.kind == kind)
             .max_by_key(|(_, evidence)| (moved(evidence), evidence.first_observed_at))
+    }
+}
+
+fn may_hold_money(body: &[u8]) -> bool {
+    let data = Envelope::parse(body)
+        .ok()
+        .and_then(|envelope| envelope.pruned_member("data"));
+    data.is_none_or(|data| has_decimal(&data))
+}
+
+fn has_decimal(json: &Json) -> bool {
+    match json {
+        Json::Object(members) => members.values().any(has_decimal),
+        Json::List(items) => items.iter().any(has_decimal),
+        _ => json
+            .scalar()
+            .is_some_and(|text| text.parse::<Amount>().is_ok()),
     }
 }

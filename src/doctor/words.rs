@@ -26,7 +26,7 @@ pub(super) const FIAT: &str = "usd eur gbp ngn chf jpy cad aud brl inr";
 
 pub(super) const ID: &str = "id uuid uid identifier";
 const AMOUNT: &str = "amount amt value sum quantity qty";
-const STATUS: &str = "status state stage phase";
+pub(super) const STATUS: &str = "status state stage phase";
 const TIME: &str = "at time timestamp date";
 const CONFIRMATIONS: &str = "confirmation conf confirms depth";
 const REQUIRED: &str = "requir needed min minimum target threshold";

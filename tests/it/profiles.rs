@@ -91,11 +91,11 @@ fn money_in_the_other_items_of_a_list_is_missed_and_found() {
 #[test]
 fn a_payout_that_was_tried_twice_is_not_added_up() {
     let events = paid_out("A", json!([{ "amount": "99" }, { "amount": "99" }]));
-    let (ran, draft) = doctor(&events, "");
-    assert_eq!(
-        (problems(&ran), draft.contains("settlement_amount")),
-        (vec![json!("payment.fields.settlement_amount")], false)
-    );
+    for profile in ["", "payment.fields.settlement_amount = 'payouts[*].amount'"] {
+        let (ran, draft) = doctor(&events, profile);
+        assert_eq!(problems(&ran)[0], "payment.fields.settlement_amount");
+        assert_has(&draft, "\n# settlement_amount = \"payouts[-1].amount\"\n");
+    }
     doctor(
         &events,
         "payment.fields.settlement_amount = 'payouts[-1].amount'",
@@ -153,6 +153,87 @@ fn a_status_that_only_follows_funding_is_asked_about() {
     doctor(
         &events,
         "payment.values.status_successful = ['successful', 'sent_home']",
+    )
+    .0
+    .exits(0);
+}
+
+#[test]
+fn a_small_sample_is_not_enough_for_a_costly_guess() {
+    let settled = |data| {
+        vec![
+            paying("A", "1", 1, "100"),
+            paying("A", "1", 2, "100")
+                .with(json!({ "type": "payment_intent.settled", "data": data })),
+        ]
+    };
+    let rising = |fields: Value| {
+        (1..=3)
+            .map(|version| transfer("T-1", version, fields.clone()))
+            .collect()
+    };
+    for (key, events) in [
+        (
+            "amount",
+            rising(json!({ "amount": null, "netAmount": "50.00", "slot": 2_891_234 })),
+        ),
+        (
+            "amount",
+            rising(json!({ "amount": null, "value": "50000000", "decimals": 6 })),
+        ),
+        (
+            "amount",
+            rising(json!({ "amount": null, "value": "135000.00", "valueCurrency": "USD" })),
+        ),
+        (
+            "required_confirmations",
+            rising(json!({ "requiredConfirmations": null, "logIndex": 3 })),
+        ),
+        (
+            "settlement_amount",
+            settled(json!({ "settlement": { "amount": "91.20", "currency": "EUR" } })),
+        ),
+        (
+            "settlement_amount",
+            settled(json!({ "exchangeValue": "92.10" })),
+        ),
+        (
+            "settlement_amount",
+            settled(
+                json!({ "payouts": [{ "amount": "50", "state": "failed" }, { "amount": "49", "state": "sent" }] }),
+            ),
+        ),
+        (
+            "settlement_status",
+            settled(json!({ "payout": { "amount": "99.00", "currency": "USDC" } })),
+        ),
+        (
+            "status_refunded",
+            settled(json!({ "status": "refund_failed" })),
+        ),
+    ] {
+        let (ran, draft) = doctor(&events, "");
+        assert!(
+            ran.code == 1 && !draft.contains(&format!("\n{key} = ")),
+            "{key}: {draft}"
+        );
+    }
+}
+
+#[test]
+fn an_id_that_two_resources_share_is_a_problem_and_a_test_event_is_none() {
+    let events = ["T-1", "T-2"].map(|id| transfer(id, 3, json!({})));
+    assert_eq!(
+        problems(&doctor(&events, "wallet_transaction.id = 'wallet.id'").0),
+        ["wallet_transaction.id"]
+    );
+    doctor(
+        &[
+            &events[..],
+            &[event("webhook.test", 1, json!({ "message": "hello" }))],
+        ]
+        .concat(),
+        "",
     )
     .0
     .exits(0);

@@ -34,7 +34,7 @@ pub(super) fn json(diagnosis: &Diagnosis) -> Value {
                 .map(|(name, amount)| (name, json!(written(&amount))));
             sums.chain([("token", json!(token))]).collect::<Value>()
         });
-        json!({ "heldEvents": tally.held.total, "unreadableAnswers": tally.unreadable_answers.total, "money": money.collect::<Value>() })
+        json!({ "heldEvents": tally.held_events(), "unreadableAnswers": tally.unreadable_answers.total, "money": money.collect::<Value>() })
     };
     json!({ "now": of(&diagnosis.now), "draft": of(&diagnosis.drafted), "confirmed": diagnosis.confirmed.as_ref().map(of) })
 }
@@ -51,7 +51,7 @@ pub(super) fn print(diagnosis: &Diagnosis) -> Result<()> {
             .collect::<Vec<_>>()
     };
     let mut rows = vec![row("held events".to_owned(), &|tally| {
-        tally.held.total.to_string()
+        tally.held_events().to_string()
     })];
     if diagnosis.now.unreadable_answers.total > 0 {
         rows.push(row("unreadable answers".to_owned(), &|tally| {

@@ -1,4 +1,4 @@
-//! Proposes what unknown event types and statuses mean. That something means funded is only ever asked.
+//! Proposes what unknown event types mean. That one means funded is only ever asked.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,17 +6,18 @@ use bigdecimal::Signed;
 
 use super::Sample;
 use super::draft::{Certainty, Draft, is_writable};
-use super::study::{Study, Values};
+use super::study::Study;
+use super::values::is_known;
 use super::words::{
     self, CLOSED, DONE, FAILED, FEE, INCOMING, NOTHING, OUT, OUTGOING, PENDING, REFUNDED, REVIEW,
 };
 use crate::projection::Kind;
 use crate::relay::envelope::Envelope;
-use crate::relay::profile::{Field, Meaning, Profile, Spellings, ValueMeaning};
+use crate::relay::profile::{Field, Meaning, Profile, ValueMeaning};
 
 const MAX_NAMES: usize = 200;
 
-pub(super) fn propose_types(profile: &Profile, sample: &Sample, draft: &mut Draft) {
+pub(super) fn propose_by_name(profile: &Profile, sample: &Sample, draft: &mut Draft) {
     let mut seen = BTreeMap::new();
     for envelope in sample
         .events
@@ -103,10 +104,13 @@ fn meaning_of_type(kind: Kind, name: &[String]) -> Option<Meaning> {
 }
 
 /// For a payment's types whose names say nothing.
-pub(super) fn propose_settlement_types(study: &Study, draft: &mut Draft) {
+pub(super) fn propose_by_fields(study: &Study, draft: &mut Draft) {
     if study.kind == Kind::Payment {
         propose_types_by_status(study, draft);
-        propose_type_by_amount(study, draft);
+        // A merchant who has named the settling event has answered this.
+        if !draft.keeps("payment.events.settled") {
+            propose_type_by_amount(study, draft);
+        }
     }
 }
 
@@ -201,189 +205,4 @@ fn propose_type_by_amount(study: &Study, draft: &mut Draft) {
             );
         }
     }
-}
-
-pub(super) fn is_known(spellings: &Spellings, field: Field, value: &str) -> bool {
-    spellings
-        .values
-        .iter()
-        .any(|(meaning, names)| meaning.field() == field && names.has(value))
-}
-
-/// Each meaning of a value, with the words that say it, and the event that it comes with. The first that fits counts.
-const VALUES: [(ValueMeaning, &[&str], Option<Meaning>); 15] = [
-    (ValueMeaning::StatusRefunded, &[REFUNDED], None),
-    (
-        ValueMeaning::StatusReview,
-        &[REVIEW],
-        Some(Meaning::FundingReview),
-    ),
-    (ValueMeaning::StatusClosed, &[CLOSED, FAILED], None),
-    (ValueMeaning::StatusFailed, &[CLOSED, FAILED], None),
-    (
-        ValueMeaning::StatusSuccessful,
-        &[DONE],
-        Some(Meaning::Funded),
-    ),
-    (ValueMeaning::StatusFunded, &[DONE], Some(Meaning::Funded)),
-    (ValueMeaning::StatusConfirmed, &[DONE], None),
-    (
-        ValueMeaning::SettlementReview,
-        &[REVIEW],
-        Some(Meaning::SettlementReview),
-    ),
-    (
-        ValueMeaning::SettlementFailed,
-        &[FAILED],
-        Some(Meaning::SettlementFailed),
-    ),
-    (ValueMeaning::SettlementPending, &[PENDING], None),
-    (
-        ValueMeaning::SettlementSettled,
-        &[DONE],
-        Some(Meaning::Settled),
-    ),
-    (ValueMeaning::FeeReview, &[REVIEW], Some(Meaning::FeeReview)),
-    (ValueMeaning::FeeSettled, &[DONE], Some(Meaning::FeeSettled)),
-    (
-        ValueMeaning::DirectionIncoming,
-        &[INCOMING],
-        Some(Meaning::Incoming),
-    ),
-    (
-        ValueMeaning::DirectionOutgoing,
-        &[OUTGOING],
-        Some(Meaning::Outgoing),
-    ),
-];
-
-pub(super) fn propose_values(study: &Study, draft: &mut Draft) {
-    let has_counts = [Field::Confirmations, Field::RequiredConfirmations]
-        .iter()
-        .all(|field| study.known.contains_key(field));
-    for (&field, values) in study.known.iter().filter(|(field, _)| {
-        VALUES
-            .iter()
-            .any(|(meaning, ..)| meaning.field() == **field)
-    }) {
-        for value in values
-            .counted()
-            .into_keys()
-            .take(MAX_NAMES)
-            .filter(|value| is_writable(value) && !is_known(study.spellings, field, value))
-        {
-            let meaning = meaning_of_value(study, field, values, value);
-            if field == Field::Status
-                && meaning
-                    .as_ref()
-                    .is_none_or(|(meaning, _)| *meaning == ValueMeaning::StatusSuccessful)
-                && may_be_refund(study, values, value)
-            {
-                let known = &study.spellings.values[&ValueMeaning::StatusRefunded];
-                let evidence = "it comes only after funding, with no settlement; if the money stays, add it to status_successful instead";
-                draft.add_name(
-                    format!("{}.values.status_refunded", study.kind),
-                    known,
-                    value,
-                    Certainty::ToConfirm,
-                    evidence,
-                );
-                continue;
-            }
-            let Some((meaning, evidence)) = meaning else {
-                continue;
-            };
-            let known = &study.spellings.values[&meaning];
-            let certainty = match meaning {
-                ValueMeaning::StatusConfirmed if has_counts => continue,
-                ValueMeaning::StatusSuccessful
-                | ValueMeaning::StatusFunded
-                | ValueMeaning::StatusConfirmed => {
-                    let told = study.value_that_comes_with(values, Meaning::Funded);
-                    if values.present().any(|seen| known.has(seen))
-                        || told.is_some_and(|told| told != value)
-                    {
-                        continue;
-                    }
-                    Certainty::ToConfirm
-                }
-                _ => Certainty::Proposed,
-            };
-            draft.add_name(
-                format!("{}.values.{meaning}", study.kind),
-                known,
-                value,
-                certainty,
-                &evidence,
-            );
-        }
-    }
-}
-
-fn may_be_refund(study: &Study, statuses: &Values, status: &str) -> bool {
-    let has_it = |row: &usize| statuses.text(*row) == Some(status);
-    let is_settling = |row: usize| {
-        [Field::SettlementStatus, Field::SettlementAmount]
-            .iter()
-            .any(|field| {
-                study
-                    .known
-                    .get(field)
-                    .is_some_and(|values| values.text(row).is_some())
-            })
-    };
-    let follows_funding = |rows: &Vec<usize>| {
-        let first = rows.iter().position(has_it)?;
-        let is_plain = |row: usize| study.rows[row].meaning.is_none() && !is_settling(row);
-        Some(
-            is_plain(rows[first])
-                && rows[..first]
-                    .iter()
-                    .any(|&row| study.rows[row].meaning == Some(Meaning::Funded)),
-        )
-    };
-    let mut seen = study
-        .resources
-        .iter()
-        .filter_map(follows_funding)
-        .peekable();
-    study.kind == Kind::Payment && seen.peek().is_some() && seen.all(|follows| follows)
-}
-
-fn meaning_of_value(
-    study: &Study,
-    field: Field,
-    values: &Values,
-    value: &str,
-) -> Option<(ValueMeaning, String)> {
-    let name = words::of(value);
-    // "Not settled" and "refund pending" say less than their other word does.
-    let is_undone = words::has(&name, &[NOTHING, PENDING]);
-    let can_mean = |meaning| match meaning {
-        ValueMeaning::SettlementPending => !words::has(&name, &[NOTHING]),
-        ValueMeaning::StatusReview | ValueMeaning::SettlementReview | ValueMeaning::FeeReview => {
-            !is_undone || words::has(&name, &[REVIEW])
-        }
-        _ => !is_undone,
-    };
-    let possible = || {
-        VALUES.iter().filter(|(meaning, ..)| {
-            meaning.field() == field
-                && study.spellings.values.contains_key(meaning)
-                && can_mean(*meaning)
-        })
-    };
-    let by_event = possible().find_map(|(meaning, _, event)| {
-        let event =
-            event.filter(|event| study.value_that_comes_with(values, *event) == Some(value))?;
-        Some((
-            *meaning,
-            format!("every {event} event has it, and no earlier one"),
-        ))
-    });
-    by_event.or_else(|| {
-        possible()
-            .find(|(_, lists, _)| words::has(&name, lists))
-            .map(|(meaning, ..)| (*meaning, "its name says so".to_owned()))
-    })
 }
