@@ -246,7 +246,7 @@ impl Profile {
             for (key, is_amount, path) in ids.chain(fields) {
                 ensure!(
                     !path.is_malformed(),
-                    "{kind}.{key}: \"{path}\" is no path; write it like \"transaction.hash\" or \"payouts[0].hash\""
+                    "{kind}.{key}: \"{path}\" is no path; write it like \"metadata.orderId\" or \"payouts[0].hash\""
                 );
                 ensure!(
                     is_amount || !path.is_sum(),

@@ -127,7 +127,7 @@ fn what_would_mean_funded_waits_for_a_person() {
     let (ran, draft) = doctor(&events, "");
     let funded = |when: &str| ran.json()["effect"][when]["money"][0]["funded"].clone();
     assert_eq!(
-        (ran.code, ["now", "draft", "confirmed"].map(funded)),
+        (ran.code, ["now", "draft", "onceConfirmed"].map(funded)),
         (1, ["0", "0", "100"].map(Value::from))
     );
     doctor(&events, &draft).0.exits(1);

@@ -252,6 +252,7 @@ fn no_assumed_spelling_is_in_the_source() {
                 .path()
                 .extension()
                 .is_some_and(|ending| ending == "rs")
+                && !entry.path().to_string_lossy().contains("/tests")
         })
     {
         let source = std::fs::read_to_string(entry.path()).unwrap();

@@ -36,7 +36,7 @@ pub(super) fn json(diagnosis: &Diagnosis) -> Value {
         });
         json!({ "heldEvents": tally.held_events(), "unreadableAnswers": tally.unreadable_answers.total, "money": money.collect::<Value>() })
     };
-    json!({ "now": of(&diagnosis.now), "draft": of(&diagnosis.drafted), "confirmed": diagnosis.confirmed.as_ref().map(of) })
+    json!({ "now": of(&diagnosis.now), "draft": of(&diagnosis.drafted), "onceConfirmed": diagnosis.confirmed.as_ref().map(of) })
 }
 
 pub(super) fn print(diagnosis: &Diagnosis) -> Result<()> {
