@@ -11,7 +11,6 @@ import os
 import sqlite3
 import sys
 import time
-
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
