@@ -164,6 +164,28 @@ fn each_state_and_reason_begins_exactly_at_its_bound() {
 }
 
 #[test]
+fn a_token_or_network_that_only_looks_alike_pays_nothing() {
+    const WRONG: &str = "order.review order.attention.wrong_token";
+    let asked = json!({ "amount": "100", "token": "USDC", "network": "base" });
+    for (token, network, expected) in [
+        ("usdc", "BASE", PAID),
+        ("USDT", "base", WRONG),
+        ("USDC.e", "base", WRONG),
+        ("USD", "base", WRONG),
+        ("USDC", "tron", WRONG),
+        ("USDC", "base-sepolia", WRONG),
+    ] {
+        let payment = Payment {
+            token: Some(token.to_owned()),
+            network: Some(network.to_owned()),
+            ..paying("a", 100)
+        };
+        let transitions = Standing::new(terms(asked.clone()).unwrap()).review(&[payment]);
+        assert_eq!(transitions.join(" "), expected, "{token} on {network}");
+    }
+}
+
+#[test]
 fn a_paid_order_stays_so_while_it_is_covered() {
     let (mut standing, doubted) = (order(100, 0), |amount| Payment {
         is_in_doubt: true,
