@@ -118,3 +118,63 @@ groups:
           runbook: |
             Later changes of that resource wait behind it. The console's Pushes page shows the app's answer.
             Mend the app, then press Retry there.
+
+      - alert: RelayMoneyReversed
+        expr: max without (instance) (relay_receiver_attention_resources{reason="reversed"}) > 0
+        labels: { severity: page }
+        annotations:
+          summary: Relay has taken back money that it once stated
+          runbook: |
+            Open the console's Needs attention page. If the order has shipped or is about to, stop it.
+
+      - alert: RelayMoneyNeedsAPerson
+        expr: max without (instance) (relay_receiver_attention_resources{reason=~"review_required|failed|closed_with_funds"}) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: "Money needs a decision: {{ $labels.reason }}"
+          runbook: |
+            The console's Needs attention page says which, how much, and what to do. Dismiss each once it is dealt with.
+
+      - alert: RelayDoubtStands
+        expr: max without (instance) (relay_receiver_attention_resources{reason=~"version_gap|version_conflict|held_event|settled_without_funding|amounts_disagree|fetch_failing"}) > 0
+        for: 30m
+        labels: { severity: ticket }
+        annotations:
+          summary: "A doubt has stood for half an hour: {{ $labels.reason }}"
+          runbook: |
+            A late event or a GET settles most of these within minutes. See that RELAY_API_URL is set, and read
+            the timeline of the oldest on the console's Needs attention page.
+
+      - alert: RelayOrderNeedsAttention
+        expr: max without (instance) (relay_receiver_attention_orders) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: "An order got other money than it asked for: {{ $labels.reason }}"
+          runbook: |
+            The console's Needs attention page shows what came. Accept the order, or refund at Relay, and dismiss.
+
+      - alert: RelayOrderUndecided
+        expr: max without (instance) (relay_receiver_undecided_orders) > 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: "An order waits for a person, in the state {{ $labels.state }}"
+          runbook: |
+            Its page in the console says why. `reversed` has been signalled, so stop the shipment if you can.
+
+      - alert: RelaySecretsDiffer
+        expr: max without (instance) (relay_receiver_problem{name="secrets_differ"}) == 1
+        labels: { severity: page }
+        annotations:
+          summary: Instances with no signing secret in common share a ledger
+          runbook: |
+            Test money may ship real orders. Stop the instance that does not belong, and set RECEIVER_ACCOUNT on both.
+
+      - alert: RelayAlertsFailing
+        expr: max without (instance) (relay_receiver_problem{name="alerts_failing"}) == 1
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: The chat does not take alerts
+          runbook: |
+            The receiver's log has the chat's answer. Check RECEIVER_ALERT_URL.

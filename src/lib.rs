@@ -44,6 +44,7 @@ mod settings;
 
 mod inbox;
 mod metrics;
+mod words;
 
 mod jobs;
 

@@ -42,6 +42,7 @@ pub(crate) struct Metrics {
     fetches: Labelled<Counter>,
     facts_revealed: Counter,
     forwards: Labelled<Counter>,
+    alerts: Labelled<Counter>,
 }
 
 /// Each series exists from the start, so that a rate sees its first increase.
@@ -63,6 +64,7 @@ impl Default for Metrics {
             fetches: by_outcome::<FetchOutcome>(),
             facts_revealed: Counter::default(),
             forwards: by_outcome::<ForwardOutcome>(),
+            alerts: by_outcome::<ForwardOutcome>(),
         }
     }
 }
@@ -90,6 +92,12 @@ impl Metrics {
             .inc();
     }
 
+    pub fn alert(&self, outcome: ForwardOutcome) {
+        self.alerts
+            .get_or_create(&[("outcome", outcome.into())])
+            .inc();
+    }
+
     /// `status` is absent while the database is.
     pub fn render(&self, status: Option<&Status>, is_writable: bool) -> String {
         let mut registry = Registry::with_prefix("relay_receiver");
@@ -113,6 +121,11 @@ impl Metrics {
             "pushes",
             "Attempts to hand a change to the app or a handler, by outcome",
             self.forwards.clone(),
+        );
+        registry.register(
+            "alerts",
+            "Attempts to send a digest to the chat, by outcome",
+            self.alerts.clone(),
         );
         registry.register(
             "database_up",
@@ -172,6 +185,11 @@ fn register_status(registry: &mut Registry, status: &Status) {
             "outdated_resources",
             "Resources that an upgrade has yet to read again",
             *outdated,
+        ),
+        (
+            "pruned_resources",
+            "Resources whose bodies and changes were removed for their age",
+            status.pruned,
         ),
         ("orders", "Orders that were placed", orders.total),
         ("book_entries", "Entries in the books", books.entries),

@@ -93,7 +93,18 @@ pub(crate) fn describe(error: reqwest::Error) -> String {
     if error.is_timeout() {
         return format!("no answer within {} s", TIMEOUT.as_secs());
     }
-    format!("{:#}", anyhow::Error::from(error.without_url()))
+    let what = if error.is_connect() {
+        "no connection"
+    } else {
+        "the connection broke"
+    };
+    let cause = anyhow::Error::from(error.without_url())
+        .root_cause()
+        .to_string();
+    format!(
+        "{what}: {}",
+        cause.split(" (os error").next().unwrap_or_default()
+    )
 }
 
 pub(crate) fn describe_status(status: StatusCode) -> String {

@@ -44,6 +44,7 @@ impl Pipeline {
             Some((clock, identity)) => ledger.for_replay(clock, identity).await?,
             None => ledger,
         });
+        ledger.require_account(settings.account.as_deref()).await?;
         let standing = ledger.profiles().offer(&settings.profile).await?;
         if standing != ProfileStanding::InForce {
             tracing::warn!("{standing}");

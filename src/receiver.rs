@@ -15,7 +15,7 @@ use crate::http::{Servers, Service, Sockets};
 use crate::jobs::forward::{NamedHandler, push};
 use crate::pipeline::Pipeline;
 use crate::projection::{Change, Only, OrderChange};
-use crate::settings::Settings;
+use crate::settings::{Role, Settings};
 use crate::store::{Access, Store};
 
 /// Long enough for a GET or a handler that has just begun.
@@ -170,8 +170,11 @@ impl Receiver {
             settings.database
         );
         tracing::info!("deliveries: {scheme}://{}/relay/webhooks", self.address());
-        tracing::info!("API and console: http://{}/", self.admin_address());
-        let no_tokens = settings.app_tokens.is_empty() && settings.admin_tokens.is_empty();
+        tracing::info!(
+            "API and console: http://{}{}/",
+            self.admin_address(),
+            settings.admin_path
+        );
         let switched_off = [
             (
                 settings.api.is_none(),
@@ -182,12 +185,15 @@ impl Receiver {
                 "pushing is off: RECEIVER_FORWARD_URL is not set",
             ),
             (
-                no_tokens,
+                settings.holders.is_empty(),
                 "the API lets nobody in: RECEIVER_APP_TOKEN and RECEIVER_ADMIN_TOKEN are not set",
             ),
             (
-                settings.admin_tokens.is_empty(),
-                "the console lets nobody in: RECEIVER_ADMIN_TOKEN is not set",
+                settings
+                    .holders
+                    .iter()
+                    .all(|holder| holder.role == Role::App),
+                "the console lets nobody in: RECEIVER_ADMIN_TOKEN and RECEIVER_OPERATORS are not set",
             ),
         ];
         switched_off

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use chrono::{Datelike, Months, NaiveDate, NaiveTime, TimeDelta, TimeZone};
+use chrono::{Datelike, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
 use chrono_tz::Tz;
 
 use crate::json::excerpt;
@@ -15,16 +15,18 @@ pub(crate) struct Zone(Tz);
 impl Zone {
     /// Where the clocks skip midnight, a day starts when they land.
     pub fn start_of(self, day: NaiveDate) -> Moment {
-        let midnight = day.and_time(NaiveTime::MIN);
+        self.moment_of(day.and_time(NaiveTime::MIN))
+    }
+
+    /// The first time that the zone's clocks show this, or are past it.
+    pub fn moment_of(self, shown: NaiveDateTime) -> Moment {
         let start = (0..=24 * 60).find_map(|minutes| {
-            let local = midnight.checked_add_signed(TimeDelta::minutes(minutes))?;
+            let local = shown.checked_add_signed(TimeDelta::minutes(minutes))?;
             self.0.from_local_datetime(&local).earliest()
         });
-        Moment(
-            start.map_or(midnight.and_utc().timestamp_micros(), |start| {
-                start.timestamp_micros()
-            }),
-        )
+        Moment(start.map_or(shown.and_utc().timestamp_micros(), |start| {
+            start.timestamp_micros()
+        }))
     }
 
     pub fn day_of(self, moment: Moment) -> NaiveDate {

@@ -18,8 +18,8 @@ tests:
       - { series: 'relay_receiver_backlog_age_seconds{instance="b"}', values: 1x420 60+60x40 }
       - { series: 'relay_receiver_bad_key{instance="a"}', values: 0x420 1x40 }
       - { series: 'relay_receiver_bad_key{instance="b"}', values: 0x420 1x40 }
-      - { series: 'relay_receiver_attention_resources{reason="version_gap",instance="a"}', values: 3x460 }
-      - { series: 'relay_receiver_attention_resources{reason="version_gap",instance="b"}', values: 3x460 }
+      - { series: 'relay_receiver_attention_resources{reason="version_gap",instance="a"}', values: 0x380 3x25 0x55 }
+      - { series: 'relay_receiver_attention_resources{reason="version_gap",instance="b"}', values: 0x380 3x25 0x55 }
       - { series: 'relay_receiver_attention_resources{reason="settlement_overdue",instance="a"}', values: 0x420 2x40 }
       - { series: 'relay_receiver_attention_resources{reason="settlement_overdue",instance="b"}', values: 0x420 2x40 }
       - { series: 'relay_receiver_undelivered_pushes{status="pending",instance="a"}', values: 4x460 }
@@ -80,3 +80,36 @@ tests:
           - { labels: '{alertname="RelaySignaturesMalformed"}', value: 1 }
           - { labels: '{alertname="RelayEventsHeld"}', value: 1 }
           - { labels: '{alertname="RelayPushesFailing"}', value: 1 }
+
+  - name: every reason for attention has a rule
+    interval: 1m
+    input_series:
+      - { series: relay_receiver_database_up, values: 1x60 }
+      - { series: 'relay_receiver_attention_resources{reason="amounts_disagree"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="closed_with_funds"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="failed"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="fetch_failing"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="held_event"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="reversed"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="review_required"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="settled_without_funding"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="settlement_overdue"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="version_conflict"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_resources{reason="version_gap"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_attention_orders{reason="overpaid"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_undecided_orders{state="review"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_problem{name="secrets_differ"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_problem{name="alerts_failing"}', values: 0x10 1x50 }
+    promql_expr_test:
+      - { expr: ALERTS, eval_time: 9m, exp_samples: [] }
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 1h
+        exp_samples:
+          - { labels: '{alertname="RelayMoneyReversed"}', value: 1 }
+          - { labels: '{alertname="RelayMoneyNeedsAPerson"}', value: 3 }
+          - { labels: '{alertname="RelayDoubtStands"}', value: 6 }
+          - { labels: '{alertname="RelaySettlementOverdue"}', value: 1 }
+          - { labels: '{alertname="RelayOrderNeedsAttention"}', value: 1 }
+          - { labels: '{alertname="RelayOrderUndecided"}', value: 1 }
+          - { labels: '{alertname="RelaySecretsDiffer"}', value: 1 }
+          - { labels: '{alertname="RelayAlertsFailing"}', value: 1 }

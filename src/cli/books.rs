@@ -104,7 +104,11 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             let to = to.ok_or_else(|| {
                 bad_input("give --to DATE alone, or --month; all before that end is closed")
             })?;
-            ledger.books().close(to).await.map_err(explain)?;
+            ledger
+                .books()
+                .close(to, context.remark())
+                .await
+                .map_err(explain)?;
             if format.json || args.format.json {
                 output::json(&json!({ "closedTo": to }))?;
             } else {

@@ -117,7 +117,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
                 id: id.clone(),
             })
             .collect();
-        reconcile::request(&ledger, &settings, &keys, true).await?;
+        reconcile::request(&ledger, &settings, &keys, true, context.remark()).await?;
         output::note(format!(
             "{} due to be fetched; run `relay-receiver status --wait-idle`, and compare again",
             keys.len()

@@ -116,7 +116,7 @@ async fn write_scenario(
         selection.add_resource(&ledger, record.seq).await?;
     }
     for reference in &orders {
-        let found = ledger.orders().search(reference).await?;
+        let found = show::find_order(&ledger, reference).await?;
         selection
             .add_order(
                 &ledger,
@@ -127,8 +127,18 @@ async fn write_scenario(
     if resources.is_empty() && orders.is_empty() {
         selection.add_period(&ledger, period.period()?).await?;
     }
+    let incomplete = selection.incomplete.len();
+    if incomplete > 0 {
+        output::note(format!(
+            "resources and orders that are left out, since bodies of theirs were erased or pruned: {incomplete}"
+        ));
+    }
     if selection.is_empty() {
-        return Err(bad_input("no event arrived in that period"));
+        return Err(bad_input(if incomplete > 0 {
+            "nothing else is there to export"
+        } else {
+            "no event arrived in that period"
+        }));
     }
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let exported = scenario::export(

@@ -8,6 +8,7 @@ mod compare;
 mod copy;
 mod demo;
 mod doctor;
+mod erase;
 mod export;
 mod output;
 mod rebuild;
@@ -30,6 +31,7 @@ use futures_util::FutureExt;
 
 use self::setup::{BadInput, Context};
 use crate::ledger::OpenError;
+use crate::ledger::account::OtherAccount;
 use crate::receiver::ReceiverBuilder;
 use crate::settings::SettingError;
 
@@ -61,6 +63,7 @@ enum Command {
     Compare(compare::Args),
     Export(export::Args),
     Reconcile(reconcile::Args),
+    Erase(erase::Args),
     Doctor(doctor::Args),
     Rebuild(rebuild::Args),
     /// Print the profile: the built-in one, with the keys that RELAY_PROFILE overrides
@@ -130,6 +133,7 @@ pub fn run(configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder) -> ExitCo
             let _ = writeln!(io::stderr(), "error: {}", output::describe(&error));
             let is_users = error.is::<BadInput>()
                 || error.is::<SettingError>()
+                || error.is::<OtherAccount>()
                 || matches!(error.downcast_ref(), Some(OpenError::Missing));
             ExitCode::from(if is_users { 2 } else { 1 })
         }
@@ -169,6 +173,7 @@ async fn dispatch(
         Command::Compare(args) => compare::run(args, context).boxed_local(),
         Command::Export(args) => export::run(args, context).boxed_local(),
         Command::Reconcile(args) => reconcile::run(args, context).boxed_local(),
+        Command::Erase(args) => erase::run(args, context).boxed_local(),
         Command::Doctor(args) => doctor::run(args, context).boxed_local(),
         Command::Rebuild(args) => rebuild::run(args, context).boxed_local(),
         Command::Copy(args) => copy::run(args, context).boxed_local(),

@@ -89,7 +89,7 @@ pub(super) async fn run(
         progress: ProgressBar::hidden(),
     };
     let outcome = ledger
-        .rebuild(&settings.profile, mode, &mut printer)
+        .rebuild(&settings.profile, mode, context.remark(), &mut printer)
         .await?;
     drop(printer);
     let summary = if format.json {

@@ -11,6 +11,7 @@ use super::setup::{bad_input, kind};
 use super::{Context, Verdict};
 use crate::json::excerpt;
 use crate::ledger::Ledger;
+use crate::ledger::audit::Remark;
 use crate::ledger::fetches::RequestError;
 use crate::projection::{Key, Kind};
 use crate::settings::Settings;
@@ -85,7 +86,7 @@ pub(super) async fn run(
         })
         .collect();
     let (ledger, settings) = context.ledger().await?;
-    request(&ledger, &settings, &keys, in_list).await?;
+    request(&ledger, &settings, &keys, in_list, context.remark()).await?;
     if format.json {
         output::json(
             &json!({ "kind": kind, "ids": keys.iter().map(|key| &key.id).collect::<Vec<_>>() }),
@@ -104,10 +105,15 @@ pub(super) async fn request(
     settings: &Settings,
     keys: &[Key],
     in_list: bool,
+    mut remark: Remark<'_>,
 ) -> Result<()> {
     let progress = output::progress("ids", keys.len());
     for some in keys.chunks(500) {
-        let requested = ledger.fetches().request(some, in_list).await;
+        // The whole list has one line in the audit.
+        let requested = ledger
+            .fetches()
+            .request(some, in_list, std::mem::take(&mut remark))
+            .await;
         requested.map_err(|error| {
             if let RequestError::Store(error) = error {
                 error

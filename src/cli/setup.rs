@@ -9,7 +9,9 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::json::excerpt;
 use crate::ledger::Ledger;
+use crate::ledger::audit::Remark;
 use crate::projection::Kind;
 use crate::settings::Settings;
 use crate::settings::source::Source;
@@ -94,6 +96,8 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
 pub(super) struct Context {
     /// The settings that were given as flags.
     pub flags: Vec<(String, String)>,
+    /// For the audit.
+    who: String,
 }
 
 impl Context {
@@ -109,12 +113,23 @@ impl Context {
                     .clone(),
             ))
         };
+        let user = ["SUDO_USER", "USER", "USERNAME"]
+            .into_iter()
+            .find_map(|name| std::env::var(name).ok().filter(|user| !user.is_empty()));
         Self {
+            who: user.map_or("command".to_owned(), |user| {
+                format!("command:{}", excerpt(&user))
+            }),
             flags: Variables::command()
                 .get_arguments()
                 .filter_map(|setting| given(setting.get_id().as_str()))
                 .collect(),
         }
+    }
+
+    /// Whoever can run a command has the database, and so is an operator.
+    pub fn remark(&self) -> Remark<'_> {
+        Remark::by(Some(&self.who))
     }
 
     pub fn source(&self) -> Result<Source> {
@@ -143,12 +158,14 @@ impl Context {
 }
 
 pub(super) async fn open_ledger(settings: &Settings) -> Result<Ledger> {
-    Ledger::open(
+    let ledger = Ledger::open(
         &settings.database,
         settings.database_connections,
         settings.timing,
     )
-    .await
+    .await?;
+    ledger.require_account(settings.account.as_deref()).await?;
+    Ok(ledger)
 }
 
 pub(super) fn start_log(level: LevelFilter, as_json: bool) {

@@ -6,7 +6,9 @@ use serde::Serialize;
 use super::output::{self, Format, or_dash};
 use super::setup::{BadInput, bad_input, kind};
 use super::{Context, Verdict};
+use crate::ledger::orders::OrderRecord;
 use crate::ledger::resources::{HistoryEntry, Record};
+use crate::ledger::search::Matches;
 use crate::ledger::{Ledger, PageRequest};
 use crate::projection::{Kind, Order, Resource};
 
@@ -35,9 +37,7 @@ struct Shown {
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let (ledger, _) = context.ledger().await?;
-    let named = ledger
-        .orders()
-        .search(&args.id)
+    let named = find_order(&ledger, &args.id)
         .await?
         .filter(|_| args.kind.is_none_or(|kind| kind == Kind::Payment));
     let (record, order) = match (find_one(&ledger, &args.id, args.kind).await, named) {
@@ -82,8 +82,21 @@ async fn history(ledger: &Ledger, seq: Option<i64>) -> Result<Vec<HistoryEntry>>
     Ok(history)
 }
 
+/// A command shows no list of near matches, so of a text's words only one as long as a hash counts.
+async fn search(ledger: &Ledger, text: &str) -> Result<Matches> {
+    match ledger.search_exactly(text).await? {
+        exact if exact.is_empty() => ledger.search_near(text, 16).await,
+        exact => Ok(exact),
+    }
+}
+
+pub(super) async fn find_order(ledger: &Ledger, text: &str) -> Result<Option<OrderRecord>> {
+    let mut orders = search(ledger, text).await?.orders;
+    Ok(orders.pop().filter(|_| orders.is_empty()))
+}
+
 pub(super) async fn find_one(ledger: &Ledger, text: &str, kind: Option<Kind>) -> Result<Record> {
-    let mut found = ledger.resources().search(text).await?;
+    let mut found = search(ledger, text).await?.resources;
     found.retain(|record| kind.is_none_or(|kind| kind == record.key.kind));
     if found.iter().any(|record| record.key.id == text) {
         found.retain(|record| record.key.id == text);
@@ -173,6 +186,7 @@ fn print_history(history: &[HistoryEntry]) -> Result<()> {
         let remarks = [
             entry.reason.clone(),
             entry.detail.clone(),
+            entry.who.as_ref().map(|who| format!("by {who}")),
             entry.late.filter(|late| *late).map(|_| "late".to_owned()),
         ];
         let repeats = entry

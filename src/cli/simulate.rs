@@ -16,6 +16,7 @@ use crate::fixtures::scenario::Scenario;
 use crate::outbound;
 use crate::relay::envelope::Envelope;
 use crate::relay::profile::Profile;
+use crate::settings::Role;
 use crate::settings::SettingError;
 use crate::settings::variables::duration;
 use crate::settings::variables::{address, http_url};
@@ -83,12 +84,10 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         .into());
     }
     let token = || {
-        settings
-            .app_tokens
-            .iter()
-            .chain(&settings.admin_tokens)
-            .next()
-            .cloned()
+        let with = |role| settings.holders.iter().find(|holder| holder.role == role);
+        with(Role::App)
+            .or(with(Role::Operator))
+            .map(|holder| holder.token.clone())
     };
     let no_token = || SettingError::new("RECEIVER_APP_TOKEN", "is needed for --compare");
     let receiver = args

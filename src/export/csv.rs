@@ -220,6 +220,27 @@ pub(crate) async fn orders(ledger: &Ledger, period: Period, out: impl Write) -> 
     Ok(out.flush()?)
 }
 
+/// Adds the columns `from` and `to` to a table of sums, so that a saved file still says what it covers.
+pub(crate) fn with_period(table: &[u8], period: Period) -> Result<Vec<u8>> {
+    let mut out = writer(Vec::new());
+    let ends =
+        [period.from, period.to].map(|end| end.map(|end| end.to_string()).unwrap_or_default());
+    for (index, row) in csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(table)
+        .into_records()
+        .enumerate()
+    {
+        let added = if index == 0 {
+            ["from", "to"]
+        } else {
+            ends.each_ref().map(String::as_str)
+        };
+        out.write_record(row?.iter().chain(added))?;
+    }
+    Ok(out.into_inner()?)
+}
+
 pub(crate) fn report(report: &Report) -> Result<Vec<u8>> {
     let mut out = writer(Vec::new());
     out.write_record(ReportRow::COLUMNS)?;

@@ -13,6 +13,7 @@ use super::redact::Redactor;
 use crate::fixtures::orders::ScenarioOrder;
 use crate::fixtures::scenario::{Api, RecordedAnswer};
 use crate::json::Json;
+use crate::ledger::events::Body;
 use crate::ledger::orders::OrderRecord;
 use crate::ledger::{Ledger, PageRequest, batches_within_budget};
 use crate::projection::{Resource, Subject};
@@ -44,6 +45,8 @@ pub(crate) struct Selection {
     orders: BTreeMap<i64, OrderRecord>,
     /// Each with its size.
     events: BTreeMap<i64, i64>,
+    /// Resources and orders that cannot be replayed, since bodies of theirs were erased or pruned.
+    pub incomplete: BTreeSet<i64>,
 }
 
 impl Selection {
@@ -59,16 +62,28 @@ impl Selection {
 
     /// With all its payments, since its verdict depends on them.
     pub async fn add_order(&mut self, ledger: &Ledger, order: OrderRecord) -> Result<()> {
+        let mut is_whole = true;
         for (payment, _) in ledger.orders().payments(order.seq).await? {
             self.add_alone(ledger, payment).await?;
+            is_whole &= !self.incomplete.contains(&payment);
         }
-        self.orders.insert(order.seq, order);
+        if is_whole {
+            self.orders.insert(order.seq, order);
+        } else {
+            self.incomplete.insert(order.seq);
+        }
         Ok(())
     }
 
     /// With all its events, since its facts depend on them.
     async fn add_alone(&mut self, ledger: &Ledger, resource: i64) -> Result<()> {
-        if self.resources.insert(resource) {
+        if self.resources.contains(&resource) || self.incomplete.contains(&resource) {
+            return Ok(());
+        }
+        if ledger.lacks_bodies(resource).await? {
+            self.incomplete.insert(resource);
+        } else {
+            self.resources.insert(resource);
             self.events
                 .extend(ledger.events().of_resource(resource).await?);
         }
@@ -83,9 +98,9 @@ impl Selection {
             .await?
         {
             for (event, size, resource) in events {
-                self.events.insert(event, size);
-                if let Some(resource) = resource {
-                    self.add_resource(ledger, resource).await?;
+                match resource {
+                    Some(resource) => self.add_resource(ledger, resource).await?,
+                    None => drop(self.events.insert(event, size)),
                 }
             }
         }
@@ -190,6 +205,7 @@ pub(crate) async fn export(
                     .fetches()
                     .answer_at(seq, step)
                     .await?
+                    .and_then(Body::kept)
                     .unwrap_or_default();
                 let json = Json::parse(&body)?;
                 let answer = to_raw_value(&if let Some(redactor) = &redactor {
@@ -202,6 +218,7 @@ pub(crate) async fn export(
                     kind,
                     id: id.clone(),
                     began_at: Timestamp(began_at),
+                    known_version: ledger.fetches().known_version(seq, began_at).await?,
                     answer,
                 });
             }

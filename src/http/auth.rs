@@ -1,71 +1,88 @@
-//! Bearer tokens. A route asks for one by taking `AnyToken` or `AdminToken`.
+//! Who is calling, and the one check of their role. A route asks for it by taking `AnyToken` or `AdminToken`, and a
+//! page by taking a `Session`.
 
 use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
 use actix_web::http::StatusCode;
-use actix_web::web::Data;
 use actix_web::{FromRequest, HttpRequest};
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::ExposeSecret;
 use sha2::{Digest, Sha256};
-use subtle::{Choice, ConstantTimeEq};
+use subtle::ConstantTimeEq;
 
 use super::Service;
 use super::problem::Problem;
+use crate::ledger::audit::Remark;
+use crate::settings::{Holder, Role};
 
 /// Compares hashes, so that not even a token's length shows in the time taken.
-pub(super) fn is_among(offered: &[u8], tokens: &[SecretString]) -> bool {
+pub(super) fn holder_of<'h>(offered: &[u8], holders: &'h [Holder]) -> Option<&'h Holder> {
     let offered = Sha256::digest(offered);
-    tokens
-        .iter()
-        .fold(Choice::from(0), |any, token| {
-            any | Sha256::digest(token.expose_secret())
-                .as_slice()
-                .ct_eq(&offered)
-        })
-        .into()
+    holders.iter().find(|holder| {
+        Sha256::digest(holder.token.expose_secret())
+            .as_slice()
+            .ct_eq(&offered)
+            .into()
+    })
 }
 
-pub(super) fn bearer(request: &HttpRequest) -> Option<&[u8]> {
+pub(super) fn bearer<'h>(request: &HttpRequest, holders: &'h [Holder]) -> Option<&'h Holder> {
     let (scheme, token) = request
         .headers()
         .get("authorization")?
         .as_bytes()
         .split_at_checked("bearer ".len())?;
-    scheme
-        .eq_ignore_ascii_case(b"bearer ")
-        .then(|| token.trim_ascii())
+    holder_of(token.trim_ascii(), holders).filter(|_| scheme.eq_ignore_ascii_case(b"bearer "))
 }
 
-pub(super) struct Token<const ADMIN_ONLY: bool>;
+/// Whatever is no GET counts as a change, so a new route keeps viewers out without saying so.
+pub(super) fn permit(
+    role: Role,
+    request: &HttpRequest,
+    is_for_people: bool,
+) -> Result<(), Problem> {
+    let refusal = match role {
+        Role::App if is_for_people => {
+            "this route needs RECEIVER_ADMIN_TOKEN, or a token of RECEIVER_OPERATORS"
+        }
+        Role::Viewer if !request.method().is_safe() => {
+            "a viewer changes nothing; this takes an operator"
+        }
+        _ => return Ok(()),
+    };
+    Err(Problem::new(StatusCode::FORBIDDEN, refusal))
+}
+
+pub(super) struct Token<const FOR_PEOPLE: bool> {
+    who: Option<String>,
+}
 pub(super) type AnyToken = Token<false>;
 pub(super) type AdminToken = Token<true>;
 
-impl<const ADMIN_ONLY: bool> FromRequest for Token<ADMIN_ONLY> {
+impl<const FOR_PEOPLE: bool> Token<FOR_PEOPLE> {
+    pub fn remark(&self) -> Remark<'_> {
+        Remark::by(self.who.as_deref())
+    }
+
+    fn of(request: &HttpRequest) -> Result<Self, Problem> {
+        let holder = bearer(request, &Service::of(request)?.settings.holders).ok_or_else(|| {
+            Problem::new(
+                StatusCode::UNAUTHORIZED,
+                "send `Authorization: Bearer` with RECEIVER_APP_TOKEN, RECEIVER_ADMIN_TOKEN or a token of RECEIVER_OPERATORS",
+            )
+        })?;
+        permit(holder.role, request, FOR_PEOPLE)?;
+        Ok(Self {
+            who: holder.name.clone(),
+        })
+    }
+}
+
+impl<const FOR_PEOPLE: bool> FromRequest for Token<FOR_PEOPLE> {
     type Error = Problem;
     type Future = Ready<Result<Self, Problem>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let offered = bearer(request).zip(
-            request
-                .app_data::<Data<Service>>()
-                .map(|service| &service.settings),
-        );
-        let is_admin =
-            offered.is_some_and(|(token, settings)| is_among(token, &settings.admin_tokens));
-        let is_app = offered.is_some_and(|(token, settings)| is_among(token, &settings.app_tokens));
-        ready(if is_admin || (is_app && !ADMIN_ONLY) {
-            Ok(Self)
-        } else if is_app {
-            Err(Problem::new(
-                StatusCode::FORBIDDEN,
-                "this route needs RECEIVER_ADMIN_TOKEN",
-            ))
-        } else {
-            Err(Problem::new(
-                StatusCode::UNAUTHORIZED,
-                "send `Authorization: Bearer` with RECEIVER_APP_TOKEN or RECEIVER_ADMIN_TOKEN",
-            ))
-        })
+        ready(Self::of(request))
     }
 }

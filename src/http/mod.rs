@@ -24,7 +24,7 @@ use actix_web::dev::{ServerHandle, ServiceResponse};
 use actix_web::http::StatusCode;
 use actix_web::http::header::ALLOW;
 use actix_web::middleware::{DefaultHeaders, ErrorHandlerResponse, ErrorHandlers, from_fn};
-use actix_web::{App, HttpServer, web};
+use actix_web::{App, HttpRequest, HttpServer, web};
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
@@ -32,6 +32,7 @@ use self::body::BodyBudget;
 use self::problem::Problem;
 use crate::inbox::Inbox;
 use crate::ledger::Ledger;
+use crate::ledger::audit::Remark;
 use crate::ledger::status::Status;
 use crate::metrics::Metrics;
 use crate::settings::Settings;
@@ -72,14 +73,18 @@ impl Service {
         }
     }
 
+    fn of(request: &HttpRequest) -> Result<&web::Data<Self>> {
+        request.app_data().context("the listener has no service")
+    }
+
     async fn status(&self) -> Result<Status> {
         self.inbox.status(self.settings.api.is_some()).await
     }
 
-    async fn acknowledge(&self, problem: &str) -> Result<(), Problem> {
+    async fn acknowledge(&self, problem: &str, remark: Remark<'_>) -> Result<(), Problem> {
         let name = params::one_of(problem, "").map_err(Problem::not_found)?;
         self.inbox.save_counts().await?;
-        Ok(self.ledger.acknowledge(name).await?)
+        Ok(self.ledger.acknowledge(name, remark).await?)
     }
 }
 
@@ -160,15 +165,27 @@ impl Servers {
                 .add(("x-content-type-options", "nosniff"))
                 .add(("referrer-policy", "same-origin"))
                 .add(("content-security-policy", console::POLICY));
+            let routes = |config: &mut web::ServiceConfig| {
+                config
+                    .service(web::resource("/metrics").get(health::metrics))
+                    .configure(health::routes)
+                    .configure(api::routes)
+                    .configure(console::routes);
+            };
+            let path = &service.settings.admin_path;
+            let under_path = (!path.is_empty()).then(|| web::scope(path).configure(routes));
             App::new()
                 .app_data(service.clone())
                 .wrap(from_fn(unread::hold_body))
                 .wrap(ErrorHandlers::new().handler(StatusCode::METHOD_NOT_ALLOWED, wrong_method))
+                .wrap(from_fn(console::as_page))
                 .wrap(headers)
-                .configure(health::routes)
-                .service(web::resource("/metrics").get(health::metrics))
-                .configure(api::routes)
-                .configure(console::routes)
+                .configure(|config| {
+                    under_path
+                        .into_iter()
+                        .for_each(|scope| _ = config.service(scope))
+                })
+                .configure(routes)
                 .default_service(web::to(not_found))
         })
         .workers(1)

@@ -36,17 +36,13 @@ impl Params {
         )
     }
 
-    /// As the console's forms send them: a field that was left empty is not there, and `done` is the frame's.
+    /// As the console's forms send them: a field that was left empty is not there.
     pub fn of_form(request: &HttpRequest) -> Self {
         let filled = Self::of(request)
             .0
             .into_iter()
             .map(|(name, value)| (name, value.trim().to_owned()));
-        Self(
-            filled
-                .filter(|(name, value)| !value.is_empty() && name != "done")
-                .collect(),
-        )
+        Self(filled.filter(|(_, value)| !value.is_empty()).collect())
     }
 
     /// An error names the parameter.
@@ -56,6 +52,23 @@ impl Params {
             .finish();
         let query = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
         serde_path_to_error::deserialize(query).map_err(Problem::bad_request)
+    }
+
+    /// Replaces the values of the parameters with these names.
+    pub fn convert(
+        mut self,
+        names: &[&str],
+        convert: impl Fn(&str) -> Result<String, String>,
+    ) -> Result<Self, Problem> {
+        for (name, value) in self
+            .0
+            .iter_mut()
+            .filter(|(name, _)| names.contains(&name.as_str()))
+        {
+            *value =
+                convert(value).map_err(|error| Problem::bad_request(format!("{name}: {error}")))?;
+        }
+        Ok(self)
     }
 
     /// Splits off the parameters with these names.
@@ -332,4 +345,11 @@ impl HandlerParams {
             .as_deref()
             .unwrap_or(crate::jobs::forward::push::NAME)
     }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct AuditParams {
+    pub who: Option<String>,
 }

@@ -14,13 +14,14 @@ use crate::ledger::feed::FeedError;
 use crate::ledger::fetches::RequestError;
 use crate::ledger::forwards::ForwardError;
 use crate::ledger::orders::OrderError;
-use crate::ledger::resources::{DismissError, UnknownResource};
+use crate::ledger::removal::EraseError;
+use crate::ledger::resources::{DeleteError, DismissError, UnknownResource};
 use crate::ledger::status::AcknowledgeError;
 use crate::throttle::Throttle;
 
 pub(super) type Reply = Result<HttpResponse, Problem>;
 
-#[derive(Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub(super) struct Problem {
     #[serde(rename = "type")]
     problem_type: &'static str,
@@ -58,6 +59,13 @@ impl Problem {
 
     pub fn no_such_event() -> Self {
         Self::not_found("no event has this id")
+    }
+
+    pub fn body_removed() -> Self {
+        Self::new(
+            StatusCode::GONE,
+            "its body was erased, or removed for its age",
+        )
     }
 
     pub fn shutting_down() -> Self {
@@ -125,6 +133,26 @@ impl From<DismissError> for Problem {
             DismissError::Unknown(_) => Self::not_found(error),
             DismissError::NotShowing(..) | DismissError::Changed(_) => Self::conflict(error),
             DismissError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<DeleteError> for Problem {
+    fn from(error: DeleteError) -> Self {
+        match error {
+            DeleteError::Unknown(_) => Self::not_found(error),
+            DeleteError::Observed(_) | DeleteError::Listed(_) => Self::conflict(error),
+            DeleteError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<EraseError> for Problem {
+    fn from(error: EraseError) -> Self {
+        match error {
+            EraseError::Unknown(_) | EraseError::UnknownReference => Self::not_found(error),
+            EraseError::Backlog => Self::unavailable(error),
+            EraseError::Store(error) => error.into(),
         }
     }
 }
@@ -204,7 +232,7 @@ impl From<FeedError> for Problem {
     fn from(error: FeedError) -> Self {
         match error {
             FeedError::Malformed => Self::bad_request(error),
-            FeedError::Gone => Self::new(StatusCode::GONE, error),
+            FeedError::Gone | FeedError::Pruned => Self::new(StatusCode::GONE, error),
             FeedError::Store(error) => error.into(),
         }
     }

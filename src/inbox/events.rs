@@ -96,6 +96,7 @@ pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<S
                     receipts[copies[0]] = Stored::New;
                 }
                 Some(_) => {}
+                None if sql::repeat_removed(conn, &event, copies.len()).await? => {}
                 None => {
                     let conflicting = NewEvent {
                         id: body_id(&event.body),

@@ -95,10 +95,12 @@ impl Inbox {
             Ok(position) => self.counts.matched(position, now),
             Err(rejection) => {
                 self.log_rejection(rejection, claimed_id.as_deref());
-                if let Some(rejected) = quarantine::keepable(rejection, body, signature, now) {
-                    self.quarantine
-                        .submit(rejected.body.len() + rejected.signature.len(), rejected)
-                        .await?;
+                if !matches!(rejection, Rejection::Malformed(_)) {
+                    let kept = quarantine::keepable(rejection, body, signature, now);
+                    let size = kept
+                        .as_ref()
+                        .map_or(1, |kept| kept.body.len() + kept.signature.len());
+                    self.quarantine.submit(size, kept).await?;
                 }
                 return Err(Refusal::Rejected(rejection));
             }
@@ -150,7 +152,12 @@ impl Inbox {
             }
         };
         // A full disk may still take the probe's few bytes.
-        writable && !self.events.is_failing()
+        writable && !self.is_failing()
+    }
+
+    /// Whether the last delivery could not be stored, just now.
+    pub fn is_failing(&self) -> bool {
+        self.events.is_failing()
     }
 
     async fn probe(&self) -> Result<()> {

@@ -8,6 +8,7 @@ use strum::VariantArray;
 
 use super::group_commit::Writer;
 use super::{Inbox, events};
+use crate::ledger::audit::{Action, Remark};
 use crate::ledger::quarantine::{Cause, Rejected, sql};
 use crate::ledger::status::gauges::{self, Gauge};
 use crate::relay::envelope::Envelope;
@@ -37,6 +38,7 @@ pub(super) fn keepable(
             .finalize()[..16],
     );
     let rejected = Rejected {
+        seq: 0,
         id,
         cause,
         received_at,
@@ -84,7 +86,8 @@ pub(crate) enum AdmitError {
 pub(super) struct QuarantineWriter(pub Store);
 
 impl Writer for QuarantineWriter {
-    type Item = Rejected;
+    /// `None` is too large to keep, and counts as evicted.
+    type Item = Option<Rejected>;
     type Receipt = ();
     const GIVES_WAY: bool = true;
 
@@ -92,10 +95,11 @@ impl Writer for QuarantineWriter {
         self.0.write().await
     }
 
-    async fn write(&self, mut conn: Conn, rejected: &[&Rejected]) -> Result<Vec<()>> {
+    async fn write(&self, mut conn: Conn, all: &[&Option<Rejected>]) -> Result<Vec<()>> {
+        let rejected: Vec<&Rejected> = all.iter().copied().flatten().collect();
         // This row's lock also makes instances take turns, so that they agree on what to evict.
-        gauges::add(&mut conn, &Gauge::Evictions, 0).await?;
-        sql::add(&mut conn, rejected).await?;
+        gauges::add(&mut conn, &Gauge::Evictions, all.len() - rejected.len()).await?;
+        sql::add(&mut conn, &rejected).await?;
         for &cause in Cause::VARIANTS
             .iter()
             .filter(|cause| rejected.iter().any(|one| one.cause == **cause))
@@ -104,7 +108,7 @@ impl Writer for QuarantineWriter {
             gauges::add(&mut conn, &Gauge::Evictions, evicted).await?;
         }
         conn.commit().await?;
-        Ok(vec![(); rejected.len()])
+        Ok(vec![(); all.len()])
     }
 }
 
@@ -113,7 +117,7 @@ impl Inbox {
     pub async fn rejudge_quarantine(&self) -> Result<()> {
         let mut pager = PageRequest::first(200).pager();
         while let Some(page) = pager
-            .next(|page| self.ledger.quarantine().with_bodies(page))
+            .next(|page| self.ledger.quarantine().with_bodies(None, page))
             .await?
         {
             let (mut verified, mut revised) = (Vec::new(), Vec::new());
@@ -150,13 +154,13 @@ impl Inbox {
                 }
                 conn.commit().await?;
             }
-            self.let_in(verified).await?;
+            self.let_in(verified, Remark::default(), "").await?;
         }
         Ok(())
     }
 
     /// Lets in a delivery whose signature was right and whose time was not. Gives its event's id.
-    pub async fn admit(&self, id: &str) -> Result<String, AdmitError> {
+    pub async fn admit(&self, id: &str, remark: Remark<'_>) -> Result<String, AdmitError> {
         let rejected = self
             .ledger
             .quarantine()
@@ -166,13 +170,45 @@ impl Inbox {
         if rejected.cause != Cause::TimestampOutOfTolerance {
             return Err(AdmitError::Unverified);
         }
-        self.let_in(vec![rejected])
+        self.let_in(vec![rejected], remark, &format!("delivery {id}"))
             .await?
             .pop()
             .ok_or(AdmitError::Unknown)
     }
 
-    async fn let_in(&self, rejected: Vec<Rejected>) -> Result<Vec<String>> {
+    /// Lets in all that may be, and tells how many.
+    pub async fn admit_all(&self, remark: Remark<'_>) -> Result<usize> {
+        self.ledger
+            .audit()
+            .record(
+                remark,
+                Action::Admit,
+                "all deliveries that had the wrong time",
+            )
+            .await?;
+        let (mut pager, mut admitted) = (PageRequest::first(200).pager(), 0);
+        let last = sql::newer(&mut self.store.read().await?, 0).await?.1;
+        while let Some(mut page) = pager
+            .next(|page| {
+                self.ledger
+                    .quarantine()
+                    .with_bodies(Some(Cause::TimestampOutOfTolerance), page)
+            })
+            .await?
+        {
+            // What arrives meanwhile was not seen by whoever asked.
+            page.retain(|rejected| rejected.seq <= last);
+            admitted += self.let_in(page, Remark::default(), "").await?.len();
+        }
+        Ok(admitted)
+    }
+
+    async fn let_in(
+        &self,
+        rejected: Vec<Rejected>,
+        remark: Remark<'_>,
+        subject: &str,
+    ) -> Result<Vec<String>> {
         if rejected.is_empty() {
             return Ok(Vec::new());
         }
@@ -189,6 +225,9 @@ impl Inbox {
             if sql::remove(&mut conn, &id).await? {
                 admitted.push(events::new_event(body, signature, self.ledger.clock.now()));
             }
+        }
+        if !admitted.is_empty() {
+            remark.record(&mut conn, Action::Admit, subject).await?;
         }
         events::store(&mut conn, &admitted.iter().collect::<Vec<_>>()).await?;
         conn.commit().await?;

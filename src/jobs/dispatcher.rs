@@ -21,6 +21,7 @@ const STEP: Duration = Duration::from_secs(5);
 pub(super) struct Dispatcher {
     ledger: Arc<Ledger>,
     fetcher: Option<Fetcher>,
+    keep_for: Option<Duration>,
     /// This instance's own, since another may lack what a job needs, such as Relay's key.
     job_queue: String,
     stopping: CancellationToken,
@@ -28,11 +29,17 @@ pub(super) struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub fn start(supervisor: &Supervisor, ledger: Arc<Ledger>, fetcher: Option<Fetcher>) {
+    pub fn start(
+        supervisor: &Supervisor,
+        ledger: Arc<Ledger>,
+        fetcher: Option<Fetcher>,
+        keep_for: Option<Duration>,
+    ) {
         let job_queue = format!("work:{:016x}", fastrand::u64(..));
         let dispatcher = Arc::new(Self {
             ledger,
             fetcher,
+            keep_for,
             job_queue,
             stopping: supervisor.stopping(),
             log: Throttle::default(),
@@ -63,6 +70,7 @@ impl Dispatcher {
                 (Queue::Expiry, 1),
                 (Queue::Upgrade, 1),
             ])
+            .chain(self.keep_for.map(|_| (Queue::Prune, 1)))
             .collect()
     }
 
@@ -76,7 +84,13 @@ impl Dispatcher {
             (Queue::Overdue, _) => while has_time() && ledger.resources().mark_overdue().await? {},
             (Queue::Expiry, _) => while has_time() && ledger.orders().expire_some().await? {},
             (Queue::Upgrade, _) => while has_time() && ledger.resources().upgrade_some().await? {},
-            (Queue::Fetch | Queue::Forward(_), _) => {}
+            (Queue::Prune, _) => {
+                while let Some(keep_for) = self.keep_for
+                    && has_time()
+                    && ledger.prune_some(keep_for).await?
+                {}
+            }
+            (Queue::Fetch | Queue::Forward(_) | Queue::Alert, _) => {}
         }
         Ok(())
     }

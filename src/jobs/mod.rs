@@ -1,6 +1,7 @@
 //! Background work. The tables say what is due, the dispatcher enqueues it, and apalis runs it; so a job that is lost
 //! delays its work and never loses it.
 
+mod alerts;
 mod apply;
 mod dispatcher;
 mod fetch;
@@ -9,10 +10,12 @@ mod supervisor;
 mod upkeep;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use tokio::time::Instant;
 
+use self::alerts::Alerter;
 use self::dispatcher::Dispatcher;
 use self::fetch::Fetcher;
 use self::forward::{Forwarder, NamedHandler};
@@ -20,7 +23,9 @@ use self::supervisor::Supervisor;
 use self::upkeep::Upkeep;
 use crate::inbox::Inbox;
 use crate::ledger::Ledger;
+use crate::ledger::account::Instance;
 use crate::metrics::Metrics;
+use crate::relay::signature;
 use crate::settings::Settings;
 use crate::store::Store;
 
@@ -57,9 +62,23 @@ impl Jobs {
             .clone()
             .map(|access| Fetcher::new(ledger.clone(), metrics.clone(), access))
             .transpose()?;
-        Dispatcher::start(&supervisor, ledger.clone(), fetcher);
+        if settings.keep_for.is_some() {
+            ledger.schedule_pruning(Duration::ZERO).await?;
+        }
+        Dispatcher::start(&supervisor, ledger.clone(), fetcher, settings.keep_for);
+        let secrets = settings.webhook_secrets.iter().map(signature::fingerprint);
+        let instance = Arc::new(Instance::new(
+            secrets.collect(),
+            settings.alert_url.is_some(),
+        ));
+        if let Some(url) = &settings.alert_url {
+            supervisor.spawn(
+                Alerter::new(url, settings, (ledger, inbox, metrics), instance.clone())?.run(),
+            );
+        }
         supervisor.spawn(
             Upkeep {
+                instance,
                 store: store.clone(),
                 ledger: ledger.clone(),
                 inbox: inbox.clone(),

@@ -9,6 +9,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::supervisor::Worker;
 use crate::inbox::Inbox;
 use crate::ledger::Ledger;
+use crate::ledger::account::Instance;
 use crate::ledger::status::gauges::{self, Gauge};
 use crate::ledger::work::POLL;
 use crate::store::{Checkpoint, Store};
@@ -24,6 +25,7 @@ pub(super) struct Upkeep {
     pub ledger: Arc<Ledger>,
     pub inbox: Arc<Inbox>,
     pub applier: Arc<Worker>,
+    pub instance: Arc<Instance>,
     pub log: Throttle,
 }
 
@@ -60,6 +62,7 @@ impl Upkeep {
 
     async fn tidy(&self) {
         loop {
+            self.report(self.ledger.report_instance(&self.instance).await);
             sleep(TIDY_EVERY).await;
             self.report(self.inbox.save_counts().await);
             self.report(self.ledger.work().tidy().await);

@@ -6,7 +6,7 @@ use strum::VariantArray;
 use super::orders;
 use super::unit::UnitOfWork;
 use super::{Ledger, Page, PageRequest};
-use crate::projection::{Attention, Order, OrderAttention, Resource};
+use crate::projection::{Amount, Attention, FactName, Order, OrderAttention, Resource};
 use crate::store::{Conn, Listing, values};
 use crate::time::Timestamp;
 
@@ -81,10 +81,10 @@ pub(super) async fn counts(conn: &mut Conn) -> Result<Vec<(String, i64)>> {
     .await
 }
 
-/// One reason for which something needs attention.
+/// One reason for which something needs attention. A resource comes with the facts that it is about.
 pub(crate) enum Needy {
-    Resource(Resource, Attention),
-    Order(Order, OrderAttention),
+    Resource(Box<Resource>, Attention, Vec<(FactName, Option<Amount>)>),
+    Order(Box<Order>, OrderAttention),
 }
 
 impl Ledger {
@@ -111,14 +111,18 @@ impl Ledger {
         let resources = self.resources().by_seqs(&seqs).await?;
         let needy = items.into_iter().filter_map(|(_, reason, seq, since)| {
             let needy = match orders.iter().find(|record| record.seq == seq) {
-                Some(record) => Needy::Order(record.order(), reason.parse().ok()?),
-                None => Needy::Resource(
-                    resources
-                        .iter()
-                        .find(|record| record.seq == seq)?
-                        .resource(),
-                    reason.parse().ok()?,
-                ),
+                Some(record) => Needy::Order(record.order().into(), reason.parse().ok()?),
+                None => {
+                    let (record, reason) = (
+                        resources.iter().find(|record| record.seq == seq)?,
+                        reason.parse().ok()?,
+                    );
+                    Needy::Resource(
+                        record.resource().into(),
+                        reason,
+                        record.projection.evidence.at_stake(reason),
+                    )
+                }
             };
             Some((needy, since))
         });

@@ -31,7 +31,7 @@ const fn numbered(name: &'static str, large: Option<&'static str>) -> Table {
     }
 }
 
-/// Leases and apalis's jobs stay behind: the work that they stand for is in these tables.
+/// Instances, leases and apalis's jobs stay behind: the work that they stand for is in these tables.
 pub(super) const TABLES: &[Table] = &[
     numbered("events", Some("body")),
     keyed("pending", "event", None),
@@ -51,6 +51,9 @@ pub(super) const TABLES: &[Table] = &[
     numbered("quarantine", Some("body")),
     keyed("profiles", "generation", Some("document")),
     keyed("work", "subject", None),
+    numbered("audit", None),
+    keyed("unchained_changes", "change", None),
+    small("ended_sessions"),
     small("handlers"),
     small("notes"),
     small("ledger"),

@@ -1,7 +1,10 @@
 //! What can be done to the ledger, and asked of it: a folder for each concept, with its types, its SQL and its errors.
 //! Whatever writes a resource or an order does so in a [`unit::UnitOfWork`].
 
+pub(crate) mod account;
+pub(crate) mod alerts;
 pub(crate) mod attention;
+pub(crate) mod audit;
 pub(crate) mod books;
 pub(crate) mod comparison;
 pub(crate) mod copy;
@@ -14,8 +17,11 @@ pub(crate) mod orders;
 pub(crate) mod profiles;
 pub(crate) mod quarantine;
 pub(crate) mod rebuild;
+pub(crate) mod removal;
 pub(crate) mod report;
 pub(crate) mod resources;
+pub(crate) mod search;
+mod sessions;
 pub(crate) mod status;
 pub(crate) mod sums;
 #[cfg(test)]

@@ -64,7 +64,7 @@ async fn a_copy_takes_every_table_that_is_not_meant_to_stay_behind() {
         .filter(|name| copy::TABLES.iter().all(|table| table.name != *name));
     assert_eq!(
         left_out.collect::<Vec<_>>(),
-        ["Jobs", "Workers", "work_leases"]
+        ["Jobs", "Workers", "instances", "work_leases"]
     );
 }
 

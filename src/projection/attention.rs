@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::fact::FactEvidence;
 use super::{Amount, Attention, Evidence, FactName, FactState, Kind};
 
 /// What raises a reason: things by name, each with a mark that a newer observation pushes up.
@@ -110,6 +111,29 @@ impl Raised {
                 raise(Attention::Reversed);
             }
         }
+    }
+}
+
+impl Evidence {
+    /// The facts that a reason is about, each with its amount. For a reversal, that is the most that there was.
+    pub fn at_stake(&self, reason: Attention) -> Vec<(FactName, Option<Amount>)> {
+        let is_meant = |name: FactName, fact: &FactEvidence| match reason {
+            Attention::ReviewRequired => fact.state() == Some(FactState::ReviewRequired),
+            Attention::Failed => fact.state() == Some(FactState::Failed),
+            Attention::SettledWithoutFunding => fact.state() == Some(FactState::Settled),
+            Attention::Reversed => fact.is_reversed(),
+            _ => self.facts.keys().next() == Some(&name),
+        };
+        let meant = self
+            .facts
+            .iter()
+            .filter(|(name, fact)| is_meant(**name, fact));
+        meant
+            .map(|(&name, fact)| {
+                let most = fact.most.as_ref().filter(|_| reason == Attention::Reversed);
+                (name, most.or(self.amount(name)).cloned())
+            })
+            .collect()
     }
 }
 

@@ -29,6 +29,9 @@ pub struct Change {
     pub transitions: Vec<String>,
     /// The resource just after the change.
     pub resource: Resource,
+    /// The ledger's `RECEIVER_ACCOUNT`, if it had one by then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
 }
 
 impl Change {
@@ -111,6 +114,10 @@ impl Summary {
 
     fn state(&self, name: FactName) -> Option<FactState> {
         self.facts.get(&name).map(|fact| fact.state)
+    }
+
+    pub fn has_the_facts_of(&self, other: &Self) -> bool {
+        self.facts == other.facts
     }
 
     pub fn new_states(&self, before: &Self) -> impl Iterator<Item = (FactName, FactState)> {

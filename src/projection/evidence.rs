@@ -13,7 +13,8 @@ use super::labels::Inherited;
 use super::rank::{Highest, Rank};
 use super::versions::Versions;
 use super::{
-    Amount, Answer, Event, FactName, FactState, Kind, Label, Labels, Observation, Statement,
+    Amount, Answer, Event, FactName, FactState, Kind, Label, Labels, Observation, Removal,
+    Statement,
 };
 use crate::time::Moment;
 
@@ -51,6 +52,7 @@ pub(crate) struct Evidence {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Snapshot {
     pub labels: Labels,
+    /// `null` once it was removed.
     pub data: Box<RawValue>,
     pub fingerprint: String,
     pub successful: bool,
@@ -135,6 +137,17 @@ impl Evidence {
     /// Whether an answer ranks above every event.
     pub fn ends_in_answer(&self) -> bool {
         self.top.get().is_some_and(|(rank, _)| rank.is_answer())
+    }
+
+    /// Leaves what the remains of the same bodies would give.
+    pub fn remove_data(&mut self, removal: Removal) {
+        for top in self.top.values_mut() {
+            top.data = RawValue::NULL.to_owned();
+            top.labels.retain(|label, _| removal.keeps(*label));
+        }
+        if !removal.keeps(Label::Reference) {
+            self.inherited.remove(Label::Reference);
+        }
     }
 
     pub fn note_held(&mut self, received_at: Moment) {
@@ -272,6 +285,10 @@ impl Evidence {
     pub(super) fn has_funds(&self) -> bool {
         self.state(FactName::Funding)
             .is_some_and(FactState::has_money)
+    }
+
+    pub(super) fn is_closed_without_funds(&self) -> bool {
+        self.top.value().is_some_and(|top| top.closed) && !self.has_funds()
     }
 
     /// Since when money that came in has been waiting to go out.

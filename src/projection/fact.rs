@@ -20,7 +20,7 @@ pub(super) struct FactEvidence {
     pub since: BTreeMap<FactState, Moment>,
     /// The most money that any observation stated.
     #[serde(skip_serializing_if = "Option::is_none")]
-    most: Option<Amount>,
+    pub most: Option<Amount>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -49,6 +49,10 @@ impl Inherited {
         self.0.get(&label)?.get()
     }
 
+    pub fn remove(&mut self, label: Label) {
+        self.0.remove(&label);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

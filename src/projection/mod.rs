@@ -33,7 +33,7 @@ pub(crate) use difference::{differences, order_differences};
 pub(crate) use evidence::{AnswerVerdict, Evidence};
 pub(crate) use labels::{Label, Labels, is_hexadecimal};
 pub(crate) use names::EntryType;
-pub(crate) use observation::{Answer, Event, Key, Observation, Statement};
+pub(crate) use observation::{Answer, Event, Key, Observation, Removal, Statement};
 pub(crate) use only::Only;
 pub(crate) use schedule::{FetchCause, Timing};
 pub(crate) use state::Projection;

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Amount, FactName, FactState, Kind, Labels};
+use super::{Amount, FactName, FactState, Kind, Label, Labels};
 use crate::time::Moment;
 
 /// Names a resource.
@@ -49,6 +49,20 @@ pub(crate) struct Observation {
     pub closed: bool,
     /// Whether an amount is outstanding, if it says.
     pub outstanding: Option<bool>,
+}
+
+/// Why the bodies of a resource are removed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Removal {
+    /// For their age. The reference stays.
+    Pruning,
+    Erasure,
+}
+
+impl Removal {
+    pub fn keeps(self, label: Label) -> bool {
+        self == Self::Pruning || label != Label::Reference
+    }
 }
 
 #[derive(Clone, Debug)]

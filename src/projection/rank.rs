@@ -98,6 +98,13 @@ impl<T> Highest<T> {
         }
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.fixed
+            .iter_mut()
+            .chain(&mut self.floating)
+            .map(|(_, value)| value)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.get().is_none()
     }

@@ -40,7 +40,8 @@ pub struct Resource {
     pub facts: BTreeMap<FactName, Option<Fact>>,
     /// Why a person should look at it, sorted.
     pub attention: Vec<Attention>,
-    /// The `data` of its highest observation, as JSON text so that numbers keep their digits.
+    /// The `data` of its highest observation, as JSON text so that numbers keep their digits. Empty once it was
+    /// erased or pruned.
     #[schema(value_type = Option<Object>)]
     pub data: Option<Box<RawValue>>,
 }
@@ -96,7 +97,11 @@ impl Resource {
                 .map(|&name| (name, fact(evidence, name)))
                 .collect(),
             attention: attention.clone(),
-            data: evidence.top.value().map(|top| top.data.clone()),
+            data: evidence
+                .top
+                .value()
+                .map(|top| top.data.clone())
+                .filter(|data| data.get() != "null"),
         }
     }
 }

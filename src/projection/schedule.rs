@@ -59,7 +59,7 @@ impl Due {
 #[serde(default)]
 pub(super) struct Schedule {
     /// The last event or request.
-    heard_at: Moment,
+    pub heard_at: Moment,
     #[serde(skip_serializing_if = "Option::is_none")]
     requested_at: Option<Moment>,
     /// When it was asked for as one of a list.
@@ -176,7 +176,7 @@ impl Schedule {
             }
             doubt.causes = causes.clone();
         }
-        let closed = evidence.top.value().is_some_and(|top| top.closed) && !evidence.has_funds();
+        let closed = evidence.is_closed_without_funds();
         self.closed = closed.then(|| self.closed.unwrap_or((now, false)));
     }
 

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::attention::{Causes, Raised};
 use super::books::Segment;
 use super::schedule::{Due, Schedule};
-use super::{Answer, AnswerVerdict, Attention, Event, Evidence, FetchCause, Kind, Timing};
+use super::{
+    Answer, AnswerVerdict, Attention, Event, Evidence, FetchCause, Kind, Removal, Summary, Timing,
+};
 use crate::time::Moment;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +24,9 @@ pub(crate) struct Projection {
     /// The lines of its highest observations. For most resources that is all of them.
     #[serde(default)]
     pub book: Segment,
+    /// What comes later is merged without its data and reference too, or the next sweep would bring them back.
+    #[serde(skip)]
+    pub is_erased: bool,
 }
 
 impl Projection {
@@ -35,12 +40,14 @@ impl Projection {
             schedule,
             dismissed: BTreeMap::new(),
             book: Segment::default(),
+            is_erased: false,
         }
     }
 
     pub fn apply(&mut self, event: &Event, now: Moment) {
         let is_newest = Some(event.version) > self.evidence.version();
         self.evidence.merge_event(event);
+        self.stay_erased();
         self.schedule.hear(now);
         let outranked = self
             .evidence
@@ -50,6 +57,25 @@ impl Projection {
         if is_newest && outranked {
             self.schedule.contradict(now);
         }
+    }
+
+    pub fn erase(&mut self) {
+        self.is_erased = true;
+        self.stay_erased();
+    }
+
+    fn stay_erased(&mut self) {
+        if self.is_erased {
+            self.evidence.remove_data(Removal::Erasure);
+        }
+    }
+
+    /// Whether it is over, needs no attention, and has been silent since `horizon`.
+    pub fn may_be_pruned(&self, horizon: Moment) -> bool {
+        (self.evidence.is_finished(self.kind) || self.evidence.is_closed_without_funds())
+            && self.attention.is_empty()
+            && self.schedule.heard_at < horizon
+            && self.evidence.answered_at < Some(horizon)
     }
 
     pub fn hold(&mut self, received_at: Moment, now: Moment) {
@@ -69,16 +95,23 @@ impl Projection {
         now: Moment,
         timing: &Timing,
     ) -> AnswerVerdict {
+        let before = Summary::of_evidence(&self.evidence);
         let verdict = self
             .evidence
             .merge_answer(answer, known_version, timing.fetch_delay);
+        self.stay_erased();
         if verdict != AnswerVerdict::Stale {
-            self.schedule.review(
-                &Raised::by(&self.evidence, self.kind),
-                &self.evidence,
-                true,
-                now,
-            );
+            let raised = Raised::by(&self.evidence, self.kind);
+            self.schedule.review(&raised, &self.evidence, true, now);
+            // An answer that changes no fact is no new cause, whatever its version or its timestamps.
+            if Summary::of_evidence(&self.evidence).has_the_facts_of(&before) {
+                let still_dismissed: Vec<_> = raised
+                    .0
+                    .into_iter()
+                    .filter(|(reason, _)| self.dismissed.contains_key(reason))
+                    .collect();
+                self.dismissed.extend(still_dismissed);
+            }
             self.schedule.answer(answer.began_at, now, timing);
         }
         verdict
@@ -94,6 +127,7 @@ impl Projection {
         timing: &Timing,
     ) {
         self.evidence = evidence;
+        self.stay_erased();
         if let Some(began_at) = mended {
             self.schedule.answer(began_at, now, timing);
         }
@@ -101,6 +135,11 @@ impl Projection {
 
     pub fn fail_fetch(&mut self, now: Moment, timing: &Timing, jitter: u8) {
         self.schedule.fail(now, timing, jitter);
+    }
+
+    /// Until it is heard of again.
+    pub fn give_up_fetching(&mut self) {
+        self.schedule.give_up();
     }
 
     /// Puts off whatever is due, since the profile has no GET for it.

@@ -9,6 +9,7 @@ pub(crate) mod overrides;
 pub(crate) mod path;
 pub(crate) mod profile;
 pub(crate) mod reading;
+pub(crate) mod remains;
 pub(crate) mod signature;
 #[cfg(test)]
 mod tests;

@@ -4,14 +4,17 @@ use strum::{Display, IntoStaticStr};
 
 use super::envelope::Envelope;
 use super::facts::{Data, Origin, fault};
-use super::profile::Profile;
+use super::profile::{Field, Profile};
 use crate::json::{Json, JsonError, excerpt};
 use crate::projection::{Amount, Answer, Event, Key, Kind};
 use crate::time::Moment;
 
 const A_VERSION: &str = "a whole number up to 2^63-1";
 
-#[derive(Clone, Copy, Debug, PartialEq, Display, IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Display, IntoStaticStr, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum HoldReason {
     UnknownType,
@@ -169,6 +172,15 @@ impl Profile {
             moved_at: data.moved_at(),
             observation: data.observation(Origin::Answer)?,
         })
+    }
+
+    /// What a resource's `data` says is yet to be paid.
+    pub fn outstanding(&self, kind: Kind, data: &Json) -> Option<Amount> {
+        let paths = self.of(kind).paths(Field::OutstandingAmount);
+        paths
+            .iter()
+            .find_map(|path| path.find(data)?.scalar()?.parse().ok())
+            .filter(Amount::is_positive)
     }
 
     /// The resource that an answer names.

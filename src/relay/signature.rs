@@ -51,11 +51,12 @@ impl<'a> Signature<'a> {
     }
 
     /// How far its timestamp is from a time, either way.
+    pub fn unix_time(&self) -> i64 {
+        self.timestamp.parse().unwrap_or(i64::MAX)
+    }
+
     pub fn seconds_from(&self, unix_time: i64) -> u64 {
-        self.timestamp
-            .parse()
-            .unwrap_or(i64::MAX)
-            .abs_diff(unix_time)
+        self.unix_time().abs_diff(unix_time)
     }
 
     /// Gives the position of the first secret that matches. The signature is judged before the

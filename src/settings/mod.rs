@@ -2,12 +2,14 @@
 
 mod dotenv;
 mod network;
+mod people;
 pub(crate) mod source;
 pub(crate) mod variables;
 
 use std::fmt;
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use reqwest::Url;
 use secrecy::{ExposeSecret, SecretSlice, SecretString};
@@ -21,6 +23,8 @@ use crate::relay::profile::Profile;
 use crate::store::DatabaseUrl;
 use crate::zone::Zone;
 use crate::{outbound, text_file};
+
+pub(crate) use people::{Holder, Role};
 
 /// A setting that is missing or wrong. Its message names the setting, and quotes no secret.
 #[derive(Debug, thiserror::Error)]
@@ -52,8 +56,14 @@ pub struct Settings {
     pub(crate) listen: SocketAddr,
     pub(crate) admin_listen: SocketAddr,
     pub(crate) tls: Option<TlsFiles>,
-    pub(crate) app_tokens: Vec<SecretString>,
-    pub(crate) admin_tokens: Vec<SecretString>,
+    pub(crate) holders: Vec<Holder>,
+    /// Such as `/relay`, or empty.
+    pub(crate) admin_path: String,
+    /// Of the console's first page, with no slash at its end.
+    pub(crate) admin_url: Option<String>,
+    pub(crate) alert_url: Option<Url>,
+    pub(crate) account: Option<String>,
+    pub(crate) keep_for: Option<Duration>,
     pub(crate) timing: Timing,
     pub(crate) zone: Zone,
     pub(crate) forward_url: Option<Url>,
@@ -117,6 +127,7 @@ impl Settings {
             Profile::with(&overrides).and_then(|_| Profile::document(&overrides))
         });
         let network = network::read(source)?;
+        let admin_path = given.admin_path.unwrap_or_default();
         let settings = Self {
             webhook_secrets: given.webhook_secrets.unwrap_or_default(),
             api: api.map(|(url, key)| ApiAccess {
@@ -135,8 +146,19 @@ impl Settings {
             listen: given.listen,
             admin_listen: given.admin_listen,
             tls: tls.map(|(certificate, key)| TlsFiles { certificate, key }),
-            app_tokens: given.app_tokens.unwrap_or_default(),
-            admin_tokens: given.admin_tokens.unwrap_or_default(),
+            holders: people::holders(
+                given.admin_tokens.unwrap_or_default(),
+                given.app_tokens.unwrap_or_default(),
+                given.people.unwrap_or_default(),
+            )?,
+            admin_url: given.admin_url.map(|url| {
+                let path = if url.path() == "/" { &admin_path } else { "" };
+                format!("{}{path}", url.as_str().trim_end_matches('/'))
+            }),
+            admin_path,
+            alert_url: given.alert_url,
+            account: given.account,
+            keep_for: given.keep_for,
             timing: Timing {
                 fetch_delay: given.fetch_delay,
                 sweep_after: given.sweep_after,

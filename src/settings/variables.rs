@@ -13,6 +13,7 @@ use reqwest::header::HeaderValue;
 use secrecy::{ExposeSecret, SecretSlice, SecretString};
 use tracing::level_filters::LevelFilter;
 
+use super::people::{self, A_NAME, Holder};
 use crate::outbound;
 use crate::projection::Only;
 use crate::time::DAY;
@@ -67,6 +68,24 @@ pub(crate) struct Variables {
     /// Bearer tokens for operators
     #[arg(id = "RECEIVER_ADMIN_TOKEN", value_parser = secrets)]
     pub admin_tokens: Option<Secrets>,
+    /// People, each as name:role:token; the roles are operator and viewer
+    #[arg(id = "RECEIVER_OPERATORS", value_parser = operators)]
+    pub people: Option<People>,
+    /// An incoming webhook of Slack or Mattermost, for alerts
+    #[arg(id = "RECEIVER_ALERT_URL", value_parser = http_url)]
+    pub alert_url: Option<Url>,
+    /// Where people open the console, for the links in alerts
+    #[arg(id = "RECEIVER_ADMIN_URL", long = "admin-url", value_parser = admin_url)]
+    pub admin_url: Option<Url>,
+    /// Serve the console and the API under this path as well, such as /relay
+    #[arg(id = "RECEIVER_ADMIN_PATH", long = "admin-path", value_parser = admin_path)]
+    pub admin_path: Option<String>,
+    /// Whose ledger this is, such as production; a database that has another name is refused
+    #[arg(id = "RECEIVER_ACCOUNT", long = "account", value_parser = account)]
+    pub account: Option<String>,
+    /// Remove the bodies and changes of finished resources after this much silence; 30d at least
+    #[arg(id = "RECEIVER_KEEP_FOR", long = "keep-for", value_parser = keep_for)]
+    pub keep_for: Option<Duration>,
     /// How long a doubt stands before a GET
     #[arg(id = "RECEIVER_FETCH_DELAY", long = "fetch-delay", default_value = "1m", value_parser = duration)]
     pub fetch_delay: Duration,
@@ -110,6 +129,7 @@ pub(crate) struct Variables {
 
 // Under other names, since clap would take a `Vec` for a repeated flag.
 type Secrets = Vec<SecretString>;
+type People = Vec<Holder>;
 type ForwardKeys = Vec<SecretSlice<u8>>;
 
 /// Parses a value that is no secret, and says what was expected of it.
@@ -183,6 +203,14 @@ fn api_url(text: &str) -> Result<Url, &'static str> {
     if url.scheme() == "http" && !outbound::is_loopback(&url) {
         return Err("must be https://, unless it is loopback, since the access key goes there");
     }
+    plain(url)
+}
+
+fn admin_url(text: &str) -> Result<Url, &'static str> {
+    plain(http_url(text)?)
+}
+
+fn plain(url: Url) -> Result<Url, &'static str> {
     let has_more = url.query().is_some()
         || url.fragment().is_some()
         || !url.username().is_empty()
@@ -192,6 +220,42 @@ fn api_url(text: &str) -> Result<Url, &'static str> {
     } else {
         Ok(url)
     }
+}
+
+/// With a slash before it and none after, or empty.
+fn admin_path(text: &str) -> Result<String, String> {
+    let segments: Vec<&str> = text.split('/').filter(|part| !part.is_empty()).collect();
+    let is_plain = |segment: &&str| {
+        segment
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    };
+    if !segments.iter().all(is_plain) || segments.first() == Some(&"v1") {
+        return Err(format!(
+            "{text:?} is not a path like /relay, of letters, digits, - and _, other than /v1"
+        ));
+    }
+    Ok(segments.iter().flat_map(|segment| ["/", segment]).collect())
+}
+
+fn account(text: &str) -> Result<String, String> {
+    like(text, &format!("a name of {A_NAME}"), |name: &String| {
+        people::is_name(name)
+    })
+}
+
+/// Relay can replay a delivery for 30 days, and a sweep may last as long.
+fn keep_for(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|kept| *kept >= 30 * DAY)
+        .ok_or_else(|| "must be 30d at least".to_owned())
+}
+
+fn operators(text: &str) -> Result<People, String> {
+    let person = |(entry, position): (&SecretString, usize)| {
+        people::person(entry).map_err(|problem| format!("entry {position} {problem}"))
+    };
+    secrets(text)?.iter().zip(1..).map(person).collect()
 }
 
 fn access_key(text: &str) -> Result<SecretString, &'static str> {

@@ -17,7 +17,7 @@ use super::world::{World, percent};
 use crate::fixtures::scenario;
 use crate::projection::{Key, Kind, Labels};
 use crate::relay::profile::Profile;
-use crate::time::Moment;
+use crate::time::{Moment, Timestamp};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(crate) struct ApiFaults {
@@ -208,7 +208,14 @@ impl State {
         else {
             return HttpResponse::NotFound().finish();
         };
-        let mut body = event.data.clone();
+        // An answer may be as sparse as its event, and two of one version differ in a timestamp.
+        let mut body = if self.rng.bool() {
+            &event.data
+        } else {
+            &event.sent_data
+        }
+        .clone();
+        put(&mut body, "updatedAt", json!(Timestamp(Moment::now())));
         if subject.versioned {
             put(&mut body, &api.answer_version, json!(version));
         }

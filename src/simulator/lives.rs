@@ -62,7 +62,7 @@ pub(super) struct Step {
     pub truth: Truth,
     /// No GET that the receiver has cause to make would reveal its loss.
     pub must_arrive: bool,
-    /// Its event leaves out the token, the network and the reference.
+    /// Its event, and some of its answers, leave out the token, the network and the reference.
     pub is_sparse: bool,
 }
 

@@ -46,6 +46,8 @@ pub(crate) struct Event {
     pub id: String,
     pub body: Bytes,
     pub data: Value,
+    /// As its body has it, which may be less.
+    pub sent_data: Value,
     /// What is true after it.
     pub truth: Truth,
     /// Since the world began.
@@ -205,6 +207,7 @@ impl Subject {
                 id: event_id,
                 body: body.to_string().into(),
                 data,
+                sent_data: body["data"].clone(),
                 truth: step.truth.clone(),
                 occurs: at,
                 sent: Vec::new(),

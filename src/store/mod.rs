@@ -13,6 +13,7 @@ mod postgres;
 mod postgres_setup;
 pub(crate) mod queue;
 mod rows;
+mod scrub;
 mod server;
 mod sqlite;
 mod url;

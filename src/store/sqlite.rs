@@ -127,6 +127,7 @@ impl SqlitePools {
             .clone()
             .pragma("cache_size", "-16384")
             .pragma("wal_autocheckpoint", "60000") // Only if our own checkpoints fall behind.
+            .pragma("secure_delete", "ON")
             .pragma("temp_store", "MEMORY")
             .pragma("journal_size_limit", "335544320");
         let reading = options.pragma("query_only", "ON");

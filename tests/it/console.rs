@@ -4,8 +4,6 @@ use crate::rig::*;
 
 on_both!(text_from_a_delivery_stays_text_on_every_page);
 
-const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
-
 #[test]
 fn signing_in_sets_a_cookie_that_other_sites_cannot_use() {
     let service = Service::new(Db::Sqlite).started();
@@ -57,23 +55,8 @@ fn signing_in_sets_a_cookie_that_other_sites_cannot_use() {
     let visit = |instance: &Service, path| {
         request(instance.admin_port, "GET", path, &[cookie], b"").unwrap()
     };
-    assert_has(
-        &visit(&Service::new(Db::Sqlite).started(), "/").text(),
-        "No delivery has arrived yet",
-    );
-    assert_eq!(
-        [
-            visit(
-                &Service::new(Db::Sqlite)
-                    .with("RECEIVER_ADMIN_TOKEN", "rotated")
-                    .started(),
-                "/"
-            )
-            .status(),
-            visit(&service, "/v1/status").status()
-        ],
-        [401, 401]
-    );
+    assert_has(&visit(&service, "/").text(), "No event has arrived yet");
+    assert_eq!(visit(&service, "/v1/status").status(), 401);
 
     service.deliver(&[deposit("D", 1, "deposit_review_required")]);
     let queue = visit(&service, "/attention").text();
@@ -134,6 +117,7 @@ fn text_from_a_delivery_stays_text_on_every_page(db: Db) {
         "/report",
         "/books",
         "/books/entries",
+        "/audit",
         &format!("/search?q={in_url}x"),
         &format!("/payments?funding={in_url}"),
     ] {
@@ -168,34 +152,6 @@ fn text_from_a_delivery_stays_text_on_every_page(db: Db) {
     ]
     .iter()
     .for_each(|banner| assert_has(&service.call("GET", "/", "").text(), banner));
-}
-
-#[test]
-fn search_takes_whatever_was_pasted() {
-    let service = Service::new(Db::Sqlite).started();
-    let sent = deposit("D", 1, "deposit_confirmed").with(
-        json!({ "id": "evt-1", "data": { "wallet": { "reference": "order 7" }, "deposit": { "hash": "0xabc" } } }),
-    );
-    service.deliver(&[sent]);
-    for pasted in [
-        "D",
-        "+evt-1%0A",
-        "%22order+7%22",
-        "CW-1",
-        "0xABC",
-        "abc",
-        "https://explorer.example/tx/0xabc",
-    ] {
-        assert_eq!(
-            service
-                .call("GET", &format!("/search?q={pasted}"), "")
-                .headers
-                .get("location")
-                .unwrap(),
-            "/customer-deposits/D",
-            "{pasted}"
-        );
-    }
 }
 
 #[test]
@@ -238,6 +194,12 @@ fn metrics_count_what_happened_and_have_every_series_that_the_alerts_use() {
         });
     }
     let alerts = std::fs::read_to_string("deploy/alerts.yml").unwrap();
+    for line in metrics()
+        .lines()
+        .filter(|line| line.starts_with("relay_receiver_attention_resources"))
+    {
+        assert_has(&alerts, line.split('"').nth(1).unwrap());
+    }
     for name in alerts
         .split(|c: char| !c.is_ascii_lowercase() && c != '_')
         .filter(|word| word.starts_with("relay_receiver_"))

@@ -132,7 +132,7 @@ fn events_whose_job_was_lost_are_applied() {
     execute(
         service.url(),
         &format!(
-            "INSERT INTO events VALUES (1, 'e', NULL, CAST('{event}' AS BLOB), '', 0, 1, 0); INSERT INTO pending (event) VALUES (1)"
+            "INSERT INTO events VALUES (1, 'e', NULL, CAST('{event}' AS BLOB), '', 0, 1, 0, NULL); INSERT INTO pending (event) VALUES (1)"
         ),
     );
     service.restart();

@@ -186,7 +186,7 @@ fn the_console_says_what_was_asked_what_came_and_what_to_do() {
         assert!(!page.contains("<b>"), "{path}");
     }
     assert_eq!(
-        service.call("GET", "/search?q=%23short+", "").headers["location"],
+        service.call("GET", "/search?q=%22short%22+", "").headers["location"],
         "/orders/short"
     );
 }

@@ -135,14 +135,14 @@ fn a_flood_of_forgeries_stays_within_bounds(db: Db) {
     );
     (0..25).for_each(|_| forge(10));
     forge((64 << 10) + 1);
-    assert_eq!(counts(), [10_000, 1, 15]);
+    assert_eq!(counts(), [10_000, 1, 16]);
     execute(service.url(), "DELETE FROM quarantine WHERE size = 1");
     std::thread::scope(|scope| {
         (0..16).for_each(|_| drop(scope.spawn(|| (0..34).for_each(|_| forge(64 << 10)))));
         service.deliver(&[payment("real", 1, "funded")]);
     });
     let [kept, mistimed, evicted] = counts();
-    assert_eq!([mistimed, kept + evicted], [1, 25 + 16 * 34]);
+    assert_eq!([mistimed, kept + evicted], [1, 26 + 16 * 34]);
     let bytes = execute(
         service.url(),
         "SELECT CAST(sum(size) AS TEXT) FROM quarantine WHERE cause = 'no_secret_matches'",

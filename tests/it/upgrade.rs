@@ -10,25 +10,6 @@ on_both!(
     an_instance_of_format_1_can_store_and_can_do_nothing_else,
 );
 
-/// Seven payments of 2026-09-20. Pushes of PMI-same were failing, and one of PMI-late was dead.
-fn stored(db: Db) -> Service {
-    let service = Service::new(db).with("RECEIVER_SETTLE_WITHIN", "3650d");
-    let name = if db == Db::Sqlite {
-        "sqlite"
-    } else {
-        "postgres"
-    };
-    execute(
-        service.url(),
-        &std::fs::read_to_string(format!("tests/stored/format-1-money/{name}.sql")).unwrap(),
-    );
-    service
-}
-
-fn upgraded(service: &Service) {
-    eventually(0, || service.status()["outdated"].clone());
-}
-
 fn resources_are_read_again_and_each_that_differs_gets_one_change(db: Db) {
     let service = stored(db);
     let cursors = execute(service.url(), "SELECT cursor FROM changes ORDER BY seq");

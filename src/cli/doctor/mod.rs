@@ -17,6 +17,7 @@ use super::{Context, Verdict};
 use crate::doctor::{self, Diagnosis, Finding, Level, Sample};
 use crate::fixtures::scenario::Scenario;
 use crate::ledger::OpenError;
+use crate::ledger::account::OtherAccount;
 use crate::projection::Key;
 use crate::relay::envelope::{Envelope, body_id};
 use crate::relay::profile::Profile;
@@ -150,6 +151,7 @@ async fn of_service(context: &Context) -> Result<Diagnosis> {
                 ),
             ));
         }
+        Err(error) if error.is::<OtherAccount>() => return Err(error),
         Err(error) => findings.push(Finding::new(
             Level::Problem,
             "database",

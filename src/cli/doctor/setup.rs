@@ -35,10 +35,9 @@ pub(super) fn check_settings(settings: &Settings) -> Vec<Finding> {
         );
     }
     if settings
-        .app_tokens
+        .holders
         .iter()
-        .chain(&settings.admin_tokens)
-        .any(|token| token.expose_secret().len() < 24)
+        .any(|holder| holder.token.expose_secret().len() < 24)
     {
         add(
             Level::Note,

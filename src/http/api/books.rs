@@ -52,12 +52,16 @@ struct Closed {
 /// Admin: close the books, for good
 #[utoipa::path(post, path = "/v1/books/close", tag = "books", operation_id = "close_books", request_body = Close,
     responses((status = 200, description = "They are closed", body = Closed), (status = 409, description = "They are closed to a later day")))]
-pub(super) async fn close(_: AdminToken, service: Data<Service>, payload: Payload) -> Reply {
+pub(super) async fn close(token: AdminToken, service: Data<Service>, payload: Payload) -> Reply {
     let Close { to, zone } = input::read(&service, payload).await?;
     let zone = zone.map_or(Ok(service.settings.zone), |zone| {
         book_params::named("zone", &zone)
     })?;
     let closed_to = book_params::day_start(&to, zone)?;
-    service.ledger.books().close(closed_to).await?;
+    service
+        .ledger
+        .books()
+        .close(closed_to, token.remark())
+        .await?;
     Ok(HttpResponse::Ok().json(Closed { closed_to }))
 }

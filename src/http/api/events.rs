@@ -30,7 +30,7 @@ struct EventRecord {
     deliveries: i64,
     received_at: Timestamp,
     last_received_at: Timestamp,
-    /// The Relay-Signature header of its first delivery.
+    /// The Relay-Signature header of its first delivery. Empty once its body was erased or pruned.
     signature: String,
     resource_kind: Option<String>,
     resource_id: Option<String>,
@@ -110,14 +110,17 @@ pub(super) async fn one(_: AnyToken, service: Data<Service>, id: Path<String>) -
 
 /// An event's body, byte for byte
 #[utoipa::path(get, path = "/v1/events/{id}/body", tag = "events", params(("id" = String, Path)),
-    responses((status = 200, description = "The bytes that were signed", content_type = "application/octet-stream")))]
+    responses((status = 200, description = "The bytes that were signed", content_type = "application/octet-stream"),
+        (status = 410, description = "They were erased or pruned")))]
 pub(super) async fn body(_: AnyToken, service: Data<Service>, id: Path<String>) -> Reply {
     let body = service
         .ledger
         .events()
         .body(&id)
         .await?
-        .ok_or_else(Problem::no_such_event)?;
+        .ok_or_else(Problem::no_such_event)?
+        .kept()
+        .ok_or_else(Problem::body_removed)?;
     Ok(HttpResponse::Ok()
         .content_type("application/octet-stream")
         .body(body))
@@ -152,8 +155,22 @@ struct Admitted {
 /// Admin: let in a delivery whose signature was right and whose timestamp was not; any other gets 409
 #[utoipa::path(post, path = "/v1/quarantine/{id}/admit", tag = "events", params(("id" = String, Path)),
     responses((status = 200, description = "It is an event now", body = Admitted)))]
-pub(super) async fn admit(_: AdminToken, service: Data<Service>, id: Path<String>) -> Reply {
+pub(super) async fn admit(token: AdminToken, service: Data<Service>, id: Path<String>) -> Reply {
     Ok(HttpResponse::Ok().json(Admitted {
-        event_id: service.inbox.admit(&id).await?,
+        event_id: service.inbox.admit(&id, token.remark()).await?,
+    }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct AllAdmitted {
+    admitted: usize,
+}
+
+/// Admin: let in every delivery whose signature was right and whose timestamp was not
+#[utoipa::path(post, path = "/v1/quarantine/admit", tag = "events",
+    responses((status = 200, description = "How many", body = AllAdmitted)))]
+pub(super) async fn admit_all(token: AdminToken, service: Data<Service>) -> Reply {
+    Ok(HttpResponse::Ok().json(AllAdmitted {
+        admitted: service.inbox.admit_all(token.remark()).await?,
     }))
 }

@@ -93,9 +93,9 @@ struct Retried {
 /// Admin: send the dead ones again
 #[utoipa::path(post, path = "/v1/forwards/retry", tag = "changes", operation_id = "retry",
     responses((status = 200, description = "How many", body = Retried)))]
-pub(super) async fn retry_dead(_: AdminToken, service: Data<Service>) -> Reply {
+pub(super) async fn retry_dead(token: AdminToken, service: Data<Service>) -> Reply {
     Ok(HttpResponse::Ok().json(Retried {
-        retried: service.ledger.forwards().retry_dead().await?,
+        retried: service.ledger.forwards().retry_dead(token.remark()).await?,
     }))
 }
 
@@ -103,7 +103,7 @@ pub(super) async fn retry_dead(_: AdminToken, service: Data<Service>) -> Reply {
 #[utoipa::path(post, path = "/v1/forwards/{id}/retry", tag = "changes", params(("id" = String, Path, description = "The change's id"), HandlerParams),
     responses((status = 200, description = "It is due", body = Retried)))]
 pub(super) async fn retry_one(
-    _: AdminToken,
+    token: AdminToken,
     service: Data<Service>,
     id: Path<String>,
     request: HttpRequest,
@@ -111,7 +111,11 @@ pub(super) async fn retry_one(
     service
         .ledger
         .forwards()
-        .retry(Params::of(&request).parse::<HandlerParams>()?.name(), &id)
+        .retry(
+            Params::of(&request).parse::<HandlerParams>()?.name(),
+            &id,
+            token.remark(),
+        )
         .await?;
     Ok(HttpResponse::Ok().json(Retried { retried: 1 }))
 }
@@ -120,7 +124,7 @@ pub(super) async fn retry_one(
 #[utoipa::path(post, path = "/v1/forwards/{id}/skip", tag = "changes", params(("id" = String, Path, description = "The change's id"), HandlerParams),
     responses((status = 204, description = "It is skipped")))]
 pub(super) async fn skip(
-    _: AdminToken,
+    token: AdminToken,
     service: Data<Service>,
     id: Path<String>,
     request: HttpRequest,
@@ -128,7 +132,11 @@ pub(super) async fn skip(
     service
         .ledger
         .forwards()
-        .skip(Params::of(&request).parse::<HandlerParams>()?.name(), &id)
+        .skip(
+            Params::of(&request).parse::<HandlerParams>()?.name(),
+            &id,
+            token.remark(),
+        )
         .await?;
     Ok(HttpResponse::NoContent().finish())
 }
@@ -183,7 +191,11 @@ pub(super) async fn handlers(_: AnyToken, service: Data<Service>, request: HttpR
 /// Admin: forget a handler and all that it is owed; 409 while an instance runs it
 #[utoipa::path(delete, path = "/v1/handlers/{name}", tag = "changes", params(("name" = String, Path)),
     responses((status = 204, description = "It is forgotten")))]
-pub(super) async fn forget(_: AdminToken, service: Data<Service>, name: Path<String>) -> Reply {
-    service.ledger.forwards().forget(&name).await?;
+pub(super) async fn forget(token: AdminToken, service: Data<Service>, name: Path<String>) -> Reply {
+    service
+        .ledger
+        .forwards()
+        .forget(&name, token.remark())
+        .await?;
     Ok(HttpResponse::NoContent().finish())
 }

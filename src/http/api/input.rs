@@ -10,7 +10,7 @@ use crate::http::body::BodyError;
 
 use crate::http::problem::Problem;
 use crate::json::printable;
-use crate::ledger::resources::Remark;
+use crate::ledger::audit::Remark;
 
 const MAX_BODY: usize = 128 << 10;
 
@@ -49,8 +49,8 @@ pub(super) struct Decision {
 }
 
 impl Decision {
-    pub fn remark(&self) -> Result<Remark<'_>, Problem> {
-        Remark::new(self.note.as_deref().unwrap_or_default(), self.revision)
+    pub fn remark<'a>(&'a self, by: Remark<'a>) -> Result<Remark<'a>, Problem> {
+        by.with(self.note.as_deref().unwrap_or_default(), self.revision)
             .map_err(Problem::bad_request)
     }
 }
@@ -61,4 +61,10 @@ pub(super) struct Dismissal {
     pub reason: String,
     #[serde(flatten)]
     pub decision: Decision,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct Note {
+    /// For the audit.
+    pub note: Option<String>,
 }

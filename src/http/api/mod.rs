@@ -30,6 +30,7 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(web::resource("/openapi.json").get(async || web::Json(document())))
         .service(at("/status").get(overview::status))
         .service(at("/report").get(overview::report))
+        .service(at("/audit").get(overview::audit))
         .service(at("/books").get(books::figures))
         .service(at("/books/entries").get(books::entries))
         .service(at("/books/close").post(books::close))
@@ -37,6 +38,7 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at("/events/{id}").get(events::one))
         .service(at("/events/{id}/body").get(events::body))
         .service(at("/quarantine").get(events::quarantined))
+        .service(at("/quarantine/admit").post(events::admit_all))
         .service(at("/quarantine/{id}/admit").post(events::admit))
         .service(at("/changes").get(changes::feed))
         .service(at("/forwards").get(forwards::list))
@@ -53,10 +55,15 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at("/orders/{reference}/accept").post(orders::accept))
         .service(at("/orders/{reference}/dismiss").post(orders::dismiss))
         .service(at(KINDS).get(resources::list))
-        .service(at(&format!("{KINDS}/{{id}}")).get(resources::one))
+        .service(
+            at(&format!("{KINDS}/{{id}}"))
+                .get(resources::one)
+                .delete(resources::delete),
+        )
         .service(at(&format!("{KINDS}/{{id}}/history")).get(resources::history))
         .service(at(&format!("{KINDS}/{{id}}/reconcile")).post(resources::reconcile))
-        .service(at(&format!("{KINDS}/{{id}}/dismiss")).post(resources::dismiss));
+        .service(at(&format!("{KINDS}/{{id}}/dismiss")).post(resources::dismiss))
+        .service(at(&format!("{KINDS}/{{id}}/erase")).post(resources::erase));
 }
 
 /// One page of a list.
@@ -79,11 +86,12 @@ fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
     info(title = "relay-receiver", description = "The ledger of Relay's payments. Every route but the delivery is on the admin listener."),
     paths(
         webhook::deliver, health::alive, health::ready, health::metrics,
-        resources::list, resources::one, resources::history, resources::reconcile, resources::dismiss,
+        resources::list, resources::one, resources::history, resources::reconcile, resources::dismiss, resources::delete,
+        resources::erase,
         orders::put, orders::list, orders::one, orders::history, orders::cancel, orders::accept, orders::dismiss,
-        events::list, events::one, events::body, events::quarantined, events::admit,
+        events::list, events::one, events::body, events::quarantined, events::admit, events::admit_all,
         changes::feed, forwards::list, forwards::retry_dead, forwards::retry_one, forwards::skip,
-        forwards::handlers, forwards::forget, overview::status, overview::acknowledge, overview::report,
+        forwards::handlers, forwards::forget, overview::status, overview::acknowledge, overview::report, overview::audit,
         books::figures, books::entries, books::close,
     ),
     components(schemas(Problem, Fact, FactState, Amount, OrderChange)),

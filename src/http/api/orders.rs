@@ -35,7 +35,7 @@ impl Referenced {
 #[utoipa::path(put, path = "/v1/orders/{reference}", tag = "orders", operation_id = "put_order", params(Referenced), request_body = TermsBody,
     responses((status = 201, description = "The new order", body = Order), (status = 200, description = "A repeat or an edit", body = Order)))]
 pub(super) async fn put(
-    _: AnyToken,
+    token: AnyToken,
     service: Data<Service>,
     path: Path<Referenced>,
     payload: Payload,
@@ -44,7 +44,11 @@ pub(super) async fn put(
         .await?
         .terms()
         .map_err(Problem::bad_request)?;
-    let (order, is_new) = service.ledger.orders().put(&path.reference, terms).await?;
+    let (order, is_new) = service
+        .ledger
+        .orders()
+        .put(&path.reference, terms, token.remark())
+        .await?;
     Ok(if is_new {
         HttpResponse::Created()
     } else {
@@ -94,12 +98,16 @@ pub(super) async fn history(
 /// Cancel an order, so that money which comes from now on is late; 409 once it has signalled
 #[utoipa::path(post, path = "/v1/orders/{reference}/cancel", tag = "orders", operation_id = "cancel_order", params(Referenced),
     responses((status = 200, description = "The order afterwards", body = Order)))]
-pub(super) async fn cancel(_: AnyToken, service: Data<Service>, path: Path<Referenced>) -> Reply {
+pub(super) async fn cancel(
+    token: AnyToken,
+    service: Data<Service>,
+    path: Path<Referenced>,
+) -> Reply {
     Ok(HttpResponse::Ok().json(
         service
             .ledger
             .orders()
-            .cancel(&path.reference, None)
+            .cancel(&path.reference, None, token.remark())
             .await?,
     ))
 }
@@ -108,7 +116,7 @@ pub(super) async fn cancel(_: AnyToken, service: Data<Service>, path: Path<Refer
 #[utoipa::path(post, path = "/v1/orders/{reference}/accept", tag = "orders", operation_id = "accept_order", params(Referenced), request_body = Decision,
     responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn accept(
-    _: AdminToken,
+    token: AdminToken,
     service: Data<Service>,
     path: Path<Referenced>,
     payload: Payload,
@@ -118,7 +126,7 @@ pub(super) async fn accept(
         service
             .ledger
             .orders()
-            .accept(&path.reference, decision.remark()?)
+            .accept(&path.reference, decision.remark(token.remark())?)
             .await?,
     ))
 }
@@ -127,13 +135,16 @@ pub(super) async fn accept(
 #[utoipa::path(post, path = "/v1/orders/{reference}/dismiss", tag = "orders", operation_id = "dismiss_order", params(Referenced), request_body = Dismissal,
     responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn dismiss(
-    _: AdminToken,
+    token: AdminToken,
     service: Data<Service>,
     path: Path<Referenced>,
     payload: Payload,
 ) -> Reply {
     let dismissal: Dismissal = input::read(&service, payload).await?;
-    let (reason, remark) = (reason(&dismissal.reason)?, dismissal.decision.remark()?);
+    let (reason, remark) = (
+        reason(&dismissal.reason)?,
+        dismissal.decision.remark(token.remark())?,
+    );
     Ok(HttpResponse::Ok().json(
         service
             .ledger

@@ -1,12 +1,14 @@
-//! The ledger as a whole: its counts and its sums.
+//! The ledger as a whole: its counts, its sums and its audit.
 
 use actix_web::web::{Data, Path};
 use actix_web::{HttpRequest, HttpResponse};
 
+use super::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
-use crate::http::params::{Params, PeriodParams};
+use crate::http::params::{AuditParams, Paging, Params, PeriodParams};
 use crate::http::problem::Reply;
+use crate::ledger::audit::AuditLine;
 use crate::ledger::report::Report;
 use crate::ledger::status::Status;
 
@@ -20,11 +22,11 @@ pub(super) async fn status(_: AnyToken, service: Data<Service>) -> Reply {
 #[utoipa::path(post, path = "/v1/problems/{name}/acknowledge", tag = "overview", params(("name" = String, Path)),
     responses((status = 204, description = "It is hidden")))]
 pub(super) async fn acknowledge(
-    _: AdminToken,
+    token: AdminToken,
     service: Data<Service>,
     name: Path<String>,
 ) -> Reply {
-    service.acknowledge(&name).await?;
+    service.acknowledge(&name, token.remark()).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -35,4 +37,14 @@ pub(super) async fn acknowledge(
 pub(super) async fn report(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
     let period = Params::of(&request).parse::<PeriodParams>()?.period()?;
     Ok(HttpResponse::Ok().json(service.ledger.reports().report(period).await?))
+}
+
+/// Admin: each change that a person or a command made, oldest first
+#[utoipa::path(get, path = "/v1/audit", tag = "overview", params(AuditParams, Paging),
+    responses((status = 200, description = "A page", body = List<AuditLine>)))]
+pub(super) async fn audit(_: AdminToken, service: Data<Service>, request: HttpRequest) -> Reply {
+    let (AuditParams { who }, page) = Params::of(&request).paged()?;
+    Ok(list_reply(
+        service.ledger.audit().list(who.as_deref(), page).await?,
+    ))
 }

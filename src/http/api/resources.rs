@@ -5,12 +5,13 @@ use actix_web::{HttpRequest, HttpResponse};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::input::{self, Dismissal};
+use super::input::{self, Dismissal, Note};
 use super::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
 use crate::http::params::{NoFilter, Paging, Params, ResourceParams, reason};
 use crate::http::problem::{Problem, Reply};
+use crate::ledger::removal::{Erased, Whose};
 use crate::ledger::resources::{HistoryEntry, Record, UnknownResource};
 use crate::projection::{Key, Kind, Resource};
 
@@ -104,11 +105,15 @@ struct Requested {
 /// Fetch a resource from Relay now; an unknown id becomes known
 #[utoipa::path(post, path = "/v1/{kind}/{id}/reconcile", tag = "resources", params(Located),
     responses((status = 202, description = "The fetch is due", body = Requested)))]
-pub(super) async fn reconcile(_: AnyToken, service: Data<Service>, path: Path<Located>) -> Reply {
+pub(super) async fn reconcile(
+    token: AnyToken,
+    service: Data<Service>,
+    path: Path<Located>,
+) -> Reply {
     service
         .ledger
         .fetches()
-        .request(&[path.key()?], false)
+        .request(&[path.key()?], false, token.remark())
         .await?;
     Ok(HttpResponse::Accepted().json(Requested {
         fetching: service.settings.api.is_some(),
@@ -119,18 +124,59 @@ pub(super) async fn reconcile(_: AnyToken, service: Data<Service>, path: Path<Lo
 #[utoipa::path(post, path = "/v1/{kind}/{id}/dismiss", tag = "resources", params(Located), request_body = Dismissal,
     responses((status = 200, description = "The resource afterwards", body = Resource)))]
 pub(super) async fn dismiss(
-    _: AdminToken,
+    token: AdminToken,
     service: Data<Service>,
     path: Path<Located>,
     payload: Payload,
 ) -> Reply {
     let dismissal: Dismissal = input::read(&service, payload).await?;
-    let (reason, remark) = (reason(&dismissal.reason)?, dismissal.decision.remark()?);
+    let (reason, remark) = (
+        reason(&dismissal.reason)?,
+        dismissal.decision.remark(token.remark())?,
+    );
     Ok(HttpResponse::Ok().json(
         service
             .ledger
             .resources()
             .dismiss(&path.key()?, reason, remark)
+            .await?,
+    ))
+}
+
+/// Admin: forget a resource that is known by its id alone; 409 for any other
+#[utoipa::path(delete, path = "/v1/{kind}/{id}", tag = "resources", operation_id = "delete_resource", params(Located),
+    responses((status = 204, description = "It is forgotten")))]
+pub(super) async fn delete(
+    token: AdminToken,
+    service: Data<Service>,
+    path: Path<Located>,
+) -> Reply {
+    service
+        .ledger
+        .resources()
+        .delete(&path.key()?, token.remark())
+        .await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+/// Admin: remove its bodies, data, reference and notes from every table, for good; the money stays
+#[utoipa::path(post, path = "/v1/{kind}/{id}/erase", tag = "resources", params(Located), request_body = Note,
+    responses((status = 200, description = "What was erased", body = Erased)))]
+pub(super) async fn erase(
+    token: AdminToken,
+    service: Data<Service>,
+    path: Path<Located>,
+    payload: Payload,
+) -> Reply {
+    let Note { note } = input::read(&service, payload).await?;
+    let remark = token
+        .remark()
+        .with(note.as_deref().unwrap_or_default(), None)
+        .map_err(Problem::bad_request)?;
+    Ok(HttpResponse::Ok().json(
+        service
+            .ledger
+            .erase(Whose::Resource(&path.key()?), remark)
             .await?,
     ))
 }

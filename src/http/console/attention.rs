@@ -1,20 +1,21 @@
 //! The work queue, and dismissal.
 
 use actix_web::HttpRequest;
-use actix_web::web::{Data, Form, Path};
+use actix_web::web::{Data, Path};
 use askama::Template;
 use strum::VariantArray;
 
-use super::page::{Done, Frame, Rendered, oldest_first, render};
-use super::session::{Fields, Session};
-use super::{order, words};
+use super::action::{Action, Done};
+use super::page::{Frame, Rendered, oldest_first, render};
+use super::session::Session;
 use crate::http::Service;
 use crate::http::api::Located;
-use crate::http::params::reason;
+use crate::http::params::{Params, reason};
 use crate::ledger::attention::Needy;
 use crate::ledger::status::OrderCounts;
 use crate::projection::{Attention, OrderAttention, OrderState};
 use crate::time::Timestamp;
+use crate::words;
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml", path = "attention.html")]
@@ -50,12 +51,13 @@ pub(super) async fn queue(
     request: HttpRequest,
 ) -> Rendered {
     #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
     struct Wanted {
         reason: Option<String>,
     }
     let (frame, (wanted, page)) = (
         Frame::new(session, &request),
-        oldest_first::<Wanted>(&request)?,
+        oldest_first::<Wanted>(Params::of_form(&request))?,
     );
     if let Some(text) = wanted
         .reason
@@ -77,17 +79,14 @@ pub(super) async fn queue(
 }
 
 pub(super) async fn dismiss(
-    session: Session,
+    action: Action,
     service: Data<Service>,
     path: Path<Located>,
-    request: HttpRequest,
-    form: Option<Form<Fields>>,
 ) -> Rendered {
-    let fields = session.check(&request, form)?;
     service
         .ledger
         .resources()
-        .dismiss(&path.key()?, fields.reason()?, fields.remark()?)
+        .dismiss(&path.key()?, action.reason()?, action.remark()?)
         .await?;
-    Ok(Done::Dismissed.back_to(fields.next()))
+    action.done(Done::Dismissed)
 }

@@ -1,16 +1,18 @@
 //! The books of a month, the entries behind a figure, and closing.
 
 use actix_web::HttpRequest;
-use actix_web::web::{Data, Form};
+use actix_web::web::Data;
 use askama::Template;
 use bigdecimal::{BigDecimal, One, ToPrimitive};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 
-use super::page::{Done, Frame, ROWS, Rendered, csv_attachment, render};
-use super::session::{Fields, Session};
-use super::words;
+use super::action::{Action, Done};
+use super::download::csv_attachment;
+use super::page::{Frame, ROWS, Rendered, render};
+use super::period::file_name;
+use super::session::Session;
 use crate::export;
 use crate::http::Service;
 use crate::http::book_params::{self, BookPeriodParams, NONE};
@@ -21,6 +23,7 @@ use crate::ledger::{Page, PageRequest};
 use crate::projection::EntryType;
 use crate::projection::books::Turnover;
 use crate::time::{Moment, Period, Timestamp};
+use crate::words;
 use crate::zone::{Month, Zone};
 
 #[derive(Template)]
@@ -153,8 +156,8 @@ pub(super) async fn download(_: Session, service: Data<Service>, request: HttpRe
         .period(service.settings.zone)?;
     let figures = export::books::figures(&service.ledger.books().of(period).await?)?;
     Ok(csv_attachment(
-        "books.csv",
-        stream::iter([Ok(figures.into())]),
+        &file_name("books", period, service.settings.zone),
+        stream::iter([Ok(export::csv::with_period(&figures, period)?.into())]),
     ))
 }
 
@@ -197,6 +200,7 @@ pub(super) async fn download_entries(
 ) -> Rendered {
     let (mut filter, _) = book_params::entries(Params::of_form(&request), service.settings.zone)?;
     filter.last_entry = Some(service.ledger.books().of(filter.period).await?.last_entry);
+    let name = file_name("entries", filter.period, service.settings.zone);
     let pages = stream::try_unfold(Some(PageRequest::first(1000)), move |request| {
         let (service, filter) = (service.clone(), filter.clone());
         async move {
@@ -215,7 +219,7 @@ pub(super) async fn download_entries(
         }
     });
     let header = stream::iter([Ok(export::books::entries_header()?.into())]);
-    Ok(csv_attachment("entries.csv", header.chain(pages)))
+    Ok(csv_attachment(&name, header.chain(pages)))
 }
 
 #[derive(Template)]
@@ -242,17 +246,15 @@ pub(super) async fn confirm(
 }
 
 pub(super) async fn close(
-    session: Session,
+    action: Action,
     service: Data<Service>,
     request: HttpRequest,
-    form: Option<Form<Fields>>,
 ) -> Rendered {
-    session.check(&request, form)?;
     let (month, period) = month_of(&request, service.settings.zone)?;
     service
         .ledger
         .books()
-        .close(Timestamp(period.bounds().1))
+        .close(Timestamp(period.bounds().1), action.remark()?)
         .await?;
-    Ok(Done::Closed.back_to(&format!("/books?month={month}")))
+    action.done_at(Done::Closed, &format!("/books?month={month}"))
 }

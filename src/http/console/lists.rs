@@ -1,83 +1,42 @@
-//! Search, and the lists of resources, events and rejected deliveries.
+//! The lists of resources, of events and of the audit.
 
 use actix_web::HttpRequest;
-use actix_web::web::{Data, Form, Path};
+use actix_web::web::{Data, Path};
 use askama::Template;
 use strum::VariantArray;
 
-use super::page::{Done, Frame, Rendered, newest_first, raw_body, redirect, render};
-use super::session::{Fields, Session};
-use super::words;
+use super::download::raw_body;
+use super::page::{Frame, Rendered, newest_first, render};
+use super::period;
+use super::session::Session;
 use crate::http::Service;
 use crate::http::api::Located;
-use crate::http::params::{EventParams, Params, QuarantineParams, ResourceParams};
+use crate::http::params::{AuditParams, EventParams, Params, ResourceParams};
 use crate::http::problem::Problem;
 use crate::ledger::Page;
+use crate::ledger::audit::AuditLine;
 use crate::ledger::events::{EventRow, EventStatus};
-use crate::ledger::quarantine::{Cause, QuarantineRow};
 use crate::ledger::resources::Record;
-use crate::projection::{Attention, FactName, FactState, Kind, Resource, Subject};
+use crate::projection::{Attention, FactName, FactState, Kind};
+use crate::words;
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml")]
 enum List {
-    #[template(path = "search.html")]
-    Search {
-        frame: Frame,
-        found: Vec<Resource>,
-        event: Vec<EventRow>,
-    },
     #[template(path = "resources.html")]
     Resources {
         frame: Frame,
         kind: Kind,
-        page: Page<Resource>,
+        page: Page<Record>,
     },
     #[template(path = "events.html")]
-    Events { frame: Frame, page: Page<EventRow> },
-    #[template(path = "quarantine.html")]
-    Quarantine {
+    Events {
         frame: Frame,
-        page: Page<QuarantineRow>,
+        types: Vec<String>,
+        page: Page<EventRow>,
     },
-}
-
-pub(super) async fn search(
-    session: Session,
-    service: Data<Service>,
-    request: HttpRequest,
-) -> Rendered {
-    #[derive(serde::Deserialize)]
-    struct Search {
-        q: Option<String>,
-    }
-    let text = Params::of(&request)
-        .parse::<Search>()?
-        .q
-        .unwrap_or_default();
-    if let Some(order) = service.ledger.orders().search(&text).await? {
-        return Ok(redirect(&words::resource_link(
-            Subject::ORDER,
-            &order.reference,
-        )));
-    }
-    let found = service.ledger.resources().search(&text).await?;
-    if let [only] = &found[..] {
-        return Ok(redirect(&words::resource_link(only.key.kind, &only.key.id)));
-    }
-    // An event may name no resource, or not have been applied yet.
-    let event = service
-        .ledger
-        .events()
-        .find(text.trim())
-        .await?
-        .into_iter()
-        .collect();
-    render(&List::Search {
-        frame: Frame::new(session, &request),
-        found: found.iter().map(Record::resource).collect(),
-        event,
-    })
+    #[template(path = "audit.html")]
+    Audit { frame: Frame, page: Page<AuditLine> },
 }
 
 pub(super) async fn resources(
@@ -86,10 +45,9 @@ pub(super) async fn resources(
     kind: Path<String>,
     request: HttpRequest,
 ) -> Rendered {
-    let (kind, (params, page)) = (
-        Located::kind(&kind)?,
-        newest_first::<ResourceParams>(&request)?,
-    );
+    let (params, page) =
+        newest_first::<ResourceParams>(period::params(&request, service.settings.zone)?)?;
+    let kind = Located::kind(&kind)?;
     let page = service
         .ledger
         .resources()
@@ -98,7 +56,7 @@ pub(super) async fn resources(
     render(&List::Resources {
         frame: Frame::new(session, &request),
         kind,
-        page: page.map(|record| record.resource()),
+        page,
     })
 }
 
@@ -107,63 +65,39 @@ pub(super) async fn events(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let (EventParams { status, event_type }, page) = newest_first(&request)?;
-    let page = service
-        .ledger
-        .events()
-        .list(status, event_type.as_deref(), page)
-        .await?;
+    let ((EventParams { status, event_type }, page), events) = (
+        newest_first(Params::of_form(&request))?,
+        service.ledger.events(),
+    );
+    let page = events.list(status, event_type.as_deref(), page).await?;
+    let mut types = events.types().await?;
+    types.extend(event_type.filter(|asked| !types.contains(asked)));
     render(&List::Events {
         frame: Frame::new(session, &request),
+        types,
         page,
     })
 }
 
 pub(super) async fn event_body(_: Session, service: Data<Service>, id: Path<String>) -> Rendered {
-    Ok(raw_body(
-        service
-            .ledger
-            .events()
-            .body(&id)
-            .await?
-            .ok_or_else(Problem::no_such_event)?,
-    ))
+    let body = service
+        .ledger
+        .events()
+        .body(&id)
+        .await?
+        .ok_or_else(Problem::no_such_event)?;
+    Ok(raw_body(body.kept().ok_or_else(Problem::body_removed)?))
 }
 
-pub(super) async fn quarantine(
+pub(super) async fn audit(
     session: Session,
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let (QuarantineParams { cause }, page) = newest_first(&request)?;
-    let page = service.ledger.quarantine().list(cause, page).await?;
-    render(&List::Quarantine {
+    let (AuditParams { who }, page) = newest_first(Params::of_form(&request))?;
+    let page = service.ledger.audit().list(who.as_deref(), page).await?;
+    render(&List::Audit {
         frame: Frame::new(session, &request),
         page,
     })
-}
-
-pub(super) async fn quarantined_body(
-    _: Session,
-    service: Data<Service>,
-    id: Path<String>,
-) -> Rendered {
-    let rejected = service.ledger.quarantine().find(&id).await?;
-    Ok(raw_body(
-        rejected
-            .ok_or_else(|| Problem::not_found("no quarantined delivery has this id"))?
-            .body,
-    ))
-}
-
-pub(super) async fn admit(
-    session: Session,
-    service: Data<Service>,
-    id: Path<String>,
-    request: HttpRequest,
-    form: Option<Form<Fields>>,
-) -> Rendered {
-    let fields = session.check(&request, form)?;
-    service.inbox.admit(&id).await?;
-    Ok(Done::Admitted.back_to(fields.next()))
 }

@@ -1,23 +1,30 @@
 //! The operator's console: pages rendered on the server, with no script and nothing from elsewhere.
 
+mod action;
 mod attention;
 mod books;
+mod download;
 mod lists;
 mod order;
 mod overview;
 mod page;
+mod period;
 mod pushes;
+mod quarantine;
+mod refusal;
 mod report;
 mod resource;
+mod search;
 mod session;
+mod sign_in;
 mod timeline;
-mod words;
 
 use actix_web::HttpResponse;
 use actix_web::web::{self, FormConfig, ServiceConfig};
 
 use super::api::KINDS;
 
+pub(super) use refusal::as_page;
 pub(crate) use session::sign_in_link;
 
 pub(super) const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
@@ -40,12 +47,12 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         )
         .service(
             web::resource("/sign-in")
-                .get(session::by_link)
-                .post(session::by_token),
+                .get(sign_in::by_link)
+                .post(sign_in::by_token),
         )
-        .service(web::resource("/sign-out").post(session::sign_out))
-        .service(web::resource("/").get(overview::show))
-        .service(web::resource("/search").get(lists::search))
+        .service(web::resource("/sign-out").post(sign_in::sign_out))
+        .service(web::resource(["/", ""]).get(overview::show))
+        .service(web::resource("/search").get(search::show))
         .service(web::resource("/attention").get(attention::queue))
         .service(web::resource("/orders").get(order::list))
         .service(web::resource("/orders/{reference}").get(order::show))
@@ -54,9 +61,11 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         )
         .service(web::resource("/events").get(lists::events))
         .service(web::resource("/events/{id}/body").get(lists::event_body))
-        .service(web::resource("/quarantine").get(lists::quarantine))
-        .service(web::resource("/quarantine/{id}/body").get(lists::quarantined_body))
-        .service(web::resource("/quarantine/{id}/admit").post(lists::admit))
+        .service(web::resource("/audit").get(lists::audit))
+        .service(web::resource("/quarantine").get(quarantine::list))
+        .service(web::resource("/quarantine/admit").post(quarantine::admit_all))
+        .service(web::resource("/quarantine/{id}/body").get(quarantine::body))
+        .service(web::resource("/quarantine/{id}/admit").post(quarantine::admit))
         .service(web::resource("/pushes").get(pushes::list))
         .service(web::resource("/pushes/retry").post(pushes::retry_dead))
         .service(web::resource("/pushes/{handler}/{id}/retry").post(pushes::retry))
@@ -77,6 +86,9 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(web::resource(KINDS).get(lists::resources))
         .service(web::resource(of_resource("")).get(resource::show))
         .service(web::resource(of_resource("/fixture")).get(resource::fixture))
+        .service(web::resource(of_resource("/answers/{step}")).get(resource::answer))
+        .service(web::resource(of_resource("/delete")).post(resource::delete))
+        .service(web::resource(of_resource("/erase")).post(resource::erase))
         .service(web::resource(of_resource("/fetch")).post(resource::fetch))
         .service(web::resource(of_resource("/dismiss")).post(attention::dismiss));
 }

@@ -1,66 +1,46 @@
-//! What every page has: its frame, its paging, and its errors.
+//! What every page has: its frame, and its paging.
 
 use actix_web::http::StatusCode;
-use actix_web::web::Data;
-use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, ResponseError};
+use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
 use askama::Template;
-use bytes::Bytes;
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use serde::de::DeserializeOwned;
 
+use super::action::{Done, NOTICE_COOKIE};
+use super::refusal::PageError;
 use super::session::Session;
-use crate::export::csv::EXCEL_MARK;
 use crate::http::Service;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::ledger::{Page, PageRequest};
+use crate::settings::Role;
 use crate::time::Timestamp;
 use crate::zone::Zone;
 
 pub(super) const ROWS: usize = 50;
 
+pub(super) const SECTIONS: [(&str, &str); 12] = [
+    ("/", "Overview"),
+    ("/attention", "Needs attention"),
+    ("/orders", "Orders"),
+    ("/payments", "Payments"),
+    ("/wallet-transactions", "Wallet transactions"),
+    ("/customer-deposits", "Customer deposits"),
+    ("/books", "Books"),
+    ("/report", "Report"),
+    ("/events", "Events"),
+    ("/pushes", "Pushes"),
+    ("/quarantine", "Quarantine"),
+    ("/audit", "Audit"),
+];
+
 pub(super) type Rendered = Result<HttpResponse, PageError>;
 
-/// What an action did, told on the page that it leads back to.
-#[derive(Clone, Copy, strum::Display, strum::EnumString, strum::EnumMessage)]
-#[strum(serialize_all = "snake_case")]
-pub(super) enum Done {
-    #[strum(message = "Dismissed. It comes back only if something new causes it.")]
-    Dismissed,
-    #[strum(message = "Accepted. The order counts as paid.")]
-    Accepted,
-    #[strum(message = "Cancelled. Money that comes from now on is late.")]
-    Cancelled,
-    #[strum(message = "A fetch is due. Reload in a moment to see it in the timeline.")]
-    Requested,
-    #[strum(message = "Admitted. It is an event now.")]
-    Admitted,
-    #[strum(message = "The dead pushes are being sent again.")]
-    Retried,
-    #[strum(message = "It is being sent now. Reload in a moment to see how that went.")]
-    Hurried,
-    #[strum(message = "Skipped. Later changes of its resource go on.")]
-    Skipped,
-    #[strum(message = "Forgotten, with all that it was owed.")]
-    Forgotten,
-    #[strum(message = "Acknowledged. It comes back if there are more.")]
-    Acknowledged,
-    #[strum(message = "Closed. These figures never change.")]
-    Closed,
-}
-
-impl Done {
-    pub fn back_to(self, page: &str) -> HttpResponse {
-        redirect(&format!(
-            "{page}{}done={self}",
-            if page.contains('?') { '&' } else { '?' }
-        ))
-    }
-}
-
+/// Paths here and in templates begin at the console's own root. A link is one of them after `base`.
 pub(super) struct Frame {
-    pub form_token: String,
-    pub notice: Option<&'static str>,
+    /// Only an error's page may have none.
+    pub session: Option<Session>,
+    pub base: String,
+    pub notice: Option<Done>,
     pub zone: Zone,
     path: String,
     query: Vec<(String, String)>,
@@ -68,25 +48,57 @@ pub(super) struct Frame {
 
 impl Frame {
     pub fn new(session: Session, request: &HttpRequest) -> Self {
+        Self::of(Some(session), request)
+    }
+
+    pub fn of(session: Option<Session>, request: &HttpRequest) -> Self {
+        let settings = Service::of(request).map(|service| &service.settings);
+        let (base, zone) = settings
+            .map(|settings| (settings.admin_path.clone(), settings.zone))
+            .unwrap_or_default();
+        let path = match request.uri().path().strip_prefix(&base) {
+            Some("") => "/",
+            Some(rest) if rest.starts_with('/') => rest,
+            _ => request.uri().path(),
+        };
         let query = url::form_urlencoded::parse(request.query_string().as_bytes()).into_owned();
-        let (done, query): (Vec<_>, _) = query.partition(|(name, _)| name == "done");
-        let notice = done
-            .first()
-            .and_then(|(_, done)| strum::EnumMessage::get_message(&done.parse::<Done>().ok()?));
         Self {
-            form_token: session.form_token,
-            notice,
-            zone: request
-                .app_data::<Data<Service>>()
-                .map(|service| service.settings.zone)
-                .unwrap_or_default(),
-            path: request.uri().path().to_owned(),
-            query,
+            session,
+            base,
+            notice: request
+                .cookie(NOTICE_COOKIE)
+                .and_then(|notice| notice.value().parse().ok()),
+            zone,
+            path: path.to_owned(),
+            query: query
+                .filter(|(_, value)| !value.trim().is_empty())
+                .collect(),
         }
     }
 
+    pub fn may_act(&self) -> bool {
+        self.session
+            .as_ref()
+            .is_some_and(|session| session.role == Role::Operator)
+    }
+
+    pub fn form_token(&self) -> &str {
+        self.session
+            .as_ref()
+            .map_or("", |session| &session.form_token)
+    }
+
     pub fn is_in(&self, section: &str) -> bool {
-        self.path.split('/').nth(1) == section.split('/').nth(1)
+        self.path.split(['/', '.']).nth(1) == section.split('/').nth(1)
+    }
+
+    /// The first page of its part of the console.
+    pub fn section(&self) -> &'static str {
+        SECTIONS
+            .iter()
+            .map(|(path, _)| *path)
+            .find(|path| self.is_in(path))
+            .unwrap_or("/")
     }
 
     pub fn clock_time(&self, time: &Timestamp) -> String {
@@ -98,33 +110,43 @@ impl Frame {
         self.query
             .iter()
             .find(|(given, _)| given == name)
-            .map_or("", |(_, value)| value)
+            .map_or("", |(_, value)| value.trim())
     }
 
-    /// This page's filters, at another place in its list.
-    pub fn link(&self, after: Option<i64>) -> String {
+    /// Whether a list may have more than it shows here.
+    pub fn is_filtered(&self) -> bool {
+        !self.query.is_empty()
+    }
+
+    /// This very page.
+    pub fn here(&self) -> String {
+        self.link(&self.path, self.asked("after").parse().ok())
+    }
+
+    /// This page's filters, at another path or at another place in its list.
+    pub fn link(&self, path: &str, after: Option<i64>) -> String {
         let mut query = url::form_urlencoded::Serializer::new(String::new());
-        query.extend_pairs(
-            self.query
-                .iter()
-                .filter(|(name, value)| name != "after" && !value.is_empty()),
-        );
+        query.extend_pairs(self.query.iter().filter(|(name, _)| name != "after"));
         query.extend_pairs(after.map(|after| ("after", after.to_string())));
-        format!("{}?{}", self.path, query.finish())
+        format!("{path}?{}", query.finish())
             .trim_end_matches('?')
             .to_owned()
     }
 
+    pub fn first(&self) -> String {
+        self.link(&self.path, None)
+    }
+
     pub fn next<T>(&self, page: &Page<T>) -> Option<String> {
-        page.next.map(|next| self.link(Some(next)))
+        page.next.map(|next| self.link(&self.path, Some(next)))
     }
 }
 
 /// A list's filters, and its page.
 pub(super) fn newest_first<T: DeserializeOwned>(
-    request: &HttpRequest,
+    params: Params,
 ) -> Result<(T, PageRequest), Problem> {
-    oldest_first(request).map(|(filters, page)| {
+    oldest_first(params).map(|(filters, page)| {
         (
             filters,
             PageRequest {
@@ -136,9 +158,9 @@ pub(super) fn newest_first<T: DeserializeOwned>(
 }
 
 pub(super) fn oldest_first<T: DeserializeOwned>(
-    request: &HttpRequest,
+    params: Params,
 ) -> Result<(T, PageRequest), Problem> {
-    Params::of_form(request).paged().map(|(filters, page)| {
+    params.paged().map(|(filters, page)| {
         (
             filters,
             PageRequest {
@@ -156,82 +178,14 @@ pub(super) fn render(page: &impl Template) -> Rendered {
     ))
 }
 
-fn html(status: StatusCode, text: String) -> HttpResponse {
+pub(super) fn html(status: StatusCode, text: String) -> HttpResponse {
     HttpResponse::build(status)
         .content_type("text/html; charset=utf-8")
         .body(text)
 }
 
-pub(super) fn redirect(path: &str) -> HttpResponse {
-    HttpResponse::SeeOther()
-        .insert_header(("location", path))
-        .finish()
-}
-
-/// Bytes from outside. As plain text, under `nosniff` and a sandbox, no browser runs them.
-pub(super) fn raw_body(bytes: impl Into<Bytes>) -> HttpResponse {
-    HttpResponse::Ok()
-        .content_type("text/plain; charset=utf-8")
-        .insert_header(("content-security-policy", "default-src 'none'; sandbox"))
-        .body(bytes.into())
-}
-
-pub(super) fn attachment(name: &str, content_type: &'static str, bytes: Vec<u8>) -> HttpResponse {
-    download(name, content_type).body(bytes)
-}
-
-/// For people, so Excel must read it rightly. If a part fails, the download breaks off and is not just shorter.
-pub(super) fn csv_attachment(
-    name: &str,
-    parts: impl Stream<Item = Result<Bytes, Problem>> + 'static,
-) -> HttpResponse {
-    let marked = stream::iter([Ok(Bytes::from_static(EXCEL_MARK))]).chain(parts);
-    download(name, "text/csv; charset=utf-8").streaming(marked.map_err(actix_web::Error::from))
-}
-
-fn download(name: &str, content_type: &'static str) -> HttpResponseBuilder {
-    let name = name.replace(
-        |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c),
-        "_",
-    );
-    let mut response = HttpResponse::Ok();
-    response.content_type(content_type).insert_header((
-        "content-disposition",
-        format!("attachment; filename=\"{name}\""),
-    ));
+pub(super) fn redirect(service: &Service, path: &str) -> HttpResponseBuilder {
+    let mut response = HttpResponse::SeeOther();
+    response.insert_header(("location", format!("{}{path}", service.settings.admin_path)));
     response
-}
-
-#[derive(Debug, Template)]
-#[template(config = "src/http/console/askama.toml")]
-pub(super) enum PageError {
-    #[template(path = "sign_in.html")]
-    SignIn {
-        next: String,
-        refused: bool,
-        is_possible: bool,
-    },
-    #[template(path = "problem.html")]
-    Problem { problem: Problem },
-}
-
-impl<E: Into<Problem>> From<E> for PageError {
-    fn from(error: E) -> Self {
-        Self::Problem {
-            problem: error.into(),
-        }
-    }
-}
-
-impl ResponseError for PageError {
-    fn status_code(&self) -> StatusCode {
-        match self {
-            Self::SignIn { .. } => StatusCode::UNAUTHORIZED,
-            Self::Problem { problem } => problem.status_code(),
-        }
-    }
-
-    fn error_response(&self) -> HttpResponse {
-        html(self.status_code(), self.render().unwrap_or_default())
-    }
 }

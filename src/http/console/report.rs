@@ -4,14 +4,16 @@ use actix_web::HttpRequest;
 use actix_web::web::Data;
 use askama::Template;
 
-use super::page::{Frame, Rendered, csv_attachment, render};
+use super::download::csv_attachment;
+use super::page::{Frame, Rendered, render};
+use super::period;
 use super::session::Session;
-use super::words;
 use crate::export;
 use crate::http::Service;
-use crate::http::params::{Params, PeriodParams};
+use crate::http::params::PeriodParams;
 use crate::http::problem::Problem;
 use crate::ledger::report::Report;
+use crate::words;
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml", path = "report.html")]
@@ -24,7 +26,11 @@ async fn asked_for(service: &Service, request: &HttpRequest) -> Result<Report, P
     Ok(service
         .ledger
         .reports()
-        .report(Params::of_form(request).parse::<PeriodParams>()?.period()?)
+        .report(
+            period::params(request, service.settings.zone)?
+                .parse::<PeriodParams>()?
+                .period()?,
+        )
         .await?)
 }
 
@@ -43,7 +49,11 @@ pub(super) async fn show(
 pub(super) async fn download(_: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
     let report = asked_for(&service, &request).await?;
     Ok(csv_attachment(
-        "report.csv",
-        futures_util::stream::iter([Ok(export::csv::report(&report)?.into())]),
+        &period::file_name("report", report.period, service.settings.zone),
+        futures_util::stream::iter([Ok(export::csv::with_period(
+            &export::csv::report(&report)?,
+            report.period,
+        )?
+        .into())]),
     ))
 }

@@ -3,14 +3,15 @@
 use actix_web::HttpRequest;
 
 use super::page::{Frame, newest_first};
-use super::words::{body_link, label};
 use crate::http::Service;
-use crate::http::params::NoFilter;
+use crate::http::params::{NoFilter, Params};
 use crate::http::problem::Problem;
 use crate::ledger::PageRequest;
 use crate::ledger::forwards::{Forward, ForwardStatus, Which};
 use crate::ledger::resources::HistoryEntry;
+use crate::projection::Key;
 use crate::time::Timestamp;
+use crate::words::{body_link, label, resource_link};
 
 pub(super) struct Line {
     pub at: Timestamp,
@@ -24,7 +25,8 @@ pub(super) struct Line {
 impl Line {
     pub fn style(&self) -> &'static str {
         match self.sort {
-            "held" | "late" => "warn",
+            "failed" => "bad",
+            "held" | "late" | "doubted" => "warn",
             "event" | "fetch" | "payment" => "busy",
             _ => "plain",
         }
@@ -35,10 +37,11 @@ impl Line {
 pub(super) async fn of(
     service: &Service,
     seq: i64,
+    key: Option<&Key>,
     frame: &Frame,
     request: &HttpRequest,
 ) -> Result<(Vec<Line>, Option<String>), Problem> {
-    let (NoFilter {}, page) = newest_first(request)?;
+    let (NoFilter {}, page) = newest_first(Params::of_form(request))?;
     let history = service.ledger.resources().history(seq, page).await?;
     let pushes = PageRequest::newest(if page.after.is_none() { page.limit } else { 0 });
     let pushes = service
@@ -47,22 +50,30 @@ pub(super) async fn of(
         .list(Which::Resource(seq), pushes)
         .await?;
     let older = frame.next(&history);
-    Ok((lines(history.items, pushes.items), older))
+    Ok((lines(key, history.items, pushes.items), older))
 }
 
-fn lines(history: Vec<HistoryEntry>, pushes: Vec<Forward>) -> Vec<Line> {
-    let mut lines: Vec<Line> = history
+/// The history stays in the order that it took effect, so that it ends in what is so. Only repeats and pushes go by
+/// their times.
+fn lines(key: Option<&Key>, history: Vec<HistoryEntry>, pushes: Vec<Forward>) -> Vec<Line> {
+    let mut others: Vec<Line> = history
         .iter()
-        .rev()
-        .flat_map(|entry| [Some(line(entry)), repeat(entry)])
-        .flatten()
+        .filter_map(repeat)
+        .chain(pushes.iter().rev().filter_map(push))
         .collect();
-    lines.extend(pushes.iter().rev().filter_map(push));
-    lines.sort_by_key(|line| line.at);
+    others.sort_by_key(|line| line.at);
+    let (mut others, mut lines) = (others.into_iter().peekable(), Vec::new());
+    for entry in history.iter().rev() {
+        lines.extend(std::iter::from_fn(|| {
+            others.next_if(|other| other.at < entry.at)
+        }));
+        lines.push(line(key, entry));
+    }
+    lines.extend(others);
     lines
 }
 
-fn line(entry: &HistoryEntry) -> Line {
+fn line(key: Option<&Key>, entry: &HistoryEntry) -> Line {
     let (reason, detail) = (
         entry.reason.as_deref().unwrap_or_default(),
         entry.detail.as_deref().unwrap_or_default(),
@@ -89,8 +100,12 @@ fn line(entry: &HistoryEntry) -> Line {
         ),
         ("event", _) => ("event", event_title(entry), effect),
         ("fetch", Some("merged")) => ("fetch", fetch_title(reason), effect),
-        ("fetch", _) => (
-            "fetch",
+        ("fetch", outcome) => (
+            if outcome == Some("unconfirmed") {
+                "doubted"
+            } else {
+                "failed"
+            },
             fetch_title(reason),
             format!("It changed nothing: {detail}."),
         ),
@@ -99,13 +114,13 @@ fn line(entry: &HistoryEntry) -> Line {
             format!("Dismissed: {}", label(reason).to_lowercase()),
             detail.to_owned(),
         ),
-        ("placed", _) => ("order", "Your app placed it".to_owned(), outcome()),
-        ("edited", _) => ("order", "Your app changed it".to_owned(), outcome()),
+        ("placed", _) => ("order", "It was placed".to_owned(), outcome()),
+        ("edited", _) => ("order", "Its terms were changed".to_owned(), outcome()),
         ("expiry", _) => ("order", "Its time ran out".to_owned(), outcome()),
         ("cancellation", _) => ("order", "It was cancelled".to_owned(), outcome()),
         ("acceptance", _) => (
             "order",
-            "An operator accepted it".to_owned(),
+            "It was accepted".to_owned(),
             format!("{effect} {detail}"),
         ),
         ("payment", _) => (
@@ -113,14 +128,38 @@ fn line(entry: &HistoryEntry) -> Line {
             format!("The payment {reason} changed"),
             outcome(),
         ),
+        ("erasure", _) => (
+            "erasure",
+            "Its bodies, data and reference were erased".to_owned(),
+            String::new(),
+        ),
+        _ if key.is_some() => (
+            "rebuild",
+            "It was worked out again".to_owned(),
+            "The lines above say how each body is read now.".to_owned(),
+        ),
         _ => ("rebuild", "It was worked out again".to_owned(), effect),
     };
     Line {
         at: entry.at,
         sort,
-        title,
+        title: entry
+            .who
+            .as_ref()
+            .map(|who| format!("{title}, by {who}"))
+            .unwrap_or(title),
         text,
-        body: entry.event_id.as_ref().map(|id| body_link("events", id)),
+        body: match &entry.event_id {
+            _ if !entry.has_body => None,
+            Some(id) => Some(body_link("events", id)),
+            None => key.map(|key| {
+                format!(
+                    "{}/answers/{}",
+                    resource_link(key.kind, &key.id),
+                    entry.step
+                )
+            }),
+        },
     }
 }
 
@@ -221,7 +260,11 @@ fn push(forward: &Forward) -> Option<Line> {
     };
     Some(Line {
         at: forward.attempted_at.unwrap_or(forward.written_at),
-        sort: "push",
+        sort: if error.is_some() && forward.status != ForwardStatus::Delivered {
+            "failed"
+        } else {
+            "push"
+        },
         title,
         text,
         body: None,

@@ -11,6 +11,7 @@ use anyhow::Result;
 use chrono::NaiveDate;
 use tokio::time::{Instant, sleep};
 
+use super::audit::{Action, Remark};
 use super::head::{self, Head};
 use super::sums::{self, Account, QUARTER, Summed, in_any_case, split};
 use super::unit::{Mode, UnitOfWork};
@@ -162,7 +163,7 @@ impl Books<'_> {
     }
 
     /// Closes all before `to`. A repeat changes nothing.
-    pub async fn close(self, to: Timestamp) -> Result<(), BooksError> {
+    pub async fn close(self, to: Timestamp, remark: Remark<'_>) -> Result<(), BooksError> {
         if to.0 > self.0.clock.now() {
             return Err(BooksError::Future(to));
         }
@@ -173,6 +174,7 @@ impl Books<'_> {
             return Err(BooksError::Backward(Timestamp(closed_to)));
         }
         unit.head.closed_to = Some(to.0);
+        unit.audit(remark, Action::Close, format!("books before {to}"), None)?;
         unit.commit().await?;
         tracing::info!(%to, "closed the books");
         Ok(())

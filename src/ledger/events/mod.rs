@@ -14,7 +14,7 @@ use super::{Ledger, Page, PageRequest};
 use crate::store::queue;
 use crate::time::{Moment, Period};
 
-pub(crate) use sql::{EventRow, EventStatus, NewEvent, StoredEvent};
+pub(crate) use sql::{Body, EventRow, EventStatus, NewEvent, StoredEvent};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Events<'a>(&'a Ledger);
@@ -39,7 +39,17 @@ impl Events<'_> {
         sql::list(&mut self.0.store.read().await?, status, event_type, request).await
     }
 
-    pub async fn body(self, id: &str) -> Result<Option<Vec<u8>>> {
+    /// The types that have come, in order, as far as a list to choose from goes.
+    pub async fn types(self) -> Result<Vec<String>> {
+        // From one to the next by the index, and not through every event.
+        let sql = "WITH RECURSIVE known (type) AS (
+            SELECT min(type) FROM events UNION ALL SELECT (SELECT min(type) FROM events WHERE type > known.type) FROM known WHERE type IS NOT NULL
+        ) SELECT type FROM known WHERE type IS NOT NULL LIMIT 200";
+        let types: Vec<(String,)> = self.0.store.read().await?.all(sql, vec![]).await?;
+        Ok(types.into_iter().map(|(name,)| name).collect())
+    }
+
+    pub async fn body(self, id: &str) -> Result<Option<Body>> {
         sql::body(&mut self.0.store.read().await?, id).await
     }
 

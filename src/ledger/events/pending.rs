@@ -18,7 +18,7 @@ pub(in crate::ledger) const WAITING: &str =
     FROM pending WHERE error IS NULL ORDER BY event LIMIT $1";
 
 /// The oldest, as many as their bodies allow.
-pub(super) async fn waiting(conn: &mut Conn, limit: usize) -> Result<Vec<i64>> {
+pub(in crate::ledger) async fn waiting(conn: &mut Conn, limit: usize) -> Result<Vec<i64>> {
     Ok(within_budget(&conn.all(WAITING, values![limit]).await?))
 }
 

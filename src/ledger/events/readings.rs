@@ -112,7 +112,7 @@ pub async fn with_bodies(
         event: StoredEvent,
     }
     let sql = format!(
-        "SELECT {COLUMNS}, seq, id, body, received_at FROM ({{rows}}) AS wanted CROSS JOIN readings CROSS JOIN events
+        "SELECT {COLUMNS}, seq, id, body, remains, received_at FROM ({{rows}}) AS wanted CROSS JOIN readings CROSS JOIN events
         WHERE event = column1 AND seq = column1"
     );
     let mut rows: Vec<Both> = conn
@@ -163,6 +163,7 @@ pub(crate) struct ReadEvent {
     pub received_at: Timestamp,
     pub last_received_at: Timestamp,
     pub deliveries: i64,
+    pub has_body: bool,
 }
 
 pub async fn history(
@@ -171,7 +172,8 @@ pub async fn history(
     request: PageRequest,
 ) -> Result<Page<ReadEvent>> {
     let select = format!(
-        "SELECT {COLUMNS}, id, type AS event_type, received_at, last_received_at, deliveries FROM readings JOIN events ON seq = event"
+        "SELECT {COLUMNS}, id, type AS event_type, received_at, last_received_at, deliveries, remains IS NULL AS has_body
+        FROM readings JOIN events ON seq = event"
     );
     let mut listing = Listing::new(&select);
     listing.compare("resource =", Some(resource));

@@ -5,8 +5,11 @@ use bytes::Bytes;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::projection::Key;
-use crate::store::{Conn, Listing, Page, PageRequest, column_text, values};
+use crate::projection::{Key, Removal};
+use crate::relay::profile::Profile;
+use crate::relay::reading::Reading;
+use crate::relay::remains::{ERASED, EventRemains};
+use crate::store::{Conn, Listing, Page, PageRequest, Writes, column_text, values};
 use crate::time::{Moment, Timestamp};
 
 #[derive(Clone, Debug)]
@@ -16,6 +19,20 @@ pub(crate) struct NewEvent {
     pub body: Bytes,
     pub signature: String,
     pub received_at: Moment,
+}
+
+/// Of an event or an answer.
+#[derive(Debug, Default, PartialEq, sqlx::FromRow)]
+pub(crate) struct Body {
+    pub(in crate::ledger) bytes: Vec<u8>,
+    pub(in crate::ledger) remains: Option<Vec<u8>>,
+}
+
+impl Body {
+    /// Its bytes, unless they were erased or pruned.
+    pub fn kept(self) -> Option<Vec<u8>> {
+        self.remains.is_none().then_some(self.bytes)
+    }
 }
 
 #[derive(sqlx::FromRow)]
@@ -54,13 +71,70 @@ pub async fn upsert(conn: &mut Conn, mut events: Vec<(&NewEvent, i64)>) -> Resul
 pub(crate) struct StoredEvent {
     pub seq: i64,
     pub id: String,
+    /// Empty if it was removed.
     pub body: Vec<u8>,
+    pub remains: Option<Vec<u8>>,
     pub received_at: Moment,
+}
+
+impl StoredEvent {
+    pub fn read(&self, profile: &Profile) -> Reading {
+        match &self.remains {
+            Some(remains) => EventRemains::read(remains, &self.id, self.received_at),
+            None => profile.read_event(&self.id, &self.body, self.received_at),
+        }
+    }
+}
+
+/// Puts its remains in the place of a body. `key` is the resource that it belongs to.
+pub(in crate::ledger) fn remove_body(
+    writes: &mut Writes,
+    event: &StoredEvent,
+    key: Option<&Key>,
+    reading: &Reading,
+    removal: Removal,
+) -> Result<()> {
+    let digest = event
+        .remains
+        .as_deref()
+        .and_then(EventRemains::stored_digest);
+    let remains = EventRemains::encode(
+        digest.unwrap_or_else(|| EventRemains::digest(&event.body)),
+        key,
+        reading,
+        removal,
+    )?;
+    writes.one(
+        "UPDATE events SET body = $2, signature = '', remains = $3 WHERE seq = $1",
+        values![event.seq, Vec::new(), remains],
+    )?;
+    if reading.event.is_err() {
+        writes.one(
+            "UPDATE readings SET detail = $2 WHERE event = $1",
+            values![event.seq, ERASED],
+        )?;
+    }
+    Ok(())
+}
+
+/// Counts deliveries of a body that was removed. False if the event of this id never had these bytes.
+pub async fn repeat_removed(conn: &mut Conn, event: &NewEvent, deliveries: usize) -> Result<bool> {
+    let sql = "SELECT remains FROM events WHERE id = $1 AND remains IS NOT NULL";
+    let remains: Option<(Vec<u8>,)> = conn.optional(sql, values![&event.id]).await?;
+    if remains.and_then(|(remains,)| EventRemains::stored_digest(&remains))
+        != Some(EventRemains::digest(&event.body))
+    {
+        return Ok(false);
+    }
+    let sql = "UPDATE events SET deliveries = deliveries + $2, last_received_at = $3 WHERE id = $1";
+    conn.execute(sql, values![&event.id, deliveries, event.received_at])
+        .await
+        .map(|()| true)
 }
 
 /// In the order of `seq`.
 pub async fn load(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<StoredEvent>> {
-    let sql = "SELECT seq, id, body, received_at FROM ({rows}) AS wanted CROSS JOIN events WHERE seq = column1";
+    let sql = "SELECT seq, id, body, remains, received_at FROM ({rows}) AS wanted CROSS JOIN events WHERE seq = column1";
     let mut events: Vec<StoredEvent> = conn
         .bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
         .await?;
@@ -78,14 +152,12 @@ pub async fn scan(conn: &mut Conn, request: PageRequest) -> Result<Page<StoredEv
     })
 }
 
-pub async fn body(conn: &mut Conn, id: &str) -> Result<Option<Vec<u8>>> {
-    let row = conn
-        .optional(
-            "SELECT body FROM events WHERE id = $1",
-            values![column_text(id)],
-        )
-        .await?;
-    Ok(row.map(|(body,)| body))
+pub async fn body(conn: &mut Conn, id: &str) -> Result<Option<Body>> {
+    conn.optional(
+        "SELECT body AS bytes, remains FROM events WHERE id = $1",
+        values![column_text(id)],
+    )
+    .await
 }
 
 pub async fn last_seq(conn: &mut Conn) -> Result<i64> {
@@ -135,6 +207,7 @@ pub(crate) struct EventRow {
     pub received_at: Timestamp,
     pub last_received_at: Timestamp,
     pub signature: String,
+    pub is_removed: bool,
     pub resource_kind: Option<String>,
     pub resource_id: Option<String>,
 }
@@ -150,7 +223,7 @@ impl EventRow {
 
 fn records(from: &str) -> Listing<'static> {
     Listing::new(&format!(
-        "SELECT e.seq, e.id, e.type AS event_type, e.deliveries, e.received_at, e.last_received_at, e.signature,
+        "SELECT e.seq, e.id, e.type AS event_type, e.deliveries, e.received_at, e.last_received_at, e.signature, e.remains IS NOT NULL AS is_removed,
             CASE WHEN r.event IS NULL THEN 'pending' WHEN r.reason IS NULL THEN 'applied' ELSE 'held' END AS status,
             r.reason, coalesce(r.detail, p.error) AS detail, resources.kind AS resource_kind, resources.id AS resource_id
         FROM {from} LEFT JOIN resources ON resources.seq = r.resource"

@@ -1,5 +1,6 @@
 //! Changes: writing them in a unit of work, and reading them by cursor.
 
+mod position;
 pub(super) mod sql;
 
 use std::time::Duration;
@@ -10,13 +11,15 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use tokio::time::{Instant, timeout_at};
 
+use self::position::Position;
+use super::Ledger;
 use super::orders::OrderRecord;
 use super::resources::Record;
 use super::unit::UnitOfWork;
-use super::{Ledger, head};
 use crate::projection::{Change, FactName, Only, OrderChange, Subject};
-use crate::store::Conn;
 use crate::time::Timestamp;
+
+pub(super) use position::number_of;
 
 /// How soon a waiting reader notices a change that another process has written.
 const POLL: Duration = Duration::from_millis(250);
@@ -49,6 +52,10 @@ pub(crate) enum FeedError {
         "after is a cursor that this database never issued; if it was restored from a backup, read the feed again from its start"
     )]
     Gone,
+    #[error(
+        "changes after this cursor were removed, as RECEIVER_KEEP_FOR says; without `after`, the feed gives what is kept"
+    )]
+    Pruned,
     #[error(transparent)]
     Store(#[from] anyhow::Error),
 }
@@ -91,6 +98,7 @@ impl UnitOfWork<'_> {
             timestamp: Timestamp(self.now),
             transitions,
             order: record.order(),
+            account: self.head.account.clone(),
         };
         self.changes.push(NewChange {
             seq: self.head.changes,
@@ -120,6 +128,7 @@ impl UnitOfWork<'_> {
             timestamp: Timestamp(self.now),
             transitions,
             resource: record.resource(),
+            account: self.head.account.clone(),
         };
         if change.is_funding_signal() {
             record.signal = change
@@ -199,7 +208,7 @@ impl Feed<'_> {
         wait: Duration,
     ) -> Result<Changes, FeedError> {
         let began = Instant::now();
-        let (mut seq, mut next) = position(&mut self.0.store.read().await?, after).await?;
+        let mut position = Position::find(&mut self.0.store.read().await?, after).await?;
         let mut at_once = if *only == Only::Resources {
             limit
         } else {
@@ -207,53 +216,31 @@ impl Feed<'_> {
         };
         loop {
             let changed = self.0.wakeups.changed.notified();
-            let found = sql::after(&mut self.0.store.read().await?, seq, at_once).await?;
+            let found = sql::after(&mut self.0.store.read().await?, position.seq, at_once).await?;
             let (is_at_end, mut items) = (found.is_empty(), Vec::new());
-            for change in found {
+            for mut change in found {
                 if items.len() == limit {
                     break;
                 }
+                position.advance(&mut change)?;
                 if passes(only, &change.body) {
                     items.push(serde_json::from_slice(&change.body).map_err(anyhow::Error::from)?);
                 }
-                (seq, next) = (change.seq, change.cursor);
             }
             if !items.is_empty()
                 || began.elapsed() >= if is_at_end { wait } else { wait.max(SCAN_FOR) }
             {
-                return Ok(Changes { items, next });
+                return Ok(Changes {
+                    items,
+                    next: position.cursor,
+                });
             }
             if is_at_end {
-                tracing::debug!(after = next, "a reader waits for a change");
+                tracing::debug!(after = position.cursor, "a reader waits for a change");
                 let _ = timeout_at((began + wait).min(Instant::now() + POLL), changed).await;
             } else {
                 at_once = SCAN_AT_ONCE;
             }
         }
     }
-}
-
-async fn position(conn: &mut Conn, after: Option<&str>) -> Result<(i64, String), FeedError> {
-    let head = head::read(conn).await?;
-    let seq = match after {
-        None => 0,
-        Some("now") => head.changes,
-        Some(cursor) => {
-            let is_check = |check: &str| {
-                !check.is_empty() && check.bytes().all(|byte| byte.is_ascii_hexdigit())
-            };
-            let parts = cursor.split_once('-').filter(|(_, check)| is_check(check));
-            parts
-                .and_then(|(seq, _)| seq.parse().ok())
-                .ok_or(FeedError::Malformed)?
-        }
-    };
-    let issued = if seq == 0 {
-        Some(format!("0-{}", head.identity))
-    } else {
-        sql::cursor(conn, seq).await?
-    };
-    let issued =
-        issued.filter(|issued| after.is_none_or(|after| after == "now" || after == issued));
-    Ok((seq, issued.ok_or(FeedError::Gone)?))
 }

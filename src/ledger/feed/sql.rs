@@ -51,6 +51,13 @@ pub async fn after(conn: &mut Conn, seq: i64, limit: usize) -> Result<Vec<Stored
     .await
 }
 
+pub async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<StoredChange>> {
+    let sql =
+        "SELECT seq, cursor, body FROM ({rows}) AS wanted CROSS JOIN changes WHERE seq = column1";
+    conn.bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
+        .await
+}
+
 /// Each with its size, in order.
 pub async fn sizes(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<(i64, i64)>> {
     let sql = "SELECT seq, CAST(length(body) AS BIGINT) FROM ({rows}) AS wanted CROSS JOIN changes WHERE seq = column1 ORDER BY seq";

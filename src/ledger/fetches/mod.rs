@@ -3,14 +3,17 @@
 use anyhow::Result;
 
 use super::Ledger;
+use super::audit::{Action, Remark};
+use super::events::Body;
 use super::events::readings::{self, Effect, Flag};
 use super::resources::journal::{self, JournalEntry};
 use super::status::gauges::{self, Gauge};
 use super::unit::{Mode, UnitOfWork};
 use crate::json::{excerpt, printable};
 use crate::projection::books::Observed;
-use crate::projection::{Answer, AnswerVerdict, FetchCause, Key, Kind, Labels, Summary};
+use crate::projection::{Answer, AnswerVerdict, FetchCause, Key, Kind, Labels, Removal, Summary};
 use crate::relay::client::FetchError;
+use crate::relay::remains::AnswerRemains;
 use crate::time::Moment;
 
 #[derive(
@@ -53,7 +56,12 @@ impl Ledger {
 
 impl Fetches<'_> {
     /// Makes resources known, and their fetches due now. Those of a list go behind single requests and doubts.
-    pub async fn request(self, keys: &[Key], in_list: bool) -> Result<(), RequestError> {
+    pub async fn request(
+        self,
+        keys: &[Key],
+        in_list: bool,
+        remark: Remark<'_>,
+    ) -> Result<(), RequestError> {
         if let Some(key) = keys.iter().find(|key| !Key::is_usable(&key.id)) {
             return Err(RequestError::BadId(key.id.clone()));
         }
@@ -67,6 +75,16 @@ impl Fetches<'_> {
         for entry in entries.values_mut() {
             entry.record.listed = true;
             entry.record.projection.request_fetch(unit.now, in_list);
+        }
+        match Vec::from_iter(entries.values().map(|entry| &entry.record))[..] {
+            [] => {}
+            [only] => unit.audit(remark, Action::Reconcile, &only.key, Some(only.seq))?,
+            [first, ..] => unit.audit(
+                remark,
+                Action::Reconcile,
+                format!("{} and others", first.key),
+                None,
+            )?,
         }
         unit.save(entries.into_values().collect()).await?;
         unit.commit().await?;
@@ -122,8 +140,15 @@ impl Fetches<'_> {
         unit.commit().await.map(drop)
     }
 
-    /// Merges, in a replay, an answer that the ledger it was exported from had accepted.
-    pub async fn restore_answer(self, key: &Key, began_at: Moment, body: &[u8]) -> Result<()> {
+    /// Merges, in a replay, an answer that the ledger it was exported from had accepted. `known_there` is the version that
+    /// it ranked at, which the events alone do not tell if they were dated ahead of their arrival.
+    pub async fn restore_answer(
+        self,
+        key: &Key,
+        began_at: Moment,
+        known_there: Option<i64>,
+        body: &[u8],
+    ) -> Result<()> {
         let answer = self
             .0
             .profiles()
@@ -134,7 +159,9 @@ impl Fetches<'_> {
         let mut unit = UnitOfWork::begin(self.0, Mode::Locked).await?;
         let mut entry = unit.load_one(key).await?;
         let known_version =
-            readings::version_known_before(&mut unit.conn, entry.record.seq, began_at).await?;
+            readings::version_known_before(&mut unit.conn, entry.record.seq, began_at)
+                .await?
+                .max(known_there);
         entry
             .record
             .projection
@@ -158,7 +185,12 @@ impl Fetches<'_> {
         Ok(merged.map(|entry| (entry.step, entry.at)).collect())
     }
 
-    pub async fn answer_at(self, resource: i64, step: i64) -> Result<Option<Vec<u8>>> {
+    /// The highest version among the events that Relay knew of when a GET began.
+    pub async fn known_version(self, resource: i64, began_at: Moment) -> Result<Option<i64>> {
+        readings::version_known_before(&mut self.0.store.read().await?, resource, began_at).await
+    }
+
+    pub async fn answer_at(self, resource: i64, step: i64) -> Result<Option<Body>> {
         journal::answer_at(&mut self.0.store.read().await?, resource, step).await
     }
 
@@ -171,7 +203,7 @@ impl Fetches<'_> {
     ) -> Result<Fetched> {
         self.note_response(began_at, result.as_ref().err()).await?;
         let profile = self.0.profiles().in_force().await?;
-        let answer: Result<Result<Answer, String>, _> = result
+        let mut answer: Result<Result<Answer, String>, _> = result
             .as_ref()
             .map(|body| profile.read_answer(key, body, began_at));
 
@@ -180,6 +212,20 @@ impl Fetches<'_> {
         entry.record.listed |= self.0.is_replay;
         entry.scheduled = None;
         let (seq, projection) = (entry.record.seq, &mut entry.record.projection);
+        let body = match (&result, &mut answer) {
+            (_, Ok(answer)) if projection.is_erased => {
+                let remains = AnswerRemains::encode(answer, Removal::Erasure)?;
+                *answer = AnswerRemains::read(&remains, began_at);
+                Some(Body {
+                    bytes: Vec::new(),
+                    remains: Some(remains),
+                })
+            }
+            (result, _) => result.as_ref().ok().map(|bytes| Body {
+                bytes: bytes.clone(),
+                remains: None,
+            }),
+        };
         let before = Summary::of_evidence(&projection.evidence);
         let mut line = JournalEntry {
             step: unit.next_step(),
@@ -228,10 +274,7 @@ impl Fetches<'_> {
         journal::add(
             &mut unit.writes,
             std::slice::from_ref(&line),
-            result
-                .as_deref()
-                .ok()
-                .filter(|body| last.as_deref() != Some(body)),
+            body.as_ref().filter(|_| body != last),
         )?;
         unit.save(vec![entry]).await?;
         unit.commit().await?;

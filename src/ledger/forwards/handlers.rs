@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::{ForwardError, Forwards, sql};
+use crate::ledger::audit::{Action, Remark};
 use crate::ledger::work::{self, Lease, Queue, leases};
 use crate::projection::Only;
 use crate::store::{Conn, column_text, values};
@@ -57,6 +58,8 @@ pub(crate) struct HandlerState {
     /// How many it is about to be given.
     pub due: i64,
     pub is_served: bool,
+    /// It fails at everything, and gets only probes.
+    pub is_down: bool,
     pub failing_since: Option<Timestamp>,
     pub only: Only,
 }
@@ -108,6 +111,23 @@ pub(super) async fn save(
     .await
 }
 
+/// Whether any handler has yet to take one of these changes of a resource.
+pub(in crate::ledger) async fn are_owed(
+    conn: &mut Conn,
+    resource: i64,
+    changes: &[i64],
+) -> Result<bool> {
+    for row in rows(conn).await? {
+        let cursor = row.cursor()?;
+        if changes.iter().any(|change| cursor.is_open(*change))
+            || sql::first_owed(conn, &row.name, resource).await?.is_some()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// `changes` is how many the feed has.
 pub async fn all(conn: &mut Conn, changes: i64, now: Moment) -> Result<Vec<HandlerState>> {
     let mut states = Vec::new();
@@ -128,6 +148,7 @@ pub async fn all(conn: &mut Conn, changes: i64, now: Moment) -> Result<Vec<Handl
                 0
             },
             is_served,
+            is_down: row.down_since.is_some(),
             failing_since: failing_since.into_iter().chain(row.down_since).min(),
             only: row.only(),
             name: row.name,
@@ -178,7 +199,7 @@ impl Forwards<'_> {
     }
 
     /// Drops a handler, with all that it is owed.
-    pub async fn forget(self, name: &str) -> Result<(), ForwardError> {
+    pub async fn forget(self, name: &str, remark: Remark<'_>) -> Result<(), ForwardError> {
         let mut conn = self.0.store.write().await?;
         read(&mut conn, name)
             .await?
@@ -186,6 +207,9 @@ impl Forwards<'_> {
         let lease = take_lease(&mut conn, name)
             .await?
             .ok_or(ForwardError::Served)?;
+        remark
+            .record(&mut conn, Action::Forget, format!("handler {name}"))
+            .await?;
         while sql::delete_some(&mut conn, name).await? {
             conn.commit().await?;
             conn = self.0.store.write().await?;

@@ -12,6 +12,7 @@ pub(super) mod sql;
 use anyhow::Result;
 
 use self::sql::ForwardRow;
+use super::audit::{Action, Remark};
 use super::work::{self, Priority, Queue, Slot};
 use super::{Ledger, feed, head};
 use crate::json::excerpt;
@@ -53,8 +54,18 @@ impl Ledger {
 }
 
 impl Forwards<'_> {
+    /// Why a handler is failing.
+    pub async fn error_of(self, handler: &str) -> Result<Option<String>> {
+        sql::first_error(&mut self.0.store.read().await?, handler).await
+    }
+
     /// Tries a change now, whether it is dead or waits for a retry.
-    pub async fn retry(self, handler: &str, id: &str) -> Result<(), ForwardError> {
+    pub async fn retry(
+        self,
+        handler: &str,
+        id: &str,
+        remark: Remark<'_>,
+    ) -> Result<(), ForwardError> {
         let (mut conn, row, has_row) = self.lock_owed(handler, id).await?;
         // One that has no row is on its way already.
         if has_row {
@@ -64,15 +75,34 @@ impl Forwards<'_> {
             self.revive(&mut conn, handler, &[row.change], Priority::Urgent)
                 .await?;
         }
+        remark
+            .record(
+                &mut conn,
+                Action::Retry,
+                format!("change {id} for {handler}"),
+            )
+            .await?;
         conn.commit().await?;
         self.0.wakeups.forwards_due.notify_waiters();
         Ok(())
     }
 
     /// Gives a change up, so that what waits behind it goes on.
-    pub async fn skip(self, handler: &str, id: &str) -> Result<(), ForwardError> {
+    pub async fn skip(
+        self,
+        handler: &str,
+        id: &str,
+        remark: Remark<'_>,
+    ) -> Result<(), ForwardError> {
         let (mut conn, row, _) = self.lock_owed(handler, id).await?;
         sql::skip(&mut conn, handler, &row).await?;
+        remark
+            .record(
+                &mut conn,
+                Action::Skip,
+                format!("change {id} for {handler}"),
+            )
+            .await?;
         sql::unschedule(&mut conn, handler, &[row.change]).await?;
         sql::schedule_next(&mut conn, handler, &[row.resource], self.0.clock.now()).await?;
         conn.commit().await?;
@@ -82,7 +112,11 @@ impl Forwards<'_> {
     }
 
     /// Tries every dead change again, and tells how many there were.
-    pub async fn retry_dead(self) -> Result<usize> {
+    pub async fn retry_dead(self, remark: Remark<'_>) -> Result<usize> {
+        self.0
+            .audit()
+            .record(remark, Action::Retry, "dead pushes")
+            .await?;
         let mut total = 0;
         let names = handlers::names(&mut self.0.store.read().await?).await?;
         for handler in names {

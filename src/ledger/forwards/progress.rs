@@ -6,8 +6,8 @@ use bytes::Bytes;
 use super::Forwards;
 use super::handlers::{self, Cursor};
 use super::sql::{self, ForwardRow, ForwardStatus};
-use crate::ledger::feed;
 use crate::ledger::work::{self, Lease, Priority, Queue, Slot, leases};
+use crate::ledger::{feed, head};
 use crate::projection::Only;
 use crate::store::within_budget;
 use crate::time::Moment;
@@ -74,6 +74,13 @@ impl Forwards<'_> {
         .await?;
         found.retain(|outgoing| !outgoing.has_row && feed::passes(only, &outgoing.body));
         Ok((found, last))
+    }
+
+    /// Rises whenever stored changes are rewritten.
+    pub async fn erasures(self) -> Result<i64> {
+        Ok(head::read(&mut self.0.store.read_to_write().await?)
+            .await?
+            .erasures)
     }
 
     /// What the last holder of the lease left open.

@@ -318,6 +318,17 @@ pub(super) async fn owed(conn: &mut Conn, handler: &str) -> Result<(i64, i64, Op
     conn.one(sql, values![handler]).await
 }
 
+/// Why the oldest pending row that has failed did.
+pub(super) async fn first_error(conn: &mut Conn, handler: &str) -> Result<Option<String>> {
+    let sql = format!(
+        "SELECT error FROM forwards WHERE handler = $1 AND {BY_STATUS} = 'pending' AND error IS NOT NULL ORDER BY change LIMIT 1"
+    );
+    Ok(conn
+        .optional(&sql, values![handler])
+        .await?
+        .map(|(error,)| error))
+}
+
 /// False if none was left.
 pub(super) async fn delete_some(conn: &mut Conn, handler: &str) -> Result<bool> {
     let sql = "DELETE FROM forwards WHERE seq IN (SELECT seq FROM forwards WHERE handler = $1 AND change > 0 LIMIT 1000) RETURNING change";

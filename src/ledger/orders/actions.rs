@@ -4,17 +4,23 @@ use anyhow::Context;
 
 use super::review::OrderEntry;
 use super::{OrderError, OrderRecord, Orders, sql};
-use crate::ledger::resources::{Entry, Remark, journal};
+use crate::ledger::audit::{Action, Remark};
+use crate::ledger::resources::{Entry, journal};
 use crate::ledger::unit::{Mode, UnitOfWork};
 use crate::projection::order::{AlreadySignalled, Payment, Standing, Terms};
-use crate::projection::{Key, Order, OrderAttention, OrderState};
+use crate::projection::{Key, Order, OrderAttention, OrderState, Subject};
 use crate::time::{Moment, Timestamp};
 
 type Outcome<T> = Result<T, OrderError>;
 
 impl Orders<'_> {
     /// Places or edits an order. Also tells whether it is new.
-    pub async fn put(self, reference: &str, terms: Terms) -> Outcome<(Order, bool)> {
+    pub async fn put(
+        self,
+        reference: &str,
+        terms: Terms,
+        remark: Remark<'_>,
+    ) -> Outcome<(Order, bool)> {
         if !Key::is_usable(reference) {
             return Err(OrderError::BadReference);
         }
@@ -23,17 +29,22 @@ impl Orders<'_> {
         let is_new = prepared
             .as_ref()
             .is_ok_and(|(entry, _)| entry.stored.is_none());
-        Ok((unit.finish(prepared).await?, is_new))
+        Ok((unit.finish(prepared, remark, Action::Put).await?, is_new))
     }
 
     /// `at` is now, except in a replay.
-    pub async fn cancel(self, reference: &str, at: Option<Moment>) -> Outcome<Order> {
+    pub async fn cancel(
+        self,
+        reference: &str,
+        at: Option<Moment>,
+        remark: Remark<'_>,
+    ) -> Outcome<Order> {
         let cancel = |standing: &mut Standing, _: &[Payment]| {
             standing
                 .cancel(at.unwrap_or_else(|| self.0.clock.now()))
                 .map_err(|AlreadySignalled| OrderError::Shipped)
         };
-        self.act(reference, ("cancellation", None), None, cancel)
+        self.act(reference, (Action::Cancel, None), remark, cancel)
             .await
     }
 
@@ -42,7 +53,7 @@ impl Orders<'_> {
             standing.accept(payments);
             Ok(())
         };
-        self.act(reference, ("acceptance", None), Some(remark), accept)
+        self.act(reference, (Action::Accept, None), remark, accept)
             .await
     }
 
@@ -58,22 +69,22 @@ impl Orders<'_> {
                 .then_some(())
                 .ok_or(OrderError::NotShowing(reason))
         };
-        self.act(
-            reference,
-            (journal::DISMISSAL, Some(reason)),
-            Some(remark),
-            dismiss,
-        )
-        .await
+        self.act(reference, (Action::Dismiss, Some(reason)), remark, dismiss)
+            .await
     }
 
     async fn act(
         self,
         reference: &str,
-        (entry_type, reason): (&str, Option<OrderAttention>),
-        remark: Option<Remark<'_>>,
-        action: impl FnOnce(&mut Standing, &[Payment]) -> Outcome<()>,
+        (action, reason): (Action, Option<OrderAttention>),
+        remark: Remark<'_>,
+        change: impl FnOnce(&mut Standing, &[Payment]) -> Outcome<()>,
     ) -> Outcome<Order> {
+        let entry_type = match action {
+            Action::Cancel => "cancellation",
+            Action::Accept => journal::ACCEPTANCE,
+            _ => journal::DISMISSAL,
+        };
         let mut unit = UnitOfWork::begin(self.0, Mode::Locked).await?;
         let prepared = async {
             let record = sql::by_references(&mut unit.conn, &[reference])
@@ -83,11 +94,11 @@ impl Orders<'_> {
                 record.ok_or_else(|| OrderError::Unknown(reference.to_owned()))?,
                 entry_type,
             );
-            if remark.is_some_and(|remark| !remark.is_about(entry.record.revision)) {
+            if !remark.is_about(entry.record.revision) {
                 return Err(OrderError::Changed);
             }
             let payments = sql::payments_of(&mut unit.conn, &[entry.record.seq]).await?;
-            action(
+            change(
                 &mut entry.record.standing,
                 &payments
                     .into_values()
@@ -97,12 +108,12 @@ impl Orders<'_> {
             )?;
             (entry.line.cause, entry.line.detail) = (
                 reason.map(|reason| reason.to_string()),
-                remark.map(Remark::note),
+                (!matches!(action, Action::Cancel)).then(|| remark.note()),
             );
             Ok((entry, Vec::new()))
         }
         .await;
-        let order = unit.finish(prepared).await?;
+        let order = unit.finish(prepared, remark, action).await?;
         tracing::info!(order = reference, state = %order.state, "{entry_type}");
         Ok(order)
     }
@@ -188,13 +199,30 @@ impl UnitOfWork<'_> {
     }
 
     /// Commits an order with the payments that it lists, or gives the unit up if the action was refused.
-    async fn finish(mut self, prepared: Outcome<(OrderEntry, Vec<Entry>)>) -> Outcome<Order> {
-        let (entry, mut listed) = match prepared {
+    async fn finish(
+        mut self,
+        prepared: Outcome<(OrderEntry, Vec<Entry>)>,
+        remark: Remark<'_>,
+        action: Action,
+    ) -> Outcome<Order> {
+        let (mut entry, mut listed) = match prepared {
             Ok(prepared) => prepared,
             Err(error @ OrderError::Store(_)) => return Err(error),
             Err(refusal) => return self.abandon().await.map_err(Into::into).and(Err(refusal)),
         };
-        let seq = entry.record.seq;
+        let (seq, subject) = (entry.record.seq, Subject::order(&entry.record.reference));
+        let reason = entry
+            .line
+            .cause
+            .as_ref()
+            .map(|reason| format!(": {reason}"));
+        self.audit(
+            remark,
+            action,
+            format!("{subject}{}", reason.unwrap_or_default()),
+            Some(seq),
+        )?;
+        entry.line.who = remark.who();
         self.save_alone(&mut listed).await?;
         let mut reviewed = self.review_orders(&listed, vec![entry]).await?;
         // Or the same money could ship two orders.

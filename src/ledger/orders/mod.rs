@@ -58,23 +58,9 @@ impl Orders<'_> {
         )
     }
 
-    /// By a reference as it was pasted.
-    pub async fn search(self, pasted: &str) -> Result<Option<OrderRecord>> {
-        let spellings = [pasted, pasted.trim(), super::resources::bare(pasted)];
-        let found = sql::by_references(&mut self.0.store.read().await?, &spellings).await?;
-        Ok(found
-            .into_iter()
-            .max_by_key(|record| record.reference.len()))
-    }
-
     /// The order that a payment belongs to.
     pub async fn of_payment(self, payment: i64) -> Result<Option<OrderRecord>> {
-        let mut conn = self.0.store.read().await?;
-        let claimants: Vec<i64> = sql::claims(&mut conn, &[payment])
-            .await?
-            .into_values()
-            .collect();
-        Ok(sql::by_seqs(&mut conn, &claimants).await?.pop())
+        sql::of_payment(&mut self.0.store.read().await?, payment).await
     }
 
     /// An order's payments, each with its number, oldest first.

@@ -246,6 +246,7 @@ fn claim(
             entry.record.standing.has_too_many |= !has_room;
             has_room.then_some(order)
         };
+        let kept = claims.get(&seq).copied().filter(|_| payment.is_erased);
         let unclaimed = (payment.money().is_some() && seq > before_orders).then_some(NOBODY);
         let (before, after) = (
             claims.get(&seq).copied(),
@@ -253,6 +254,7 @@ fn claim(
                 .get(&payment.id)
                 .copied()
                 .or_else(by_reference)
+                .or(kept)
                 .or(unclaimed),
         );
         moved.extend((before != after).then_some((seq, after)));

@@ -23,7 +23,7 @@ pub(in crate::ledger) fn lookup(column: &str) -> String {
     )
 }
 
-pub(super) async fn by_references(
+pub(in crate::ledger) async fn by_references(
     conn: &mut Conn,
     references: &[&str],
 ) -> Result<Vec<OrderRecord>> {
@@ -67,6 +67,13 @@ pub(super) fn save(writes: &mut Writes, records: &[&OrderRecord]) -> Result<()> 
     )
 }
 
+pub(in crate::ledger) fn rename(writes: &mut Writes, order: i64, reference: &str) -> Result<()> {
+    writes.one(
+        "UPDATE placed_orders SET reference = $2 WHERE seq = $1",
+        values![order, reference],
+    )
+}
+
 /// The claimant of each of these payments that has a row.
 pub(super) async fn claims(conn: &mut Conn, payments: &[i64]) -> Result<HashMap<i64, i64>> {
     let sql = "SELECT payment, claimant FROM ({rows}) AS wanted CROSS JOIN claims WHERE payment = column1";
@@ -74,6 +81,14 @@ pub(super) async fn claims(conn: &mut Conn, payments: &[i64]) -> Result<HashMap<
         .bulk(sql, payments.iter().map(|seq| values![*seq]).collect())
         .await?;
     Ok(rows.into_iter().collect())
+}
+
+pub(in crate::ledger) async fn of_payment(
+    conn: &mut Conn,
+    payment: i64,
+) -> Result<Option<OrderRecord>> {
+    let claimants: Vec<i64> = claims(conn, &[payment]).await?.into_values().collect();
+    Ok(by_seqs(conn, &claimants).await?.pop())
 }
 
 /// Each payment with its claimant, or with none if it is to have no row.
@@ -111,9 +126,10 @@ struct PaymentRow {
     funding_since: Option<Moment>,
     attention: Option<String>,
     format: i64,
+    erased: i64,
 }
 
-const PAYMENT: &str = "seq, id, reference, token, network, funding_state, funding_amount, funding_since, attention, format";
+const PAYMENT: &str = "seq, id, reference, token, network, funding_state, funding_amount, funding_since, attention, format, erased";
 
 impl PaymentRow {
     fn decode(self) -> (i64, Payment) {
@@ -127,6 +143,7 @@ impl PaymentRow {
             // One that an upgrade has yet to read again may turn out otherwise.
             is_in_doubt: self.format < FORMAT
                 || reasons.any(|reason| reason.parse().is_ok_and(Attention::holds_back_an_order)),
+            is_erased: self.erased != 0,
             id: self.id,
             reference: self.reference,
             token: self.token,

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Profiles;
 use crate::ledger::PageRequest;
-use crate::ledger::events::{self, EventStatus, StoredEvent};
+use crate::ledger::events::{self, Body, EventStatus, StoredEvent};
 use crate::ledger::resources::{self, journal};
 use crate::projection::Key;
 
@@ -48,6 +48,7 @@ impl Profiles<'_> {
                 break;
             }
         }
+        found.retain(|event| event.remains.is_none());
         Ok(found)
     }
 
@@ -60,8 +61,12 @@ impl Profiles<'_> {
                 .await?
                 .remove(&resource);
             found.extend(
-                key.zip(journal::answer_at(&mut conn, resource, step).await?)
-                    .inspect(|(_, body)| bytes += body.len()),
+                key.zip(
+                    journal::answer_at(&mut conn, resource, step)
+                        .await?
+                        .and_then(Body::kept),
+                )
+                .inspect(|(_, body)| bytes += body.len()),
             );
             if bytes >= BYTES {
                 break;

@@ -22,9 +22,14 @@ impl Quarantine<'_> {
         sql::find(&mut self.0.store.read().await?, id).await
     }
 
-    pub async fn with_bodies(self, request: PageRequest) -> Result<Page<Rejected>> {
-        sql::scan(&mut self.0.store.read().await?, request).await
+    pub async fn with_bodies(
+        self,
+        cause: Option<Cause>,
+        request: PageRequest,
+    ) -> Result<Page<Rejected>> {
+        sql::scan(&mut self.0.store.read().await?, cause, request).await
     }
+
     pub async fn list(
         self,
         cause: Option<Cause>,

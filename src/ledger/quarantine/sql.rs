@@ -29,6 +29,8 @@ pub(crate) enum Cause {
 
 #[derive(Debug, sqlx::FromRow)]
 pub(crate) struct Rejected {
+    /// 0 until it is stored.
+    pub seq: i64,
     pub id: String,
     #[sqlx(try_from = "String")]
     pub cause: Cause,
@@ -57,6 +59,7 @@ pub async fn add(conn: &mut Conn, rejected: &[&Rejected]) -> Result<()> {
              signature,
              junk,
              body,
+             ..
          }| {
             values![
                 id,
@@ -124,7 +127,7 @@ pub async fn evict(conn: &mut Conn, cause: Cause) -> Result<usize> {
         .len())
 }
 
-const WHOLE: &str = "SELECT id, cause, received_at, signature, junk = 1 AS junk, body FROM";
+const WHOLE: &str = "SELECT seq, id, cause, received_at, signature, junk = 1 AS junk, body FROM";
 
 pub async fn find(conn: &mut Conn, id: &str) -> Result<Option<Rejected>> {
     conn.optional(
@@ -134,17 +137,26 @@ pub async fn find(conn: &mut Conn, id: &str) -> Result<Option<Rejected>> {
     .await
 }
 
-pub async fn scan(conn: &mut Conn, request: PageRequest) -> Result<Page<Rejected>> {
-    let Page { items, next } = Listing::new("SELECT seq, size FROM quarantine")
-        .positions(conn, "seq", request)
-        .await?;
+pub async fn scan(
+    conn: &mut Conn,
+    cause: Option<Cause>,
+    request: PageRequest,
+) -> Result<Page<Rejected>> {
+    let mut listing = Listing::new("SELECT seq, size FROM quarantine");
+    listing.compare("cause =", cause.map(<&str>::from));
+    let Page { items, next } = listing.positions(conn, "seq", request).await?;
     let sql = format!("{WHOLE} ({{rows}}) AS wanted CROSS JOIN quarantine WHERE seq = column1");
-    Ok(Page {
-        items: conn
-            .bulk(&sql, items.into_iter().map(|seq| values![seq]).collect())
-            .await?,
-        next,
-    })
+    let mut items: Vec<Rejected> = conn
+        .bulk(&sql, items.into_iter().map(|seq| values![seq]).collect())
+        .await?;
+    items.sort_by_key(|one| {
+        if request.newest_first {
+            -one.seq
+        } else {
+            one.seq
+        }
+    });
+    Ok(Page { items, next })
 }
 
 /// False if it is gone already.

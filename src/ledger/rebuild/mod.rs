@@ -20,6 +20,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use self::plan::{Heirs, Plan};
+use super::audit::{Action, Remark};
 use super::events::readings::{self, ReadingRow};
 use super::resources::reread::Reader;
 use super::resources::{self, Record};
@@ -88,6 +89,7 @@ impl Ledger {
         &self,
         document: &str,
         mode: RebuildMode,
+        remark: Remark<'_>,
         watcher: &mut dyn Watcher,
     ) -> Result<Outcome> {
         let plan = Plan::new(self, Profile::with(document)?).await?;
@@ -102,6 +104,14 @@ impl Ledger {
         rebuild.outcome.damaged += mend::readings(self, writes).await?;
         rebuild.look_ahead().await?;
         if writes {
+            let subject = if mode == RebuildMode::Force {
+                "ledger, forced"
+            } else {
+                "ledger"
+            };
+            self.audit()
+                .record(remark, Action::Rebuild, subject)
+                .await?;
             rebuild.put_in_force(document).await?;
             rebuild.reread_nameless().await?;
         }
@@ -192,10 +202,7 @@ impl Rebuild<'_> {
             .await?
         {
             let reread = held.iter().filter_map(|(old, event)| {
-                let reading =
-                    self.plan
-                        .profile
-                        .read_event(&event.id, &event.body, event.received_at);
+                let reading = event.read(&self.plan.profile);
                 Some(ReadingRow::new(&reading, old.event, old.step))
                     .filter(|new| reading.key.is_none() && new != old)
             });

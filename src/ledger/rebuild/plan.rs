@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::moves::{Move, Moves};
-use crate::ledger::events::{self, readings};
+use crate::ledger::events::{self, Body, readings};
 use crate::ledger::resources::{self, journal};
 use crate::ledger::{Ledger, PageRequest, head};
 use crate::projection::{Fact, Key};
@@ -95,11 +95,7 @@ impl Plan {
         let owners = resources::sql::keys_by_seq(conn, &owners).await?;
         let moves = read.into_iter().filter_map(|(row, event)| {
             let owner = row.resource.and_then(|seq| owners.get(&seq));
-            let to = match self
-                .profile
-                .read_event(&event.id, &event.body, event.received_at)
-                .key
-            {
+            let to = match event.read(&self.profile).key {
                 Some(key) if Some(&key) != owner => key,
                 // It has lost its id. It stays, held, so that a later profile can still trace it.
                 None if row.reason.is_none() => owner?.clone(),
@@ -133,6 +129,7 @@ impl Plan {
                 };
                 let body = journal::answer_at(conn, seq, step)
                     .await?
+                    .and_then(Body::kept)
                     .unwrap_or_default();
                 let [old, new] = [&*self.in_force, &self.profile]
                     .map(|profile| profile.key_of_answer(owner.kind, &body));
@@ -179,6 +176,7 @@ impl Plan {
             self.signalled.insert(origin.seq, origin.key.clone());
             let body = events::sql::body(conn, source)
                 .await?
+                .and_then(Body::kept)
                 .filter(|_| source != Fact::FROM_FETCH);
             let destination = body.and_then(|body| {
                 self.profile

@@ -2,37 +2,9 @@
 
 use super::journal::{self, JournalEntry};
 use super::{Resources, UnknownResource};
+use crate::ledger::audit::{Action, Remark};
 use crate::ledger::unit::{Mode, UnitOfWork};
 use crate::projection::{Attention, Key, Resource};
-
-const MAX_NOTE: usize = 2000;
-
-/// What an operator gives with an action.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Remark<'a> {
-    note: &'a str,
-    /// The one that they saw.
-    revision: Option<i64>,
-}
-
-impl<'a> Remark<'a> {
-    pub fn new(note: &'a str, revision: Option<i64>) -> Result<Self, String> {
-        if note.chars().count() > MAX_NOTE || note.contains('\0') {
-            return Err(format!(
-                "note must have at most {MAX_NOTE} characters, and no NUL"
-            ));
-        }
-        Ok(Self { note, revision })
-    }
-
-    pub fn note(self) -> String {
-        self.note.to_owned()
-    }
-
-    pub fn is_about(self, revision: i64) -> bool {
-        self.revision.is_none_or(|seen| seen == revision)
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DismissError {
@@ -59,7 +31,9 @@ impl Resources<'_> {
             unit.abandon().await?;
             return Err(UnknownResource(key.clone()).into());
         }
-        if !remark.is_about(entry.record.revision) {
+        if !remark.is_about(entry.record.revision)
+            && entry.record.projection.attention.contains(&reason)
+        {
             unit.abandon().await?;
             return Err(DismissError::Changed(key.clone()));
         }
@@ -78,9 +52,16 @@ impl Resources<'_> {
             entry_type: journal::DISMISSAL.to_owned(),
             cause: Some(reason.to_string()),
             detail: Some(remark.note()),
+            who: remark.who(),
             ..JournalEntry::default()
         };
         journal::add(&mut unit.writes, &[line], None)?;
+        unit.audit(
+            remark,
+            Action::Dismiss,
+            format!("{key}: {reason}"),
+            Some(entry.record.seq),
+        )?;
         unit.publish(&mut entry)?;
         let resource = entry.record.resource();
         unit.save(vec![entry]).await?;

@@ -21,7 +21,7 @@ pub(in crate::ledger) struct Entry {
     pub merged: Vec<(i64, Option<i64>)>,
     pub unbooked: Unbooked,
     /// It gets a change even if its summary is the same.
-    pub(super) is_revised: bool,
+    pub is_revised: bool,
     // What the other tables have of it so far.
     pub(super) published: Summary,
     pub(super) marked: Vec<Attention>,

@@ -4,14 +4,18 @@
 use anyhow::Result;
 
 use crate::json::printable;
+use crate::ledger::events::Body;
 use crate::ledger::events::readings::{Effect, Flag};
 use crate::ledger::fetches::FetchOutcome;
 use crate::projection::AnswerVerdict;
+use crate::relay::remains::ERASED;
 use crate::store::{Conn, Listing, Page, PageRequest, Writes, list_text, values};
 use crate::time::Moment;
 
 pub(crate) const FETCH: &str = "fetch";
 pub(crate) const DISMISSAL: &str = "dismissal";
+pub(crate) const ACCEPTANCE: &str = "acceptance";
+pub(crate) const ERASURE: &str = "erasure";
 pub(crate) const REBUILD: &str = "rebuild";
 
 #[derive(Clone, Debug, Default, PartialEq, sqlx::FromRow)]
@@ -26,6 +30,8 @@ pub(crate) struct JournalEntry {
     pub outcome: Option<String>,
     /// Why it failed, or the dismissal's note.
     pub detail: Option<String>,
+    /// The person who acted.
+    pub who: Option<String>,
     /// Relay answered 200.
     #[sqlx(try_from = "i64")]
     pub answered: Flag,
@@ -53,10 +59,10 @@ impl JournalEntry {
     }
 }
 
-const SELECT: &str = "SELECT step, resource, at, type AS entry_type, cause, outcome, detail, answered, effect FROM journal";
+const SELECT: &str = "SELECT step, resource, at, type AS entry_type, cause, outcome, detail, who, answered, effect FROM journal";
 
 /// `answer` is for a fetch, which comes alone.
-pub fn add(writes: &mut Writes, entries: &[JournalEntry], answer: Option<&[u8]>) -> Result<()> {
+pub fn add(writes: &mut Writes, entries: &[JournalEntry], answer: Option<&Body>) -> Result<()> {
     let rows = entries.iter().map(|entry| {
         values![
             entry.step,
@@ -66,12 +72,14 @@ pub fn add(writes: &mut Writes, entries: &[JournalEntry], answer: Option<&[u8]>)
             entry.cause.as_ref(),
             entry.outcome.as_ref(),
             entry.detail.as_ref(),
+            entry.who.as_ref(),
             entry.answered.0,
             list_text(&entry.effect.0),
-            answer
+            answer.map(|answer| &*answer.bytes),
+            answer.and_then(|answer| answer.remains.as_deref())
         ]
     });
-    let sql = "INSERT INTO journal (step, resource, at, type, cause, outcome, detail, answered, effect, answer) {rows}";
+    let sql = "INSERT INTO journal (step, resource, at, type, cause, outcome, detail, who, answered, effect, answer, remains) {rows}";
     writes.rows(sql, rows.collect())
 }
 
@@ -125,12 +133,44 @@ pub async fn answered(conn: &mut Conn, resource: i64) -> Result<Vec<JournalEntry
 }
 
 /// The last answer up to a step. A repeat has none of its own.
-pub async fn answer_at(conn: &mut Conn, resource: i64, step: i64) -> Result<Option<Vec<u8>>> {
-    let sql = "SELECT answer FROM journal WHERE resource = $1 AND step <= $2 AND answer IS NOT NULL ORDER BY step DESC LIMIT 1";
-    Ok(conn
-        .optional(sql, values![resource, step])
-        .await?
-        .map(|(answer,)| answer))
+pub async fn answer_at(conn: &mut Conn, resource: i64, step: i64) -> Result<Option<Body>> {
+    let sql = "SELECT answer AS bytes, remains FROM journal WHERE resource = $1 AND step <= $2 AND answer IS NOT NULL ORDER BY step DESC LIMIT 1";
+    conn.optional(sql, values![resource, step]).await
+}
+
+/// The steps that have an answer of their own.
+pub async fn with_answers(conn: &mut Conn, resource: i64) -> Result<Vec<i64>> {
+    conn.numbers(
+        "SELECT step FROM journal WHERE resource = $1 AND answer IS NOT NULL",
+        values![resource],
+    )
+    .await
+}
+
+/// The last step whose answer was erased or pruned, as all before it were. 0 if there is none.
+pub async fn removed_until(conn: &mut Conn, resource: i64) -> Result<i64> {
+    let sql =
+        "SELECT coalesce(max(step), 0) FROM journal WHERE resource = $1 AND remains IS NOT NULL";
+    conn.count(sql, values![resource]).await
+}
+
+pub fn remove_answer(writes: &mut Writes, step: i64, remains: Vec<u8>) -> Result<()> {
+    writes.one(
+        "UPDATE journal SET answer = $2, remains = $3 WHERE step = $1",
+        values![step, Vec::new(), remains],
+    )
+}
+
+/// People's notes, and what was quoted of an answer that could not be read.
+pub fn erase_details(writes: &mut Writes, resource: i64) -> Result<()> {
+    let sql = "UPDATE journal SET detail = NULL WHERE resource = $1 AND type IN ($2, $3)";
+    writes.one(sql, values![resource, DISMISSAL, ACCEPTANCE])?;
+    let sql =
+        "UPDATE journal SET detail = $2 WHERE resource = $1 AND answered = 1 AND outcome = $3";
+    writes.one(
+        sql,
+        values![resource, ERASED, FetchOutcome::Failed.to_string()],
+    )
 }
 
 /// The resource and step of the newest stored answers.

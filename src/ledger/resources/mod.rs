@@ -1,5 +1,6 @@
 //! Payments, wallet transactions and customer deposits.
 
+mod delete;
 mod dismiss;
 mod entry;
 mod history;
@@ -8,7 +9,6 @@ mod record;
 pub(super) mod reread;
 mod revise;
 mod schedule;
-mod search;
 pub(super) mod sql;
 
 use anyhow::Result;
@@ -19,12 +19,12 @@ use crate::json::excerpt;
 use crate::projection::Key;
 use crate::store::Conn;
 
-pub(crate) use dismiss::{DismissError, Remark};
+pub(crate) use delete::DeleteError;
+pub(crate) use dismiss::DismissError;
 pub(super) use entry::Entry;
 pub(crate) use history::HistoryEntry;
 pub(super) use record::FORMAT;
 pub(crate) use record::Record;
-pub(super) use search::bare;
 pub(crate) use sql::Filter;
 
 #[derive(Debug, thiserror::Error)]

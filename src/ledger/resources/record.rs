@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::ledger::report::Booking;
 use crate::projection::{Amount, FactName, FactState, Key, Label, Projection, Resource};
 use crate::store::{Value, column_text, values};
-use crate::time::Moment;
+use crate::time::{Moment, Timestamp};
 
 /// Of the rules that projections are made by. Raise it, and set `ledger.outdated` in a migration, to have every
 /// resource read again.
@@ -38,6 +38,8 @@ pub(crate) struct Record {
     /// The source of its `funding.funded`, once that was signalled. No rebuild clears it.
     pub signal: Option<String>,
     pub projection: Projection,
+    /// Only retention sets it, so that whatever writes the resource next has it looked at again.
+    pub is_pruned: bool,
     pub(super) condition: Condition,
     /// What [`STEADY`] columns hold, if that is known.
     pub(super) steady: Option<Steady>,
@@ -47,7 +49,7 @@ pub(crate) struct Record {
 pub(super) const STEADY: &str = "listed, observed_at, reference, wallet_id, tx_hash, token";
 pub(super) const CHANGING: &str = "format, revision, last_change, signal, version, status, network, \
     funding_state, funding_amount, funding_since, settlement_state, settlement_amount, settlement_since, \
-    fee_state, fee_amount, fee_since, transfer_state, attention, state";
+    fee_state, fee_amount, fee_since, transfer_state, attention, erased, pruned, state";
 type Steady = (bool, Option<Moment>, [Option<String>; 4]);
 const STEADY_LABELS: [Label; 4] = [
     Label::Reference,
@@ -57,7 +59,7 @@ const STEADY_LABELS: [Label; 4] = [
 ];
 
 pub(super) const STORED: &str =
-    "seq, kind, id, listed, revision, last_change, signal, format, state";
+    "seq, kind, id, listed, revision, last_change, signal, format, erased, state";
 pub(super) type Stored = (
     i64,
     String,
@@ -66,6 +68,7 @@ pub(super) type Stored = (
     i64,
     Option<i64>,
     Option<String>,
+    i64,
     i64,
     Vec<u8>,
 );
@@ -82,20 +85,21 @@ impl Record {
             last_change: None,
             signal: None,
             projection,
+            is_pruned: false,
             condition: Condition::Current,
             steady: None,
         }
     }
 
     pub(super) fn decode(
-        (seq, kind, id, listed, revision, last_change, signal, format, state): Stored,
+        (seq, kind, id, listed, revision, last_change, signal, format, erased, state): Stored,
     ) -> Result<Self> {
         let key = Key {
             kind: kind.parse()?,
             id,
         };
         let is_outdated = format < FORMAT;
-        let (projection, condition) = match serde_json::from_slice::<Projection>(&state) {
+        let (mut projection, condition) = match serde_json::from_slice::<Projection>(&state) {
             Ok(projection) if projection.kind == key.kind => (
                 projection,
                 if is_outdated {
@@ -109,6 +113,7 @@ impl Record {
                 Condition::Damaged { is_outdated },
             ),
         };
+        projection.is_erased = erased != 0;
         let record = Self {
             seq,
             key,
@@ -117,6 +122,7 @@ impl Record {
             last_change,
             signal,
             projection,
+            is_pruned: false,
             condition,
             steady: None,
         };
@@ -128,6 +134,10 @@ impl Record {
 
     pub fn resource(&self) -> Resource {
         Resource::of(&self.projection, &self.key.id, self.revision)
+    }
+
+    pub fn first_observed_at(&self) -> Option<Timestamp> {
+        self.projection.evidence.first_observed_at.map(Timestamp)
     }
 
     /// What it has added to the stored sums.
@@ -196,6 +206,8 @@ impl Record {
         row.extend(values![
             state(FactName::Transfer),
             attention,
+            projection.is_erased,
+            self.is_pruned,
             serde_json::to_vec(projection)?
         ]);
         Ok(row)

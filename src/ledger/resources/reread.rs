@@ -8,16 +8,17 @@ use anyhow::Result;
 use super::Record;
 use super::journal::{self, JournalEntry};
 use crate::ledger::Ledger;
-use crate::ledger::events::StoredEvent;
 use crate::ledger::events::readings::{self, Before, Effect, ReadingRow};
+use crate::ledger::events::{Body, StoredEvent};
 use crate::ledger::fetches::FetchOutcome;
 use crate::ledger::profiles::ProfileHistory;
 use crate::projection::books::Observed;
 use crate::projection::{
-    AnswerVerdict, Evidence, Key, Projection, Resource, Summary, Timing, differences,
+    Answer, AnswerVerdict, Evidence, Key, Projection, Resource, Summary, Timing, differences,
 };
 use crate::relay::profile::Profile;
 use crate::relay::reading::Reading;
+use crate::relay::remains::AnswerRemains;
 use crate::store::{Conn, batches_within_budget};
 use crate::time::Moment;
 
@@ -110,9 +111,8 @@ impl<'a> Reader<'a> {
         self.compare(record, merge, &dismissals)
     }
 
-    fn read_event(&self, key: &Key, old: &ReadingRow, event: &StoredEvent) -> Reading {
-        let read =
-            |profile: &Profile| profile.read_event(&event.id, &event.body, event.received_at);
+    pub fn read_event(&self, key: &Key, old: &ReadingRow, event: &StoredEvent) -> Reading {
+        let read = |profile: &Profile| event.read(profile);
         let keeps = |reading: &Reading| {
             reading.key.as_ref() == Some(key) && (reading.event.is_ok() || old.reason.is_some())
         };
@@ -126,6 +126,19 @@ impl<'a> Reader<'a> {
                 .find(keeps)
                 .unwrap_or(reading)
         }
+    }
+
+    pub fn read_answer(&self, key: &Key, body: &Body, began_at: Moment) -> Result<Answer, String> {
+        if let Some(remains) = &body.remains {
+            return AnswerRemains::read(remains, began_at);
+        }
+        let read = |profile: &Profile| profile.read_answer(key, &body.bytes, began_at);
+        read(self.profile).or_else(|why| {
+            self.fallbacks
+                .iter()
+                .find_map(|profile| read(profile).ok())
+                .ok_or(why)
+        })
     }
 
     async fn merge_answer(
@@ -151,13 +164,7 @@ impl<'a> Reader<'a> {
             () if was(FetchOutcome::Unconfirmed) => Duration::MAX,
             () => self.timing.fetch_delay,
         };
-        let read = |profile: &Profile| profile.read_answer(&record.key, &body, old.at);
-        let answer = read(self.profile).or_else(|why| {
-            self.fallbacks
-                .iter()
-                .find_map(|profile| read(profile).ok())
-                .ok_or(why)
-        });
+        let answer = self.read_answer(&record.key, &body, old.at);
         let before = Summary::of_evidence(&merge.evidence);
         let mut new = old.clone();
         let outcome = new.judge(answer.map(|answer| {
@@ -188,6 +195,7 @@ impl<'a> Reader<'a> {
         } else {
             Projection::new(key.kind, *now)
         };
+        old.is_erased = record.projection.is_erased;
         let mut new = old.clone();
         new.replace_evidence(merge.evidence, merge.mended, *now, timing);
         let resumed = !self.profile.of(key.kind).get.is_empty() && new.resume_fetching();

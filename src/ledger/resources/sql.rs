@@ -40,9 +40,9 @@ pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<Record>
     rows.into_iter().map(Record::decode).collect()
 }
 
-/// The leading ones of `seqs` whose states fit a page.
+/// The lowest of `seqs` whose states fit a page.
 pub(crate) async fn fitting(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<i64>> {
-    let sql = "SELECT seq, CAST(length(state) AS BIGINT) FROM ({rows}) AS wanted CROSS JOIN resources WHERE seq = column1";
+    let sql = "SELECT seq, CAST(length(state) AS BIGINT) FROM ({rows}) AS wanted CROSS JOIN resources WHERE seq = column1 ORDER BY seq";
     Ok(within_budget(
         &conn
             .bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
@@ -85,7 +85,8 @@ pub(super) async fn columns_agree(conn: &mut Conn, record: &Record) -> Result<bo
         conn.untyped(&sql, values![record.seq]).await?.rows.concat(),
         record.row()?,
     );
-    wanted.pop();
+    // The state itself, and `pruned`, do not follow from the state.
+    wanted.truncate(wanted.len() - 2);
     // SQLite gives a NULL no type.
     Ok(stored
         .iter()

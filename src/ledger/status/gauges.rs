@@ -26,6 +26,17 @@ pub(crate) enum Gauge {
     LogBlockedAt,
     /// How often a rebuild has corrected sums or counts.
     Corrections,
+    /// The resource that retention's pass has come to, and how many all passes have pruned.
+    PruningReached,
+    Pruned,
+    /// The chat has been told of all attention up to this step.
+    AlertedStep,
+    AlertedAt,
+    /// What the chat has been told of a problem: an `alerts::Told`.
+    #[strum(to_string = "alerted:{0}")]
+    Alerted(ProblemName),
+    /// Unless a later try says more.
+    AlertsFailingUntil,
     /// How far a problem's count had come when an operator acknowledged it.
     #[strum(to_string = "acknowledged:{0}")]
     Acknowledged(ProblemName),
@@ -68,6 +79,13 @@ pub(crate) async fn set(conn: &mut Conn, gauge: &Gauge, value: i64) -> Result<()
         values![gauge.to_string(), value],
     )
     .await
+}
+
+/// Only if it still is `old`, or has no value.
+pub(crate) async fn replace(conn: &mut Conn, gauge: &Gauge, old: i64, new: i64) -> Result<()> {
+    let sql = format!("{UPSERT} excluded.value WHERE notes.value = $3");
+    conn.execute(&sql, values![gauge.to_string(), new, old])
+        .await
 }
 
 pub(crate) async fn add(conn: &mut Conn, gauge: &Gauge, count: usize) -> Result<()> {

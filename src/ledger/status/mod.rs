@@ -16,7 +16,7 @@ use super::events::{self, pending};
 use super::quarantine::{self, Cause};
 
 use super::work::{self, Queue};
-use super::{Ledger, attention, forwards, head, orders};
+use super::{Ledger, account, attention, forwards, head, orders};
 use crate::projection::{Attention, OrderAttention, OrderState};
 use crate::relay::signature;
 use crate::time::Timestamp;
@@ -26,6 +26,8 @@ pub(crate) use problems::{AcknowledgeError, Problem, ProblemName};
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Status {
+    /// The ledger's RECEIVER_ACCOUNT.
+    pub account: Option<String>,
     pub events: EventCounts,
     /// How many resources show each reason.
     pub attention: BTreeMap<Attention, i64>,
@@ -38,6 +40,8 @@ pub(crate) struct Status {
     pub secrets: Vec<SecretUse>,
     /// How many resources an upgrade has yet to read again.
     pub outdated: i64,
+    /// How often a resource's bodies and changes were removed for their age.
+    pub pruned: i64,
     /// Empty when all is well.
     pub problems: Vec<Problem>,
 }
@@ -142,6 +146,7 @@ impl Ledger {
         let last_matched =
             |secret| gauges.time(&Gauge::SecretMatchedAt(signature::fingerprint(secret)));
         let mut status = Status {
+            account: head.account.clone(),
             events: EventCounts {
                 total: head.applied + head.held + backlog.pending,
                 pending: backlog.pending,
@@ -201,6 +206,7 @@ impl Ledger {
                 })
                 .collect(),
             outdated: head.outdated,
+            pruned: gauges.count(&Gauge::Pruned),
             problems: Vec::new(),
         };
         let acknowledged = |name| gauges.count(&Gauge::Acknowledged(name));
@@ -209,7 +215,15 @@ impl Ledger {
         let (rejected, _) =
             quarantine::sql::newer(&mut conn, acknowledged(ProblemName::DeliveriesRejected))
                 .await?;
-        status.problems = problems::find(&status, &handlers, &gauges, [held, rejected], now);
+        let secrets_differ = account::secrets_differ(&mut conn).await?;
+        status.problems = problems::find(
+            &status,
+            &handlers,
+            &gauges,
+            [held, rejected],
+            secrets_differ,
+            now,
+        );
         conn.rollback().await?;
         Ok(status)
     }

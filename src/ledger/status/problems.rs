@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::Status;
 use super::gauges::{self, Gauge, Gauges};
+use crate::ledger::audit::{Action, Remark};
 use crate::ledger::events::readings;
 use crate::ledger::forwards::HandlerState;
 use crate::ledger::{Ledger, quarantine};
@@ -41,6 +42,8 @@ pub(crate) enum ProblemName {
     DeliveriesLost,
     DeliveriesTooLarge,
     LogGrowing,
+    SecretsDiffer,
+    AlertsFailing,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -57,6 +60,7 @@ pub(super) fn find(
     handlers: &[HandlerState],
     gauges: &Gauges,
     [held, rejected]: [i64; 2],
+    secrets_differ: bool,
     now: Moment,
 ) -> Vec<Problem> {
     use ProblemName::*;
@@ -87,7 +91,7 @@ pub(super) fn find(
     } in handlers
     {
         add(BacklogUnserved, (*backlog > 0 && !is_served).then(|| {
-            format!("No instance runs the handler {name}, which is owed changes: {backlog}. Start one that has it, or forget it with DELETE /v1/handlers/{name}.")
+            format!("No instance runs the handler {name}, which is owed changes: {backlog}. Start one that has it, or forget it, in the console or with `DELETE /v1/handlers/{name}`.")
         }));
         add(PushesFailing, failing_since.filter(is_long_ago).map(|since| {
             format!("The handler {name} has been failing since {since}. Changes that it is owed: {backlog}.")
@@ -106,13 +110,19 @@ pub(super) fn find(
         format!("Rejected deliveries are in the quarantine: {unmatched} match no secret, and {untimely} had the wrong time. If the former are Relay's, correct RELAY_WEBHOOK_SECRET and restart. For the latter, set the clock and admit them.")
     }));
     add(DeliveriesLost, is_news(DeliveriesLost, quarantine.evicted).then(|| {
-        format!("Rejected deliveries that the full quarantine has dropped: {}. If any was Relay's, replay it from Relay.", quarantine.evicted)
+        format!("Rejected deliveries that were too large to keep, or that the full quarantine has dropped: {}. If any was Relay's, replay it from Relay.", quarantine.evicted)
     }));
     add(DeliveriesTooLarge, is_news(DeliveriesTooLarge, events.too_large).then(|| {
         format!("Deliveries that were too large to take: {}. If any was Relay's, reconcile its resource.", events.too_large)
     }));
     add(LogGrowing, gauges.time(&Gauge::LogBlockedAt).filter(|at| !is_long_ago(at)).map(|_| {
         "SQLite's -wal file is growing, since a reader keeps a transaction open. Close that reader.".to_owned()
+    }));
+    add(SecretsDiffer, secrets_differ.then(|| {
+        "Instances with no signing secret in common share this ledger, so test money may ship real orders. Stop the one that does not belong, and set RECEIVER_ACCOUNT on both.".to_owned()
+    }));
+    add(AlertsFailing, gauges.time(&Gauge::AlertsFailingUntil).filter(|until| until.0 > now).map(|_| {
+        "The chat does not take alerts; the log has its answer. Check RECEIVER_ALERT_URL. It is told once it is back.".to_owned()
     }));
     problems
 }
@@ -139,7 +149,11 @@ impl ProblemName {
 
 impl Ledger {
     /// Hides a problem until there is more of what it counts.
-    pub async fn acknowledge(&self, name: ProblemName) -> Result<(), AcknowledgeError> {
+    pub async fn acknowledge(
+        &self,
+        name: ProblemName,
+        remark: Remark<'_>,
+    ) -> Result<(), AcknowledgeError> {
         if !name.counts_things_past() {
             return Err(AcknowledgeError::Ongoing(name));
         }
@@ -151,6 +165,9 @@ impl Ledger {
             _ => gauges::read(&mut conn).await?.count(&Gauge::TooLarge),
         };
         gauges::set(&mut conn, &Gauge::Acknowledged(name), reached).await?;
+        remark
+            .record(&mut conn, Action::Acknowledge, format!("problem {name}"))
+            .await?;
         Ok(conn.commit().await?)
     }
 }

@@ -21,7 +21,7 @@ pub(crate) struct Lease {
     holder: i64,
     expires_at: Moment,
     /// In a row, before this lease.
-    pub(super) failures: u32,
+    pub failures: u32,
 }
 
 impl Lease {
@@ -100,10 +100,11 @@ pub async fn release(conn: &mut Conn, lease: &Lease) -> Result<()> {
     .await
 }
 
-pub async fn fail(conn: &mut Conn, lease: &Lease, wait: Duration) -> Result<()> {
+/// Ends a lease, and keeps the work from everyone for a while.
+pub async fn keep(conn: &mut Conn, lease: &Lease, wait: Duration, failures: u32) -> Result<()> {
     let now = Moment::now();
     let sql = format!(
-        "UPDATE work_leases SET holder = {NOBODY}, failures = failures + 1, chosen_at = $4, expires_at = $5 WHERE {HELD}"
+        "UPDATE work_leases SET holder = {NOBODY}, failures = $6, chosen_at = $4, expires_at = $5 WHERE {HELD}"
     );
     conn.execute(
         &sql,
@@ -112,7 +113,8 @@ pub async fn fail(conn: &mut Conn, lease: &Lease, wait: Duration) -> Result<()> 
             lease.subject,
             lease.holder,
             now,
-            now + wait
+            now + wait,
+            i64::from(failures)
         ],
     )
     .await

@@ -39,6 +39,12 @@ pub(crate) enum Queue {
     /// Resources of an earlier format are left.
     #[strum(to_string = "upgrade")]
     Upgrade,
+    /// Retention's next pass.
+    #[strum(to_string = "prune")]
+    Prune,
+    /// It has no rows. Its lease is for sending a digest, and for the pause after one.
+    #[strum(to_string = "alert")]
+    Alert,
     /// A change that this handler failed to take, or that waited behind one.
     #[strum(to_string = "forward:{0}")]
     Forward(String),
@@ -186,7 +192,7 @@ impl Work<'_> {
             fastrand::u8(..),
         );
         let mut conn = self.0.store.write().await?;
-        leases::fail(&mut conn, lease, wait).await?;
+        leases::keep(&mut conn, lease, wait, lease.failures.saturating_add(1)).await?;
         conn.commit().await?;
         Ok(wait)
     }

@@ -72,6 +72,9 @@ pub struct OrderChange {
     pub transitions: Vec<String>,
     /// The order just after the change.
     pub order: Order,
+    /// The ledger's `RECEIVER_ACCOUNT`, if it had one by then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
 }
 
 impl OrderChange {

@@ -15,6 +15,8 @@ pub(crate) struct Payment {
     pub funding: Option<(FactState, Option<Amount>, Moment)>,
     /// It shows a reason for attention that holds an order back.
     pub is_in_doubt: bool,
+    /// It has no reference any more, and stays with the order that it had.
+    pub is_erased: bool,
 }
 
 impl Payment {
@@ -23,6 +25,7 @@ impl Payment {
         Projection {
             evidence,
             attention,
+            is_erased,
             ..
         }: &Projection,
     ) -> Self {
@@ -32,6 +35,7 @@ impl Payment {
         );
         Self {
             id: id.to_owned(),
+            is_erased: *is_erased,
             reference: label(Label::Reference),
             token: label(Label::Token),
             network: label(Label::Network),

@@ -31,6 +31,7 @@ fn paying(id: &str, amount: u32) -> Payment {
         network: None,
         funding: Some((FactState::Funded, amount.to_string().parse().ok(), START)),
         is_in_doubt: false,
+        is_erased: false,
     }
 }
 

@@ -22,6 +22,10 @@ static PROGRAMS: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
 
 pub static SHARED_CLUSTER: LazyLock<Cluster> = LazyLock::new(Cluster::start_new);
 
+pub fn postgres_program(name: &str) -> PathBuf {
+    PROGRAMS.as_ref().unwrap().join(name)
+}
+
 pub fn has_postgres() -> bool {
     has("PostgreSQL's server", PROGRAMS.is_some())
 }
@@ -98,7 +102,7 @@ impl Cluster {
 
     fn run(&self, program: &str, arguments: &[&str]) {
         let output = self
-            .command(PROGRAMS.as_ref().unwrap().join(program))
+            .command(postgres_program(program))
             .arg("-D")
             .arg(&self.folder)
             .args(arguments)

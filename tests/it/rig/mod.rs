@@ -1,5 +1,6 @@
 //! What the tests are built from.
 
+mod browser;
 mod cluster;
 mod delivery;
 mod events;
@@ -8,11 +9,13 @@ mod orders;
 mod process;
 mod service;
 mod sql;
+mod stored;
 
 use std::fmt::Debug;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
+pub use browser::*;
 pub use cluster::*;
 pub use delivery::*;
 pub use events::*;
@@ -21,6 +24,7 @@ pub use process::*;
 pub use serde_json::{Value, json};
 pub use service::*;
 pub use sql::*;
+pub use stored::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Db {

@@ -33,6 +33,9 @@ pub(super) struct Tenure {
     retrying: usize,
     newest_tried: i64,
     must_hurry: bool,
+    /// As of its beginning. After another, the window may hold what was erased, and the tenure ends.
+    erasures: i64,
+    is_stale: bool,
     last_change_at: Instant,
     // When each step is next due.
     feed_at: Instant,
@@ -52,6 +55,8 @@ impl Tenure {
             retrying: 0,
             newest_tried: 0,
             must_hurry: false,
+            erasures: 0,
+            is_stale: false,
             last_change_at: now,
             feed_at: now,
             rows_at: [now; 3],
@@ -59,7 +64,7 @@ impl Tenure {
         }
     }
 
-    /// Until the stop, or until the database fails it. The lease is given up only when no call is under way.
+    /// Until the stop or an erasure, or until the database fails it. The lease is given up only when no call is under way.
     pub async fn serve(mut self, cursor: Cursor, stopping: &CancellationToken) -> Result<()> {
         let served = self.run(cursor, stopping).await;
         while self.calls.join_next().await.is_some() {}
@@ -69,6 +74,7 @@ impl Tenure {
     async fn run(&mut self, cursor: Cursor, stopping: &CancellationToken) -> Result<()> {
         let ledger = self.forwarder.ledger.clone();
         self.window.reached = cursor.reached;
+        self.erasures = ledger.forwards().erasures().await?;
         for outgoing in ledger
             .forwards()
             .left_open(&self.forwarder.handler.name, &cursor)
@@ -82,7 +88,7 @@ impl Tenure {
         );
         let (mut step, mut stop) = (None::<Step>, pin!(stopping.cancelled()));
         loop {
-            let is_stopping = stopping.is_cancelled();
+            let is_stopping = stopping.is_cancelled() || self.is_stale;
             if !is_stopping {
                 self.start_calls();
                 step = step.or_else(|| self.next_step());

@@ -39,6 +39,7 @@ pub(super) enum Done {
         lease: Lease,
         skipped: Vec<i64>,
         touched_rows: bool,
+        erasures: i64,
     },
     Hurried {
         has_more: bool,
@@ -165,6 +166,7 @@ impl Tenure {
                 lease,
                 skipped,
                 touched_rows: !progress.fates.is_empty(),
+                erasures: forwarder.ledger.forwards().erasures().await?,
             })
         })
     }
@@ -197,7 +199,9 @@ impl Tenure {
                 lease,
                 skipped,
                 touched_rows,
+                erasures,
             } => {
+                self.is_stale |= erasures != self.erasures;
                 self.lease = lease;
                 self.window.recorded();
                 self.window.drop_queued(&skipped);

@@ -13,8 +13,8 @@ use crate::ledger::profiles::ProfileHistory;
 use crate::ledger::unit::{Mode, Overtaken, UnitOfWork};
 use crate::ledger::work::{self, Priority, Queue, Slot};
 use crate::ledger::{Outage, head};
-use crate::projection::Key;
 use crate::projection::books::Observed;
+use crate::projection::{Key, Removal};
 use crate::relay::reading::Reading;
 use crate::store::{Conn, queue};
 
@@ -140,14 +140,7 @@ impl Events<'_> {
         let mut conn = self.0.store.read_to_write().await?;
         let generation = head::read(&mut conn).await?.profile;
         let profiles = self.0.profile_cache.get(&mut conn, generation).await?;
-        let read = |event: StoredEvent| {
-            (
-                profiles
-                    .in_force
-                    .read_event(&event.id, &event.body, event.received_at),
-                event,
-            )
-        };
+        let read = |event: StoredEvent| (event.read(&profiles.in_force), event);
         let mut events: Vec<_> = sql::load(&mut conn, events)
             .await?
             .into_iter()
@@ -213,6 +206,15 @@ impl Batch {
             rows.push(row);
         }
         readings::save(&mut unit.writes, &rows)?;
+        for (reading, stored) in &self.events {
+            let key = reading.key.as_ref();
+            if key
+                .and_then(|key| entries.get(key))
+                .is_some_and(|entry| entry.record.projection.is_erased)
+            {
+                sql::remove_body(&mut unit.writes, stored, key, reading, Removal::Erasure)?;
+            }
+        }
         unit.save(entries.into_values().collect()).await?;
         traffic::add(
             &mut unit.writes,

@@ -29,6 +29,7 @@ async fn a_batch_that_another_edit_overtakes_is_drafted_again() {
                 id: "asked".to_owned(),
             }],
             false,
+            Default::default(),
         )
         .await
         .unwrap();
@@ -44,6 +45,7 @@ async fn a_batch_that_another_edit_overtakes_is_drafted_again() {
                 id: "again".to_owned(),
             }],
             false,
+            Default::default(),
         )
         .await
         .unwrap();

@@ -1,0 +1,80 @@
+//! `erase`
+
+use anyhow::Result;
+
+use super::output::{self, Format};
+use super::setup::{bad_input, kind};
+use super::{Context, Verdict};
+use crate::ledger::removal::{EraseError, Erased, Whose};
+use crate::projection::{Key, Kind};
+
+/// Remove a buyer's data from every table, for good; the money stays
+///
+/// Bodies, data, the reference and notes go. The id, the facts, the entries and the signal stay.
+/// It cannot reach backups, logs, or what your app has taken.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  relay-receiver erase payment PMI-example\n  relay-receiver erase --reference buyer@example.com --note \"ticket 12\""
+)]
+pub(super) struct Args {
+    /// payment, wallet_transaction or customer_deposit
+    #[arg(value_parser = kind, requires = "id", required_unless_present_any = ["reference", "scrub"])]
+    kind: Option<Kind>,
+    /// Relay's id
+    id: Option<String>,
+    /// Every resource with exactly this reference, and the order that has it, with its payments
+    #[arg(long, conflicts_with = "kind")]
+    reference: Option<String>,
+    /// For the audit
+    #[arg(long, default_value = "")]
+    note: String,
+    /// Write a SQLite file afresh, however large it is; deliveries get 503 meanwhile
+    #[arg(long)]
+    scrub: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let remark = context.remark().with(&args.note, None).map_err(bad_input)?;
+    let (ledger, _) = context.ledger().await?;
+    let key = args.kind.zip(args.id).map(|(kind, id)| Key { kind, id });
+    let whose = key
+        .as_ref()
+        .map(Whose::Resource)
+        .or(args.reference.as_deref().map(Whose::Reference));
+    let mut erased = match whose {
+        Some(whose) => ledger.erase(whose, remark).await.map_err(explain)?,
+        None => Erased::default(),
+    };
+    if args.scrub && erased.scrubbed != Some(true) {
+        erased.scrubbed = ledger.scrub().await?;
+    }
+    if args.format.json {
+        output::json(&erased)?;
+    } else if whose.is_some() {
+        output::line(format!(
+            "erased resources: {}; other deliveries: {}",
+            erased.resources, erased.strays
+        ))?;
+        erased
+            .order
+            .iter()
+            .try_for_each(|order| output::line(format!("the order is called {order} now")))?;
+    }
+    let is_stale = erased.scrubbed == Some(false);
+    if is_stale {
+        output::note(
+            "SQLite's files may keep stale copies of erased data, since they are large or another program has them open; at a quiet time, run `relay-receiver erase --scrub`",
+        );
+    }
+    Ok(Verdict::done_if(!(args.scrub && is_stale)))
+}
+
+fn explain(error: EraseError) -> anyhow::Error {
+    match error {
+        EraseError::Store(error) => error,
+        EraseError::Backlog => error.into(),
+        EraseError::Unknown(_) | EraseError::UnknownReference => bad_input(error),
+    }
+}

@@ -1,0 +1,198 @@
+//! Tells a chat of new attention and of problems. It runs beside all else, so a chat that is down delays nothing.
+
+mod digest;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use reqwest::{Client, Url};
+use tokio::time::{Instant, sleep, timeout};
+
+use self::digest::Digest;
+use crate::inbox::Inbox;
+use crate::ledger::account::Instance;
+use crate::ledger::{Ledger, Outage};
+use crate::metrics::{ForwardOutcome, Metrics};
+use crate::outbound;
+use crate::settings::Settings;
+use crate::throttle::Throttle;
+use crate::time::{Moment, backoff};
+
+const POLL: Duration = Duration::from_secs(2);
+/// After a digest.
+const PAUSE: Duration = Duration::from_secs(60);
+const LONGEST_RETRY: Duration = Duration::from_secs(300);
+/// A database that takes longer to give the status is down.
+const PATIENCE: Duration = Duration::from_secs(4);
+
+pub(super) struct Alerter {
+    ledger: Arc<Ledger>,
+    inbox: Arc<Inbox>,
+    metrics: Arc<Metrics>,
+    instance: Arc<Instance>,
+    chat: (Client, Url),
+    console: Option<String>,
+    is_fetching: bool,
+    log: Throttle,
+    known: Known,
+}
+
+/// What it goes by while the database is down, and instances cannot agree through it.
+#[derive(Default)]
+struct Known {
+    account: Option<String>,
+    /// How many instances would tell of an outage before this one, a minute apart.
+    place: u32,
+    quiet_until: Moment,
+    down_since: Option<Instant>,
+    has_told_of_outage: bool,
+}
+
+impl Alerter {
+    pub fn new(
+        url: &Url,
+        settings: &Settings,
+        (ledger, inbox, metrics): (&Arc<Ledger>, &Arc<Inbox>, &Arc<Metrics>),
+        instance: Arc<Instance>,
+    ) -> Result<Self> {
+        Ok(Self {
+            ledger: ledger.clone(),
+            inbox: inbox.clone(),
+            metrics: metrics.clone(),
+            instance,
+            chat: (settings.network.client(url)?, url.clone()),
+            console: settings.admin_url.clone(),
+            is_fetching: settings.api.is_some(),
+            log: Throttle::default(),
+            known: Known {
+                account: settings.account.clone(),
+                ..Known::default()
+            },
+        })
+    }
+
+    pub async fn run(mut self) {
+        loop {
+            let began = Instant::now();
+            match self.tell_news().await {
+                Ok(()) => self.known.down_since = None,
+                Err(error) if error.is::<Outage>() => self.tell_outage(began).await,
+                Err(error) => self.report(&format!("{error:#}")),
+            }
+            sleep(POLL).await;
+        }
+    }
+
+    async fn tell_news(&mut self) -> Result<()> {
+        let status = timeout(PATIENCE, self.inbox.status(self.is_fetching)).await;
+        let status = status.map_err(|_| Outage("no status in time".to_owned()))??;
+        anyhow::ensure!(
+            !self.inbox.is_failing(),
+            Outage("deliveries cannot be stored".to_owned())
+        );
+        self.known.account = status.account;
+        self.known.place = self
+            .ledger
+            .alerting_before(&self.instance)
+            .await?
+            .try_into()?;
+
+        let alerts = self.ledger.alerts();
+        let news = alerts.news(status.problems).await?;
+        let paused_until = news.last_told_at.map(|at| at.0.min(Moment::now()) + PAUSE);
+        self.known.quiet_until = self
+            .known
+            .quiet_until
+            .min(Moment::now() + crate::time::HOUR)
+            .max(paused_until.unwrap_or_default());
+        if (news.is_empty() && !self.known.has_told_of_outage)
+            || Moment::now() < self.known.quiet_until
+        {
+            return Ok(());
+        }
+        let Some(lease) = alerts.claim().await? else {
+            return Ok(());
+        };
+        let mut digest = Digest::new(self.known.account.as_deref(), self.console.as_deref());
+        if self.known.has_told_of_outage {
+            digest.database_is_back();
+        }
+        digest.problems(&news);
+        for (reason, count) in &news.reasons {
+            digest.attention(
+                reason,
+                *count,
+                &alerts.showing(&news, reason, *count).await?,
+            );
+        }
+        match self.send(digest).await {
+            Ok(()) => {
+                (self.known.has_told_of_outage, self.known.quiet_until) =
+                    (false, Moment::now() + PAUSE);
+                alerts.told(&lease, &news, PAUSE).await
+            }
+            Err(asked) => {
+                let wait = backoff(
+                    self.ledger.timing.retry_base,
+                    lease.failures.saturating_add(1),
+                    fastrand::u8(..),
+                );
+                alerts
+                    .failed(&lease, wait.min(LONGEST_RETRY).max(asked))
+                    .await
+            }
+        }
+    }
+
+    async fn tell_outage(&mut self, seen_at: Instant) {
+        let lasted = self.known.down_since.get_or_insert(seen_at).elapsed();
+        if self.known.has_told_of_outage
+            || lasted < PATIENCE + PAUSE * self.known.place
+            || Moment::now() < self.known.quiet_until
+        {
+            return;
+        }
+        let mut digest = Digest::new(self.known.account.as_deref(), self.console.as_deref());
+        digest.database_is_down();
+        let sent = self.send(digest).await;
+        self.known.has_told_of_outage = sent.is_ok();
+        self.known.quiet_until = Moment::now()
+            + sent.map_or_else(|asked| asked.max(self.ledger.timing.retry_base), |()| PAUSE);
+    }
+
+    /// A failure gives the wait that the chat asks for.
+    async fn send(&self, digest: Digest<'_>) -> Result<(), Duration> {
+        let (client, url) = &self.chat;
+        let body = serde_json::json!({ "text": digest.text() }).to_string();
+        let (why, asked) = match client
+            .post(url.clone())
+            .header("content-type", "application/json")
+            .body(body)
+            .send()
+            .await
+        {
+            Ok(response) if response.status().is_success() => {
+                self.metrics.alert(ForwardOutcome::Delivered);
+                return Ok(());
+            }
+            Ok(response) => (
+                format!(
+                    "the chat answered {}",
+                    outbound::describe_status(response.status())
+                ),
+                outbound::retry_after(&response),
+            ),
+            Err(error) => (outbound::describe(error), None),
+        };
+        self.metrics.alert(ForwardOutcome::Failed);
+        self.report(&why);
+        Err(asked.unwrap_or_default())
+    }
+
+    fn report(&self, why: &str) {
+        if let Some(omitted) = self.log.pass() {
+            tracing::warn!(omitted, "cannot send an alert, and will try again: {why}");
+        }
+    }
+}

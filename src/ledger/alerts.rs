@@ -1,0 +1,206 @@
+//! What the chat has yet to be told. Nothing is queued: that is the attention which came after the last digest and
+//! still shows, and the problems that differ from what was last said.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use strum::VariantArray;
+
+use super::attention::Needy;
+use super::status::gauges::{self, Gauge};
+use super::status::{Problem, ProblemName};
+use super::work::{Lease, Queue, leases};
+use super::{Ledger, PageRequest, head};
+use crate::projection::Attention;
+use crate::store::values;
+use crate::time::{Moment, Timestamp};
+
+/// Attention waits so long for company, and for an event that is only a little late.
+const GATHER_FOR: Duration = Duration::from_secs(4);
+/// Of each reason, so many are read for their money.
+const READ_AT_MOST: usize = 500;
+/// After so many failures in a row, the chat is a problem.
+const FAILING_FROM: u32 = 3;
+
+/// What the chat has been told of a problem.
+#[derive(Clone, Copy)]
+enum Told {
+    Absent = 0,
+    Listed = 1,
+    /// It was listed since the last digest.
+    Owed = 2,
+}
+
+#[derive(Default)]
+pub(crate) struct News {
+    pub begun: Vec<Problem>,
+    pub ended: Vec<ProblemName>,
+    /// They began and ended since the last digest.
+    pub passed: Vec<ProblemName>,
+    /// Each reason, with how many show it.
+    pub reasons: Vec<(String, i64)>,
+    /// The steps that those are between.
+    steps: (i64, i64),
+    pub last_told_at: Option<Timestamp>,
+}
+
+impl News {
+    pub fn is_empty(&self) -> bool {
+        self.begun.is_empty()
+            && self.ended.is_empty()
+            && self.passed.is_empty()
+            && self.reasons.is_empty()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Alerts<'a>(&'a Ledger);
+
+impl Ledger {
+    pub fn alerts(&self) -> Alerts<'_> {
+        Alerts(self)
+    }
+}
+
+impl Alerts<'_> {
+    /// `problems` are those that the status lists now.
+    pub async fn news(self, problems: Vec<Problem>) -> Result<News> {
+        let (mut conn, now) = (self.0.store.read().await?, self.0.clock.now());
+        let gauges = gauges::read(&mut conn).await?;
+        let is = |name, told: Told| gauges.count(&Gauge::Alerted(name)) == told as i64;
+        let gone = ProblemName::VARIANTS
+            .iter()
+            .copied()
+            .filter(|name| problems.iter().all(|problem| problem.name != *name));
+        let mut news = News {
+            ended: gone
+                .clone()
+                .filter(|name| is(*name, Told::Listed))
+                .collect(),
+            passed: gone.filter(|name| is(*name, Told::Owed)).collect(),
+            begun: problems
+                .into_iter()
+                .filter(|problem| !is(problem.name, Told::Listed))
+                .collect(),
+            last_told_at: gauges.time(&Gauge::AlertedAt),
+            ..News::default()
+        };
+
+        let (after, steps) = (
+            gauges.count(&Gauge::AlertedStep),
+            head::read(&mut conn).await?.steps,
+        );
+        // A young one of these holds back itself and all after it, since its event is probably on its way.
+        let sql = "SELECT coalesce(min(step) - 1, $2) FROM attention WHERE step > $1 AND step <= $2 AND since > $3 AND since <= $4 AND reason IN ($5, $6)";
+        let [gap, unfunded] =
+            [Attention::VersionGap, Attention::SettledWithoutFunding].map(Attention::as_str);
+        let until = conn
+            .count(
+                sql,
+                values![
+                    after,
+                    steps,
+                    now - GATHER_FOR,
+                    now + GATHER_FOR,
+                    gap,
+                    unfunded
+                ],
+            )
+            .await?;
+        let sql = "SELECT reason, count(*), min(since) FROM attention WHERE step > $1 AND step <= $2 GROUP BY reason ORDER BY reason";
+        let reasons: Vec<(String, i64, Moment)> = conn.all(sql, values![after, until]).await?;
+        let is_due = !news.is_empty()
+            || reasons
+                .iter()
+                .any(|(.., since)| now.since(*since) + since.since(now) >= GATHER_FOR);
+        news.steps = (after, if is_due { until } else { after });
+        news.reasons = reasons
+            .into_iter()
+            .filter(|_| is_due)
+            .map(|(reason, count, _)| (reason, count))
+            .collect();
+        drop(conn);
+
+        // So that one which ends before the chat can be told is not lost.
+        for problem in news
+            .begun
+            .iter()
+            .filter(|problem| is(problem.name, Told::Absent))
+        {
+            let mut conn = self.0.store.write().await?;
+            gauges::replace(
+                &mut conn,
+                &Gauge::Alerted(problem.name),
+                Told::Absent as i64,
+                Told::Owed as i64,
+            )
+            .await?;
+            conn.commit().await?;
+        }
+        Ok(news)
+    }
+
+    /// The first of those that show one of the news's reasons.
+    pub async fn showing(self, news: &News, reason: &str, count: i64) -> Result<Vec<Needy>> {
+        let limit = READ_AT_MOST.min(count.try_into()?);
+        let request = PageRequest {
+            after: Some(news.steps.0),
+            ..PageRequest::first(limit)
+        };
+        let page = self.0.needing_attention(Some(reason), request).await?;
+        Ok(page.items.into_iter().map(|(needy, _)| needy).collect())
+    }
+
+    /// The right to send one digest, unless another instance has it or has just used it.
+    pub async fn claim(self) -> Result<Option<Lease>> {
+        let mut conn = self.0.store.write().await?;
+        let lease = leases::take(
+            &mut conn,
+            &Queue::Alert,
+            &[Queue::WHOLE],
+            leases::new_holder(),
+        )
+        .await?
+        .pop();
+        conn.commit().await.map(|()| lease)
+    }
+
+    /// Nobody sends another before `pause` is over.
+    pub async fn told(self, lease: &Lease, news: &News, pause: Duration) -> Result<()> {
+        let mut conn = self.0.store.write().await?;
+        let listed = news
+            .begun
+            .iter()
+            .map(|problem| (problem.name, Told::Listed));
+        let gone = news
+            .ended
+            .iter()
+            .chain(&news.passed)
+            .map(|name| (*name, Told::Absent));
+        for (name, told) in listed.chain(gone) {
+            gauges::set(&mut conn, &Gauge::Alerted(name), told as i64).await?;
+        }
+        for (gauge, value) in [
+            (Gauge::AlertedStep, news.steps.1),
+            (Gauge::AlertedAt, Moment::now().0),
+            (Gauge::AlertsFailingUntil, 0),
+        ] {
+            gauges::set(&mut conn, &gauge, value).await?;
+        }
+        leases::keep(&mut conn, lease, pause, 0).await?;
+        conn.commit().await
+    }
+
+    pub async fn failed(self, lease: &Lease, wait: Duration) -> Result<()> {
+        let (mut conn, failures) = (
+            self.0.store.write().await?,
+            lease.failures.saturating_add(1),
+        );
+        if failures >= FAILING_FROM {
+            let until = Moment::now() + wait + Duration::from_secs(60);
+            gauges::set(&mut conn, &Gauge::AlertsFailingUntil, until.0).await?;
+        }
+        leases::keep(&mut conn, lease, wait, failures).await?;
+        conn.commit().await
+    }
+}

@@ -1,0 +1,169 @@
+//! The audit: one line for each change that a person or a command made. It is written in the change's own
+//! transaction, or in the first of them.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::unit::UnitOfWork;
+use super::{Ledger, Page, PageRequest};
+use crate::store::{Conn, Listing, Writes, values};
+use crate::time::{Moment, Timestamp};
+
+const MAX_NOTE: usize = 2000;
+
+#[derive(Clone, Copy, Debug, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Action {
+    Reconcile,
+    Dismiss,
+    Erase,
+    Delete,
+    Put,
+    Cancel,
+    Accept,
+    Close,
+    Admit,
+    Retry,
+    Skip,
+    Forget,
+    Acknowledge,
+    Rebuild,
+}
+
+/// Who acts, and what they give with the action. The default is the shop's app or a replay, which leave no line.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Remark<'a> {
+    who: Option<&'a str>,
+    note: &'a str,
+    /// The one that they saw.
+    revision: Option<i64>,
+}
+
+impl<'a> Remark<'a> {
+    pub fn by(who: Option<&'a str>) -> Self {
+        Self {
+            who,
+            ..Self::default()
+        }
+    }
+
+    pub fn with(self, note: &'a str, revision: Option<i64>) -> Result<Self, String> {
+        if note.chars().count() > MAX_NOTE || note.contains('\0') {
+            return Err(format!(
+                "note must have at most {MAX_NOTE} characters, and no NUL"
+            ));
+        }
+        Ok(Self {
+            note,
+            revision,
+            ..self
+        })
+    }
+
+    pub fn who(self) -> Option<String> {
+        self.who.map(str::to_owned)
+    }
+
+    pub fn note(self) -> String {
+        self.note.to_owned()
+    }
+
+    pub fn is_about(self, revision: i64) -> bool {
+        self.revision.is_none_or(|seen| seen == revision)
+    }
+
+    /// In a transaction of the caller's.
+    pub async fn record(
+        self,
+        conn: &mut Conn,
+        action: Action,
+        subject: impl Display,
+    ) -> Result<()> {
+        let mut writes = conn.writes();
+        self.write(&mut writes, Moment::now(), action, subject, None)?;
+        conn.write(writes).await
+    }
+
+    fn write(
+        self,
+        writes: &mut Writes,
+        at: Moment,
+        action: Action,
+        subject: impl Display,
+        resource: Option<i64>,
+    ) -> Result<()> {
+        let Some(who) = self.who else { return Ok(()) };
+        let note = Some(self.note).filter(|note| !note.is_empty());
+        writes.one(
+            "INSERT INTO audit (at, who, action, subject, resource, note) VALUES ($1, $2, $3, $4, $5, $6)",
+            values![at, who, action.to_string(), subject.to_string(), resource, note],
+        )
+    }
+}
+
+impl UnitOfWork<'_> {
+    /// `resource` is the number of the subject, if that is a resource or an order.
+    pub fn audit(
+        &mut self,
+        remark: Remark<'_>,
+        action: Action,
+        subject: impl Display,
+        resource: Option<i64>,
+    ) -> Result<()> {
+        remark.write(&mut self.writes, self.now, action, subject, resource)
+    }
+}
+
+/// A change that a person or a command made.
+#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
+pub(crate) struct AuditLine {
+    #[serde(skip)]
+    seq: i64,
+    pub at: Timestamp,
+    /// A name from RECEIVER_OPERATORS, `admin`, or `command` with the user who ran it.
+    pub who: String,
+    /// As the route or the command is called, such as `dismiss` or `close`.
+    pub action: String,
+    /// Such as `payment PMI-1` or `order order-7`.
+    pub subject: String,
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Audit<'a>(&'a Ledger);
+
+impl Ledger {
+    pub fn audit(&self) -> Audit<'_> {
+        Audit(self)
+    }
+}
+
+impl Audit<'_> {
+    /// For an action that is about to take many transactions.
+    pub async fn record(
+        self,
+        remark: Remark<'_>,
+        action: Action,
+        subject: impl Display,
+    ) -> Result<()> {
+        let mut conn = self.0.store.write().await?;
+        remark.record(&mut conn, action, subject).await?;
+        conn.commit().await
+    }
+
+    pub async fn list(self, who: Option<&str>, request: PageRequest) -> Result<Page<AuditLine>> {
+        let mut listing = Listing::new("SELECT seq, at, who, action, subject, note FROM audit");
+        listing.compare("who =", who.map(crate::store::column_text));
+        listing
+            .page(
+                &mut self.0.store.read().await?,
+                "seq",
+                request,
+                |line: &AuditLine| line.seq,
+            )
+            .await
+    }
+}

@@ -1,0 +1,108 @@
+//! Who may use the API and the console.
+
+use secrecy::{ExposeSecret, SecretString};
+
+use super::SettingError;
+
+const ADMIN: &str = "admin";
+/// The audit gives these to others.
+const RESERVED: [&str; 2] = [ADMIN, "command"];
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Role {
+    /// The shop's program.
+    App,
+    /// Reads everything, and changes nothing.
+    Viewer,
+    Operator,
+}
+
+/// Whoever has a token.
+#[derive(Clone)]
+pub(crate) struct Holder {
+    /// The app has none.
+    pub name: Option<String>,
+    pub role: Role,
+    pub token: SecretString,
+}
+
+/// An entry of RECEIVER_OPERATORS. The message quotes no part of it, since any may be the token.
+pub(super) fn person(entry: &SecretString) -> Result<Holder, String> {
+    let parts: Vec<&str> = entry
+        .expose_secret()
+        .splitn(3, ':')
+        .map(str::trim)
+        .collect();
+    let [name, role, token] = parts[..] else {
+        return Err("is not name:role:token".to_owned());
+    };
+    if !is_name(name)
+        || RESERVED
+            .iter()
+            .any(|taken| taken.eq_ignore_ascii_case(name))
+    {
+        return Err(format!(
+            "needs a name of {A_NAME}, other than admin and command"
+        ));
+    }
+    let role = match role.to_ascii_lowercase().as_str() {
+        "operator" => Role::Operator,
+        "viewer" => Role::Viewer,
+        _ => return Err("needs the role operator or viewer".to_owned()),
+    };
+    if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(
+            "needs a token with no space in it; entries are separated by commas".to_owned(),
+        );
+    }
+    Ok(Holder {
+        name: Some(name.to_owned()),
+        role,
+        token: token.into(),
+    })
+}
+
+pub(super) const A_NAME: &str = "1 to 64 letters, digits, spaces and . - _ @ '";
+
+/// Of a person, or of the account.
+pub(super) fn is_name(text: &str) -> bool {
+    (1..=64).contains(&text.chars().count())
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || " .-_@'".contains(c))
+}
+
+/// A token that is both the admin's and the app's is the admin's, who comes first.
+pub(super) fn holders(
+    admin: Vec<SecretString>,
+    app: Vec<SecretString>,
+    people: Vec<Holder>,
+) -> Result<Vec<Holder>, SettingError> {
+    let admin = admin.into_iter().map(|token| Holder {
+        name: Some(ADMIN.to_owned()),
+        role: Role::Operator,
+        token,
+    });
+    let app = app.into_iter().map(|token| Holder {
+        name: None,
+        role: Role::App,
+        token,
+    });
+    let mut all: Vec<Holder> = admin.chain(app).collect();
+    for (person, position) in people.into_iter().zip(1..) {
+        if all
+            .iter()
+            .any(|other| other.token.expose_secret() == person.token.expose_secret())
+        {
+            return Err(SettingError::new(
+                "RECEIVER_OPERATORS",
+                format!(
+                    "entry {position} has a token that is in use already; give each person their own"
+                ),
+            ));
+        }
+        all.push(person);
+    }
+    Ok(all)
+}

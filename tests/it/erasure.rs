@@ -1,0 +1,258 @@
+//! Erasure, judged by searching all that is on disk.
+
+use crate::rig::*;
+
+on_both!(
+    no_table_keeps_the_buyer_and_the_money_stays,
+    what_comes_later_is_applied_and_brings_nobody_back,
+    changes_of_format_1_are_erased_too
+);
+
+const BUYER: &str = "buyer@example.com";
+const STREET: &str = "Quince Lane";
+
+fn bought(id: &str, version: i64, stage: &str) -> Value {
+    payment(id, version, stage)
+        .with_data(json!({ "reference": BUYER, "token": "USDC", "address": STREET }))
+}
+
+fn money(service: &Service) -> Value {
+    let entries = service.all("/v1/books/entries");
+    json!([
+        pluck(&service.all("/v1/payments"), "facts"),
+        pluck(&entries, "amount"),
+        service.books(""),
+        service.get("/v1/report"),
+        service.signalled()
+    ])
+}
+
+fn no_table_keeps_the_buyer_and_the_money_stays(db: Db) {
+    let (mended, is_mended) = Gate::pair();
+    let app = Peer::new(move |_, _| {
+        if is_mended.is_open() {
+            ok("")
+        } else {
+            status(500)
+        }
+    });
+    let api = Peer::new(|call, _| match call.last_segment() {
+        "PMI-1" => ok(&bought("PMI-1", 3, "settled")["data"]),
+        _ => ok(json!({ "txId": [STREET] })),
+    });
+    let service = Service::new(db)
+        .fetching_from(&api)
+        .pushing_to(&app)
+        .with("RECEIVER_FORWARD_ONLY", "*")
+        .with("RECEIVER_FETCH_DELAY", "1h")
+        .started();
+    service.deliver(&stream("before", 30, 1));
+    service.place(BUYER, json!({ "amount": "90", "payments": ["PMI-listed"] }));
+    let funded = bought("PMI-1", 2, "funded");
+    service.deliver(&[
+        bought("PMI-1", 1, "partial")
+            .with_data(json!({ "long": format!("{STREET} ").repeat(3000) })),
+        funded.clone(),
+        funded.with_data(json!({ "other": "bytes" })),
+        bought("PMI-1", 3, "updated").with(json!({ "resourceVersion": STREET })),
+        payment("PMI-listed", 1, "created").with_data(json!({ "address": STREET })),
+        event(
+            "customer.updated",
+            1,
+            json!({ "email": BUYER, "address": STREET }),
+        ),
+        payment("PMI-other", 1, "created").with_data(json!({ "reference": "other@example.com" })),
+    ]);
+    for (id, secret, skew) in [("PMI-1", SECRET, -900), ("PMI-unknown", "wrong", 0)] {
+        let body = bought(id, 4, "updated").bytes();
+        assert_eq!(
+            service
+                .post_signed(&body, &signature(&body, secret, skew))
+                .status(),
+            400
+        );
+    }
+    ["PMI-1", "PMI-listed"]
+        .iter()
+        .for_each(|id| service.reconcile(id));
+    eventually("settled", || service.state("PMI-1", "settlement"));
+    eventually(json!(["fetch_failing"]), || {
+        service.payment("PMI-listed")["attention"].clone()
+    });
+    for (path, reason) in [
+        ("payments/PMI-listed".to_owned(), "fetch_failing"),
+        (format!("orders/{BUYER}"), "overpaid"),
+    ] {
+        let dismissal = json!({ "reason": reason, "note": format!("lives in {STREET}") });
+        assert_eq!(
+            service
+                .call(
+                    "POST",
+                    &format!("/v1/{path}/dismiss"),
+                    &dismissal.to_string()
+                )
+                .status(),
+            200
+        );
+    }
+    service.deliver(&stream("after", 30, 2));
+    let (before, cursors) = (
+        money(&service),
+        pluck(&service.all("/v1/changes?only=*"), "cursor"),
+    );
+    assert!(service.has_on_disk(BUYER) && service.has_on_disk(STREET));
+
+    let erased = service
+        .run(&[
+            "erase",
+            "--reference",
+            BUYER,
+            "--note",
+            &format!("asked by {BUYER}"),
+            "--json",
+        ])
+        .json();
+    assert_eq!(
+        (&erased["resources"], &erased["strays"], &erased["scrubbed"]),
+        (
+            &json!(2),
+            &json!(3),
+            &json!((db == Db::Sqlite).then_some(true))
+        )
+    );
+    assert_eq!(
+        [BUYER, STREET, "other@example.com"].map(|text| service.has_on_disk(text)),
+        [false, false, true]
+    );
+    assert_has(
+        &service.run(&["erase", "--reference", BUYER]).exits(2),
+        "nothing has this reference",
+    );
+    assert_eq!(
+        pluck(
+            &service.all("/v1/changes?only=*")[..cursors.as_array().unwrap().len()],
+            "cursor"
+        ),
+        cursors
+    );
+    let order = erased["order"].as_str().unwrap();
+    service.run(&["rebuild", "--check"]).exits(0);
+    execute(
+        service.url(),
+        "UPDATE resources SET state = (SELECT body FROM events WHERE seq = 1) WHERE id = 'PMI-1'",
+    );
+    service.run(&["rebuild"]).exits(0);
+    assert_eq!(
+        (money(&service), service.verdict(order), service.paid()),
+        (before, "paid 100.00".to_owned(), vec![order.to_owned()])
+    );
+    assert!(!service.has_on_disk(BUYER) && service.payment("PMI-1")["data"].is_null());
+
+    // What was waiting in memory goes out as it is stored now.
+    let tried = app.count();
+    eventually(true, || {
+        app.calls()[tried..]
+            .iter()
+            .any(|call| call.at.elapsed().as_secs() >= 3)
+    });
+    let refused = app.count();
+    mended.open();
+    eventually(0, || service.status()["forwards"]["pending"].clone());
+    let pushed: String = app.calls()[refused..].iter().map(Message::text).collect();
+    assert!(
+        pushed.contains(order)
+            && pushed.contains("PMI-1")
+            && !pushed.contains(BUYER)
+            && !pushed.contains(STREET)
+    );
+}
+
+fn what_comes_later_is_applied_and_brings_nobody_back(db: Db) {
+    let api = Peer::new(|_, _| ok(&bought("PMI-1", 3, "settled")["data"]));
+    let service = Service::new(db).fetching_from(&api).started();
+    service.place(BUYER, json!({}));
+    let funded = bought("PMI-1", 2, "funded");
+    service.deliver(&[funded.clone(), bought("PMI-2", 1, "created")]);
+    let erase = |id: &str| {
+        service
+            .call("POST", &format!("/v1/payments/{id}/erase"), "")
+            .json()["order"]
+            .clone()
+    };
+    assert!(
+        erase("PMI-1").is_null(),
+        "the order keeps a reference that another payment has"
+    );
+    assert!(erase("PMI-2").is_string());
+
+    let late = bought("PMI-1", 1, "partial").with(json!({ "occurredAt": time(-5) }));
+    service.deliver(&[funded.clone(), late.clone(), late.clone()]);
+    service.reconcile("PMI-1");
+    eventually("settled", || service.state("PMI-1", "settlement"));
+    for event in [funded, late] {
+        let path = format!("/v1/events/{}", event["id"].as_str().unwrap());
+        assert_eq!(
+            (
+                service.call("GET", &format!("{path}/body"), "").status(),
+                service.get(&path)["deliveries"].clone()
+            ),
+            (410, json!(2))
+        );
+    }
+    assert_eq!(
+        (service.signalled(), service.books(""), service.paid().len()),
+        (
+            vec!["PMI-1".to_owned()],
+            vec!["USDC 0 100 0 99 0 1 0".to_owned()],
+            1
+        )
+    );
+    assert_eq!(service.all("/v1/orders")[0]["state"], "paid");
+    service.run(&["rebuild", "--check"]).exits(0);
+    service.run(&["erase", "--scrub"]).exits(0);
+    assert!(!service.has_on_disk(BUYER) && !service.has_on_disk(STREET));
+    assert_has(
+        &service
+            .run(&["export", "scenario", "out", "--resource", "PMI-1"])
+            .exits(2),
+        "erased or pruned",
+    );
+    let page = service.page("/payments/PMI-1");
+    assert!(
+        page.contains("were erased, by admin")
+            && !page.contains("Raw ")
+            && !page.contains("fixture"),
+        "{page}"
+    );
+}
+
+fn changes_of_format_1_are_erased_too(db: Db) {
+    let service = stored(db);
+    service.run(&["erase", "payment", "PMI-same"]).exits(0);
+    let service = service.started();
+    upgraded(&service);
+    let (its, others): (Vec<_>, Vec<_>) = service
+        .all("/v1/changes")
+        .into_iter()
+        .partition(|change| change["resource"]["id"] == "PMI-same");
+    assert!(
+        its.len() > 1
+            && its
+                .iter()
+                .all(|change| change["resource"]["data"].is_null())
+    );
+    assert!(
+        others
+            .iter()
+            .any(|change| change["resource"]["data"].is_object())
+    );
+    assert_eq!(
+        service
+            .signalled()
+            .iter()
+            .filter(|id| *id == "PMI-same")
+            .count(),
+        1
+    );
+    service.run(&["rebuild", "--check"]).exits(0);
+}
