@@ -133,6 +133,7 @@ pub(crate) fn problem(name: ProblemName) -> (&'static str, Option<&'static str>)
         DeliveriesLost => ("Rejected deliveries were dropped", None),
         DeliveriesTooLarge => ("Deliveries were too large", None),
         LogGrowing => ("The database's log is growing", None),
+        DeliveriesRefused => ("Deliveries cannot be stored", None),
         SecretsDiffer => ("Instances have different secrets", None),
         AlertsFailing => ("Alerts are not reaching the chat", None),
     }

@@ -62,6 +62,17 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             .iter()
             .try_for_each(|order| output::line(format!("the order is called {order} now")))?;
     }
+    if erased.reference_stays {
+        output::note(
+            "other resources, or an order that is not over, still have its reference; --reference erases those too",
+        );
+    }
+    if erased.unapplied > 0 {
+        output::note(format!(
+            "held events and mistimed deliveries that can now never be applied: {}. Relay is asked about their resources instead",
+            erased.unapplied
+        ));
+    }
     let is_stale = erased.scrubbed == Some(false);
     if is_stale {
         output::note(

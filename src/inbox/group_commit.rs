@@ -19,7 +19,6 @@ const MAX_BATCH_BYTES: usize = 4 << 20;
 const OVERHEAD: usize = 512;
 /// Relay waits for 10 s. Answering in under 5 leaves room for the network.
 const DEADLINE: Duration = Duration::from_secs(4);
-const FAILURE_LINGERS: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(crate) enum Unavailable {
@@ -90,12 +89,12 @@ impl<W: Writer> GroupCommit<W> {
         receipt.ok_or(Unavailable::Database)
     }
 
-    /// Whether the last item failed, just now.
-    pub fn is_failing(&self) -> bool {
+    /// How long ago the last item failed, if it did.
+    pub fn failed_ago(&self) -> Option<Duration> {
         self.failed_at
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .is_some_and(|at| at.elapsed() < FAILURE_LINGERS)
+            .map(|at| at.elapsed())
     }
 }
 

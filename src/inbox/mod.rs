@@ -20,8 +20,8 @@ use self::group_commit::GroupCommit;
 use self::quarantine::QuarantineWriter;
 use crate::json::excerpt;
 use crate::ledger::Ledger;
-use crate::ledger::status::Status;
 use crate::ledger::status::gauges::{self, Gauge};
+use crate::ledger::status::{Problem, Status};
 use crate::relay::signature::{Rejection, Signature};
 use crate::store::Store;
 use crate::throttle::Throttle;
@@ -34,6 +34,10 @@ pub(crate) use quarantine::AdmitError;
 const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 /// `/readyz` is public, so asking it often must not cost a write each time.
 const PROBE_KEEPS: Duration = Duration::from_millis(500);
+
+/// After a delivery that could not be stored, unless a later one is.
+const UNREADY_FOR: Duration = Duration::from_secs(3);
+const REFUSING_FOR: Duration = Duration::from_secs(60);
 
 pub(crate) struct Delivery {
     pub body: Bytes,
@@ -152,12 +156,19 @@ impl Inbox {
             }
         };
         // A full disk may still take the probe's few bytes.
-        writable && !self.is_failing()
+        writable
+            && self
+                .events
+                .failed_ago()
+                .is_none_or(|ago| ago >= UNREADY_FOR)
     }
 
-    /// Whether the last delivery could not be stored, just now.
-    pub fn is_failing(&self) -> bool {
-        self.events.is_failing()
+    /// Whether the last delivery got 503, and nothing says yet that the next would not.
+    async fn is_refusing(&self) -> bool {
+        match self.events.failed_ago() {
+            Some(ago) => ago < REFUSING_FOR || !self.is_ready().await,
+            None => false,
+        }
     }
 
     async fn probe(&self) -> Result<()> {
@@ -178,6 +189,9 @@ impl Inbox {
         for (secret, unsaved) in status.secrets.iter_mut().zip(matches) {
             secret.last_matched_at = secret.last_matched_at.max(unsaved.map(Timestamp));
         }
+        status
+            .problems
+            .extend(self.is_refusing().await.then(Problem::deliveries_refused));
         Ok(status)
     }
 

@@ -18,6 +18,12 @@ pub(super) struct Marks {
 }
 
 impl Marks {
+    /// Makes reasons that show count as new, so that the chat is told again.
+    pub fn renew(&mut self, kind: &'static str, seq: i64, reasons: &[Attention]) {
+        self.change(kind, seq, reasons, &[]);
+        self.change(kind, seq, &[], reasons);
+    }
+
     pub fn change<R: Copy + PartialEq + Into<&'static str>>(
         &mut self,
         kind: &'static str,

@@ -115,7 +115,7 @@ impl Raised {
 }
 
 impl Evidence {
-    /// The facts that a reason is about, each with its amount. For a reversal, that is the most that there was.
+    /// The facts that a reason is about, each with its amount. For a reversal, that is what has gone.
     pub fn at_stake(&self, reason: Attention) -> Vec<(FactName, Option<Amount>)> {
         let is_meant = |name: FactName, fact: &FactEvidence| match reason {
             Attention::ReviewRequired => fact.state() == Some(FactState::ReviewRequired),
@@ -130,8 +130,17 @@ impl Evidence {
             .filter(|(name, fact)| is_meant(**name, fact));
         meant
             .map(|(&name, fact)| {
-                let most = fact.most.as_ref().filter(|_| reason == Attention::Reversed);
-                (name, most.or(self.amount(name)).cloned())
+                let (now, most) = (
+                    self.amount(name),
+                    fact.most.as_ref().filter(|_| reason == Attention::Reversed),
+                );
+                let left = now.filter(|now| {
+                    Some(*now) < most && fact.state().is_some_and(FactState::has_money)
+                });
+                let gone = most.zip(left).map(|(most, left)| {
+                    Amount::of_sum(&(most.value() - left.value()).to_plain_string())
+                });
+                (name, gone.or(most.or(now).cloned()))
             })
             .collect()
     }

@@ -39,7 +39,7 @@ pub(crate) struct Evidence {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_at: Option<Moment>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) held_at: Option<Moment>,
+    pub held_at: Option<Moment>,
     /// The highest version, or 0, of an observation that said closed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) closed: Option<i64>,

@@ -63,7 +63,7 @@ fn a_digest_says_what_happened_and_how_much_and_the_next_waits_a_minute(db: Db) 
     );
 
     service.call("POST", "/v1/problems/held_events/acknowledge", "");
-    service.deliver(&[deposit("D-3", 1, "deposit_review_required")]);
+    service.deliver(&[deposit("D-2", 2, "merchant_review_required")]);
     service.restart();
     std::thread::sleep(Duration::from_secs(5));
     assert_eq!(
@@ -81,7 +81,7 @@ fn a_digest_says_what_happened_and_how_much_and_the_next_waits_a_minute(db: Db) 
     assert!(
         told.contains("✓ Over: Events could not be read.")
             && told.contains("Review required: 1, about 100.00")
-            && !told.contains("D-2"),
+            && !told.contains("Reversed"),
         "{told}"
     );
 }
@@ -119,6 +119,22 @@ fn a_chat_that_is_down_delays_nothing_and_is_told_later(db: Db) {
         "alerts_total{outcome=\"delivered\"} 1",
     );
     assert!(service.log().contains("cannot send an alert") && !service.log().contains("hush"));
+}
+
+#[test]
+fn a_database_that_takes_no_delivery_is_a_problem_and_is_told() {
+    let chat = Peer::new(|_, _| ok("ok"));
+    let service = alerting(Service::new(Db::Sqlite), &chat).started();
+    refuse_inserts(service.url(), "events", "true");
+    let sent = payment("PMI-1", 1, "funded").bytes();
+    assert_eq!(
+        (service.post(&sent), service.problems()),
+        (503, json!(["deliveries_refused"]))
+    );
+    eventually(1, || chat.count());
+    assert_has(&text(&chat.calls()[0]), "takes no writes");
+    allow_inserts(service.url(), "events");
+    assert_eq!((service.post(&sent), service.problems()), (204, json!([])));
 }
 
 #[test]

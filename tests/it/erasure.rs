@@ -5,7 +5,8 @@ use crate::rig::*;
 on_both!(
     no_table_keeps_the_buyer_and_the_money_stays,
     what_comes_later_is_applied_and_brings_nobody_back,
-    changes_of_format_1_are_erased_too
+    changes_of_format_1_are_erased_too,
+    what_was_never_applied_is_erased_and_asked_of_relay
 );
 
 const BUYER: &str = "buyer@example.com";
@@ -223,6 +224,55 @@ fn what_comes_later_is_applied_and_brings_nobody_back(db: Db) {
             && !page.contains("Raw ")
             && !page.contains("fixture"),
         "{page}"
+    );
+}
+
+fn what_was_never_applied_is_erased_and_asked_of_relay(db: Db) {
+    let api = Peer::new(|call, _| ok(&bought(call.last_segment(), 1, "funded")["data"]));
+    let service = Service::new(db)
+        .fetching_from(&api)
+        .with("RECEIVER_FETCH_DELAY", "1h")
+        .started();
+    let mistimed = bought("mistimed", 1, "funded").bytes();
+    service.post_signed(&mistimed, &signature(&mistimed, SECRET, -900));
+    service.post(
+        event("customer.updated", 1, json!({ "email": BUYER }))
+            .to_string()
+            .replace('@', "\\u0040")
+            .as_bytes(),
+    );
+    service.deliver(&[bought("held", 1, "funded").with(json!({ "schemaVersion": "2" }))]);
+    let erased = service
+        .run(&["erase", "--reference", BUYER, "--json"])
+        .json();
+    assert_eq!([&erased["resources"], &erased["unapplied"]], [2, 3]);
+    eventually(["held", "mistimed"], || service.signalled());
+    assert!(!service.has_on_disk("buyer") && !service.has_on_disk(STREET));
+
+    let profile = service.write("profile.toml", "[payment]\nid = \"uuid\"");
+    assert_has(
+        &service
+            .run(&["rebuild", "--relay-profile", &profile])
+            .exits(1),
+        "signalled and booked twice",
+    );
+}
+
+#[test]
+fn an_order_that_waits_for_money_keeps_its_reference_and_ships() {
+    let service = Service::new(Db::Sqlite).started();
+    service.place("1", json!({}));
+    service.deliver(&[payment("PMI-1", 1, "expired").with_data(json!({ "reference": "1" }))]);
+    assert_has(
+        &service
+            .run(&["erase", "payment", "PMI-1", "--note", "ticket 121"])
+            .exits(0),
+        "still have its reference",
+    );
+    service.deliver(&[paying("PMI-2", "1", 1, "100")]);
+    assert_eq!(
+        (service.paid(), &service.all("/v1/audit")[1]["note"]),
+        (vec!["1".to_owned()], &json!("ticket 121"))
     );
 }
 

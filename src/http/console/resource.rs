@@ -87,6 +87,11 @@ impl Shown {
                     .as_ref()
                     .is_none_or(|fact| fact.state != FactState::Settled)
         });
+        let or_held = if self.projection.evidence.held_at.is_some() {
+            ", or could not be read"
+        } else {
+            ""
+        };
         let runs = self
             .missing_versions
             .iter()
@@ -94,8 +99,8 @@ impl Shown {
             .take(5)
             .rev()
             .map(|(first, last)| match last - first {
-                0 => format!("The event of version {first} never came."),
-                _ => format!("The events of versions {first} to {last} never came."),
+                0 => format!("The event of version {first} never came{or_held}."),
+                _ => format!("The events of versions {first} to {last} never came{or_held}."),
             });
         let more =
             (self.missing_versions.len() > 5).then(|| "Earlier events are missing too.".to_owned());

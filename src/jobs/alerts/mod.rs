@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 use self::digest::Digest;
 use crate::inbox::Inbox;
 use crate::ledger::account::Instance;
+use crate::ledger::status::ProblemName;
 use crate::ledger::{Ledger, Outage};
 use crate::metrics::{ForwardOutcome, Metrics};
 use crate::outbound;
@@ -34,6 +35,7 @@ pub(super) struct Alerter {
     chat: (Client, Url),
     console: Option<String>,
     is_fetching: bool,
+    was_unserved: bool,
     log: Throttle,
     known: Known,
 }
@@ -64,6 +66,7 @@ impl Alerter {
             chat: (settings.network.client(url)?, url.clone()),
             console: settings.admin_url.clone(),
             is_fetching: settings.api.is_some(),
+            was_unserved: false,
             log: Throttle::default(),
             known: Known {
                 account: settings.account.clone(),
@@ -87,10 +90,16 @@ impl Alerter {
     async fn tell_news(&mut self) -> Result<()> {
         let status = timeout(PATIENCE, self.inbox.status(self.is_fetching)).await;
         let status = status.map_err(|_| Outage("no status in time".to_owned()))??;
+        let lists = |name| status.problems.iter().any(|problem| problem.name == name);
         anyhow::ensure!(
-            !self.inbox.is_failing(),
+            !lists(ProblemName::DeliveriesRefused),
             Outage("deliveries cannot be stored".to_owned())
         );
+        // A handler has no instance for a moment in every deploy, so that is news only when it is seen twice.
+        let is_unserved = lists(ProblemName::BacklogUnserved);
+        if !std::mem::replace(&mut self.was_unserved, is_unserved) && is_unserved {
+            return Ok(());
+        }
         self.known.account = status.account;
         self.known.place = self
             .ledger

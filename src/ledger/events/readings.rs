@@ -198,15 +198,20 @@ pub async fn outlines(conn: &mut Conn, request: PageRequest) -> Result<Page<(i64
         .await
 }
 
-/// Held events that name no resource, as many at a time as their bodies allow.
-pub async fn nameless(
+/// Held events, or only those that name no resource, as many at a time as their bodies allow.
+pub async fn held(
     conn: &mut Conn,
+    only_nameless: bool,
     request: PageRequest,
 ) -> Result<Page<(ReadingRow, StoredEvent)>> {
     let mut listing = Listing::new(
         "SELECT event, (SELECT CAST(length(body) AS BIGINT) FROM events WHERE seq = event) FROM readings",
     );
-    listing.require("reason IS NOT NULL AND resource IS NULL");
+    listing.require(if only_nameless {
+        "reason IS NOT NULL AND resource IS NULL"
+    } else {
+        "reason IS NOT NULL"
+    });
     let Page { items, next } = listing.positions(conn, "event", request).await?;
     Ok(Page {
         items: with_bodies(conn, &items).await?,

@@ -76,6 +76,13 @@ pub(crate) struct Outcome {
 )]
 pub(crate) struct WouldChangeIds(Key);
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "this profile reads ids from other fields, and bodies that were erased or pruned cannot be read again. Should Relay tell of such a \
+     resource under a new id, it would be signalled and booked twice. Nothing was changed; `rebuild --force` takes that risk"
+)]
+struct IdsOfRemoved;
+
 struct Rebuild<'a> {
     ledger: &'a Ledger,
     plan: Plan,
@@ -101,6 +108,12 @@ impl Ledger {
             outcome: Outcome::default(),
         };
         let writes = mode != RebuildMode::Check;
+        ensure!(
+            mode != RebuildMode::Write
+                || !rebuild.plan.reads_other_ids()
+                || !self.has_removed_bodies().await?,
+            IdsOfRemoved
+        );
         rebuild.outcome.damaged += mend::readings(self, writes).await?;
         rebuild.look_ahead().await?;
         if writes {
@@ -198,7 +211,7 @@ impl Rebuild<'_> {
     async fn reread_nameless(&mut self) -> Result<()> {
         let (store, mut pager) = (&self.ledger.store, PageRequest::first(500).pager());
         while let Some(held) = pager
-            .next(async |page| readings::nameless(&mut store.read().await?, page).await)
+            .next(async |page| readings::held(&mut store.read().await?, true, page).await)
             .await?
         {
             let reread = held.iter().filter_map(|(old, event)| {

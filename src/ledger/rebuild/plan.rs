@@ -46,6 +46,12 @@ impl Plan {
         })
     }
 
+    pub fn reads_other_ids(&self) -> bool {
+        self.profile
+            .kinds()
+            .any(|(kind, spellings)| spellings.id != self.in_force.of(kind).id)
+    }
+
     /// Looks at the events and answers that have been merged since the last look. Those events are nearly always
     /// the newest, so it looks from that end until it has found them all. False if that takes over `limit` rows.
     pub async fn catch_up(
@@ -78,11 +84,7 @@ impl Plan {
             }
             advance(sized.len());
         }
-        if self
-            .profile
-            .kinds()
-            .any(|(kind, spellings)| spellings.id != self.in_force.of(kind).id)
-        {
+        if self.reads_other_ids() {
             self.link_answers(conn).await?;
         }
         (self.step, self.readings) = (head.steps, head.applied + head.held);

@@ -7,15 +7,16 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::changes;
-use super::strays::Sought;
+use super::strays::{MIN_TELLING, Sought};
 use crate::ledger::audit::{Action, Remark};
 use crate::ledger::events::{self, pending};
+use crate::ledger::fetches::RequestError;
 use crate::ledger::orders::{self, OrderRecord};
 use crate::ledger::resources::journal::{self, JournalEntry};
 use crate::ledger::resources::{self, Entry, Filter, UnknownResource};
 use crate::ledger::unit::{Mode, UnitOfWork};
 use crate::ledger::{Ledger, PageRequest};
-use crate::projection::{Change, Key, Kind, Label, OrderChange, Removal, Subject};
+use crate::projection::{Change, Key, Kind, Label, OrderChange, OrderState, Removal, Subject};
 use crate::store::values;
 
 const AT_ONCE: usize = 20;
@@ -29,10 +30,15 @@ pub(crate) enum Whose<'a> {
 }
 
 #[derive(Debug, Default, Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Erased {
     pub resources: usize,
     /// The reference that the order has now, if it had the erased one.
     pub order: Option<String>,
+    /// Whether other resources, or an order that waits for money or a decision, still have the reference.
+    pub reference_stays: bool,
+    /// Held events and mistimed deliveries that can now never be applied. Their resources are fetched instead.
+    pub unapplied: usize,
     /// Rejected deliveries that were deleted, and held bodies of no resource that were erased.
     pub strays: usize,
     /// Whether SQLite's file and its log were written afresh, so that they keep no stale copy. Null on PostgreSQL.
@@ -43,7 +49,9 @@ pub(crate) struct Erased {
 pub(crate) enum EraseError {
     #[error(transparent)]
     Unknown(#[from] UnknownResource),
-    #[error("nothing has this reference; it must be exact, and is gone once it was erased")]
+    #[error(
+        "nothing has this reference now; it must be exact, and a resource that had it earlier is erased by its id"
+    )]
     UnknownReference,
     #[error(
         "events wait to be applied, and may hold the same data; nothing was erased, so try again when the backlog is gone"
@@ -57,7 +65,7 @@ impl Ledger {
     pub async fn erase(&self, whose: Whose<'_>, remark: Remark<'_>) -> Result<Erased, EraseError> {
         self.apply_backlog().await?;
         while changes::list_unchained(self).await? {}
-        let (keys, reference) = match whose {
+        let (mut keys, reference) = match whose {
             Whose::Resource(key) => {
                 let found = resources::sql::by_keys(&mut self.store.read().await?, &[key])
                     .await?
@@ -79,30 +87,45 @@ impl Ledger {
         };
         let (reference, is_by_reference) =
             (reference.as_deref(), matches!(whose, Whose::Reference(_)));
-        // The order keeps its reference while other resources do.
-        let renamed = match reference {
-            Some(reference) if is_by_reference || self.named_by(reference).await? == keys => {
-                self.orders().find(reference).await?
-            }
-            _ => None,
-        };
         let strays = Sought {
             keys: &keys,
             reference,
             is_by_reference,
         }
-        .erase(self)
+        .find(self)
         .await?;
-        if keys.is_empty() && renamed.is_none() && strays == 0 {
+        let (renamed, reference_stays) = match reference {
+            Some(reference) => {
+                self.to_rename(reference, (!is_by_reference).then_some(&keys[..]))
+                    .await?
+            }
+            None => (None, false),
+        };
+        keys.extend(strays.named.iter().cloned());
+        keys.sort_unstable();
+        keys.dedup();
+        if keys.is_empty() && renamed.is_none() && strays.count() == 0 {
             return Err(EraseError::UnknownReference);
         }
-        let note = reference.map_or(remark.note(), |reference| {
+        // Before their bodies go, so that no money is lost with them if this is interrupted.
+        match self
+            .fetches()
+            .request(&strays.named, true, Remark::default())
+            .await
+        {
+            Err(RequestError::Store(error)) => return Err(error.into()),
+            _ => strays.erase(self).await?,
+        }
+        let telling = reference.filter(|reference| reference.len() >= MIN_TELLING);
+        let note = telling.map_or(remark.note(), |reference| {
             remark.note().replace(reference, "…")
         });
         let remark = remark.with(&note, None).map_err(anyhow::Error::msg)?;
         let mut erased = Erased {
             resources: keys.len(),
-            strays,
+            reference_stays,
+            unapplied: strays.unapplied,
+            strays: strays.count(),
             ..Erased::default()
         };
         let parts = keys.len().div_ceil(AT_ONCE).max(1);
@@ -117,6 +140,7 @@ impl Ledger {
             for entry in &mut entries {
                 unit.erase(entry, remark).await?;
             }
+            let first = entries.first().map(|entry| entry.record.seq);
             unit.save(entries).await?;
             if let Some(order) = renamed.as_ref().filter(|_| part == parts) {
                 erased.order = Some(unit.rename(order).await?);
@@ -126,7 +150,7 @@ impl Ledger {
                     remark,
                     Action::Erase,
                     subject(&keys, erased.order.as_deref()),
-                    None,
+                    first,
                 )?;
             }
             unit.head.erasures += 1;
@@ -162,6 +186,28 @@ impl Ledger {
         }
     }
 
+    /// The order that is to lose this reference, and whether anything keeps it. Where only `these` are erased, the
+    /// order keeps it for as long as another payment has it or may yet.
+    async fn to_rename(
+        &self,
+        reference: &str,
+        these: Option<&[Key]>,
+    ) -> Result<(Option<OrderRecord>, bool)> {
+        let order = self.orders().find(reference).await?;
+        let Some(these) = these else {
+            return Ok((order, false));
+        };
+        let is_waiting = |order: &OrderRecord| {
+            matches!(
+                order.order().state,
+                OrderState::Open | OrderState::Underpaid | OrderState::Review
+            )
+        };
+        let stays =
+            order.as_ref().is_some_and(is_waiting) || self.named_by(reference).await? != these;
+        Ok((order.filter(|_| !stays), stays))
+    }
+
     async fn named_by(&self, reference: &str) -> Result<Vec<Key>> {
         let filter = Filter {
             reference: Some(reference.to_owned()),
@@ -186,8 +232,6 @@ impl Ledger {
                 id: payment.id,
             }));
         }
-        keys.sort_unstable();
-        keys.dedup();
         Ok(keys)
     }
 }
@@ -213,7 +257,13 @@ impl UnitOfWork<'_> {
             "UPDATE entries SET reference = NULL WHERE resource = $1",
             values![seq],
         )?;
-        self.erase_notes(seq)?;
+        let order = orders::sql::of_payment(&mut self.conn, seq)
+            .await?
+            .map(|order| order.seq);
+        order
+            .into_iter()
+            .chain([seq])
+            .try_for_each(|seq| self.erase_notes(seq))?;
         if !record.projection.is_erased {
             record.projection.erase();
             // So that an app which keeps a copy hears of it.

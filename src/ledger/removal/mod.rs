@@ -11,8 +11,9 @@ use anyhow::Result;
 use super::events::{self, readings};
 use super::resources::reread::Reader;
 use super::resources::{Record, journal};
+use super::status::gauges::{self, Gauge};
 use super::unit::UnitOfWork;
-use super::{Ledger, batches_within_budget};
+use super::{Ledger, batches_within_budget, head};
 use crate::projection::Removal;
 use crate::relay::remains::AnswerRemains;
 use crate::time::Moment;
@@ -20,6 +21,12 @@ use crate::time::Moment;
 pub(crate) use erase::{EraseError, Erased, Whose};
 
 impl Ledger {
+    pub(super) async fn has_removed_bodies(&self) -> Result<bool> {
+        let mut conn = self.store.read().await?;
+        Ok(head::read(&mut conn).await?.erasures > 0
+            || gauges::read(&mut conn).await?.count(&Gauge::Pruned) > 0)
+    }
+
     /// Whether any of a resource's bodies was erased or pruned.
     pub async fn lacks_bodies(&self, resource: i64) -> Result<bool> {
         let mut conn = self.store.read().await?;

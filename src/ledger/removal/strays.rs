@@ -1,17 +1,19 @@
-//! Bodies that belong to no resource, and yet speak of what is being erased: rejected deliveries, and held events.
+//! Bodies that were never applied, and yet speak of what is being erased: rejected deliveries, and held events.
 
 use anyhow::Result;
+use serde_json::Value;
 
-use crate::ledger::events::{self, readings};
+use crate::ledger::events::{self, StoredEvent, readings};
+use crate::ledger::quarantine::{self, Cause};
 use crate::ledger::unit::{Mode, UnitOfWork};
-use crate::ledger::{Ledger, PageRequest, quarantine};
+use crate::ledger::{Ledger, PageRequest};
 use crate::projection::{Key, Label, Removal};
 use crate::relay::envelope::Envelope;
 use crate::relay::reading::Reading;
 use crate::time::Moment;
 
-/// A shorter text, such as `1`, stands in bodies that have nothing to do with it.
-const MIN_TELLING: usize = 6;
+/// A shorter text, such as `1`, stands in bodies and notes that have nothing to do with it.
+pub(super) const MIN_TELLING: usize = 6;
 
 pub(super) struct Sought<'a> {
     pub keys: &'a [Key],
@@ -20,12 +22,32 @@ pub(super) struct Sought<'a> {
     pub is_by_reference: bool,
 }
 
+#[derive(Default)]
+pub(super) struct Strays {
+    rejected: Vec<String>,
+    nameless: Vec<i64>,
+    /// What the genuine ones name. They may have told of money, which only a GET can now reveal.
+    pub named: Vec<Key>,
+    /// How many are genuine.
+    pub unapplied: usize,
+}
+
+fn has_text(json: &Value, text: &str) -> bool {
+    match json {
+        Value::String(own) => own == text,
+        Value::Array(items) => items.iter().any(|item| has_text(item, text)),
+        Value::Object(members) => members.values().any(|member| has_text(member, text)),
+        Value::Number(number) => number.to_string() == text,
+        _ => false,
+    }
+}
+
 impl Sought<'_> {
     fn is_in(&self, body: &[u8], reading: &Reading) -> bool {
         let quotes = |text: &str| {
+            let as_text = |_| String::from_utf8_lossy(body).contains(text);
             text.len() >= MIN_TELLING
-                && String::from_utf8_lossy(body)
-                    .contains(&serde_json::Value::from(text).to_string())
+                && serde_json::from_slice(body).map_or_else(as_text, |json| has_text(&json, text))
         };
         match (&reading.key, &reading.event) {
             (Some(key), _) if self.keys.contains(key) => true,
@@ -45,9 +67,8 @@ impl Sought<'_> {
         }
     }
 
-    /// Tells how many there were.
-    pub async fn erase(&self, ledger: &Ledger) -> Result<usize> {
-        let (store, profile, mut erased) = (&ledger.store, ledger.profiles().in_force().await?, 0);
+    pub async fn find(&self, ledger: &Ledger) -> Result<Strays> {
+        let (profile, mut found) = (ledger.profiles().in_force().await?, Strays::default());
         let mut pager = PageRequest::first(200).pager();
         while let Some(page) = pager
             .next(|page| ledger.quarantine().with_bodies(None, page))
@@ -55,37 +76,63 @@ impl Sought<'_> {
         {
             for rejected in page {
                 let id = Envelope::id_of(&rejected.body).unwrap_or_default();
-                if self.is_in(
-                    &rejected.body,
-                    &profile.read_event(&id, &rejected.body, Moment::default()),
-                ) {
-                    let mut conn = store.write().await?;
-                    erased += usize::from(quarantine::sql::remove(&mut conn, &rejected.id).await?);
-                    conn.commit().await?;
+                let reading = profile.read_event(&id, &rejected.body, Moment::default());
+                if self.is_in(&rejected.body, &reading) {
+                    found.rejected.push(rejected.id);
+                    if rejected.cause == Cause::TimestampOutOfTolerance {
+                        found.unapplied += 1;
+                        found.named.extend(reading.key);
+                    }
                 }
             }
         }
         let mut pager = PageRequest::first(200).pager();
         while let Some(held) = pager
-            .next(async |page| readings::nameless(&mut store.read().await?, page).await)
+            .next(async |page| readings::held(&mut ledger.store.read().await?, false, page).await)
             .await?
         {
-            for (_, event) in held {
+            for (row, event) in held.iter().filter(|(_, event)| event.remains.is_none()) {
                 let reading = event.read(&profile);
-                if self.is_in(&event.body, &reading) && event.remains.is_none() {
-                    let mut unit = UnitOfWork::begin(ledger, Mode::Locked).await?;
-                    events::sql::remove_body(
-                        &mut unit.writes,
-                        &event,
-                        reading.key.as_ref(),
-                        &reading,
-                        Removal::Erasure,
-                    )?;
-                    unit.commit().await?;
-                    erased += 1;
+                if self.is_in(&event.body, &reading) {
+                    found.unapplied += 1;
+                    found
+                        .nameless
+                        .extend(row.resource.is_none().then_some(event.seq));
+                    found.named.extend(reading.key);
                 }
             }
         }
-        Ok(erased)
+        Ok(found)
+    }
+}
+
+impl Strays {
+    /// Those that no resource has.
+    pub fn count(&self) -> usize {
+        self.rejected.len() + self.nameless.len()
+    }
+
+    pub async fn erase(&self, ledger: &Ledger) -> Result<()> {
+        for id in &self.rejected {
+            let mut conn = ledger.store.write().await?;
+            quarantine::sql::remove(&mut conn, id).await?;
+            conn.commit().await?;
+        }
+        for seq in &self.nameless {
+            let mut unit = UnitOfWork::begin(ledger, Mode::Locked).await?;
+            let events: Vec<StoredEvent> = events::sql::load(&mut unit.conn, &[*seq]).await?;
+            for event in events {
+                let reading = event.read(&unit.profiles.in_force);
+                events::sql::remove_body(
+                    &mut unit.writes,
+                    &event,
+                    reading.key.as_ref(),
+                    &reading,
+                    Removal::Erasure,
+                )?;
+            }
+            unit.commit().await?;
+        }
+        Ok(())
     }
 }

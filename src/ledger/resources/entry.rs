@@ -12,7 +12,7 @@ use crate::ledger::events::readings;
 use crate::ledger::report::{self, Booking};
 use crate::ledger::unit::UnitOfWork;
 use crate::ledger::work::{self, POLL, Slot};
-use crate::projection::{Attention, Key, Summary};
+use crate::projection::{Amount, Attention, FactName, Key, Projection, Summary};
 use crate::time::Moment;
 
 pub(in crate::ledger) struct Entry {
@@ -25,9 +25,33 @@ pub(in crate::ledger) struct Entry {
     // What the other tables have of it so far.
     pub(super) published: Summary,
     pub(super) marked: Vec<Attention>,
+    /// What each of those is about.
+    stakes: Vec<Stake>,
     pub(super) booked: Booking,
     /// `None` if unknown.
     pub scheduled: Option<Vec<(Slot, Moment)>>,
+}
+
+type Stake = (Attention, (FactName, Option<Amount>));
+
+/// Of the reasons that more money can come under while they show.
+fn stakes(projection: &Projection) -> Vec<Stake> {
+    let growing = [
+        Attention::Failed,
+        Attention::Reversed,
+        Attention::ReviewRequired,
+    ]
+    .into_iter()
+    .filter(|reason| projection.attention.contains(reason));
+    growing
+        .flat_map(|reason| {
+            projection
+                .evidence
+                .at_stake(reason)
+                .into_iter()
+                .map(move |part| (reason, part))
+        })
+        .collect()
 }
 
 impl UnitOfWork<'_> {
@@ -99,6 +123,7 @@ impl UnitOfWork<'_> {
             is_revised: false,
             published: Summary::of(&record.projection),
             marked: record.projection.attention.clone(),
+            stakes: stakes(&record.projection),
             booked: record.booking(),
             scheduled: is_current.then(|| schedule::due(&record, &self.ledger.timing)),
             record,
@@ -163,6 +188,13 @@ impl UnitOfWork<'_> {
                 &entry.marked,
                 &projection.attention,
             );
+            let mut grown: Vec<Attention> = stakes(projection)
+                .into_iter()
+                .filter(|stake| !entry.stakes.contains(stake))
+                .map(|(reason, _)| reason)
+                .collect();
+            grown.retain(|reason| entry.marked.contains(reason));
+            marks.renew(key.kind.as_str(), *seq, &grown);
         }
         sql::save(
             &mut self.writes,

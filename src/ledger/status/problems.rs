@@ -44,6 +44,7 @@ pub(crate) enum ProblemName {
     LogGrowing,
     SecretsDiffer,
     AlertsFailing,
+    DeliveriesRefused,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -52,6 +53,17 @@ pub(crate) struct Problem {
     pub name: ProblemName,
     /// What is wrong, and what to do.
     pub detail: String,
+}
+
+impl Problem {
+    /// Only the instance knows of this, since the database cannot be told.
+    pub fn deliveries_refused() -> Self {
+        let detail = "This instance could not store the last delivery, which got 503. Relay retries for a few hours. Read the log, and check the database and its disk.";
+        Self {
+            name: ProblemName::DeliveriesRefused,
+            detail: detail.to_owned(),
+        }
+    }
 }
 
 /// `held` and `rejected` count the held events and the quarantined deliveries that nobody has acknowledged.

@@ -33,7 +33,7 @@ pub(super) struct Tenure {
     retrying: usize,
     newest_tried: i64,
     must_hurry: bool,
-    /// As of its beginning. After another, the window may hold what was erased, and the tenure ends.
+    /// As of its beginning. After another, the window may hold what was erased, so it begins afresh.
     erasures: i64,
     is_stale: bool,
     last_change_at: Instant,
@@ -64,9 +64,14 @@ impl Tenure {
         }
     }
 
-    /// Until the stop or an erasure, or until the database fails it. The lease is given up only when no call is under way.
+    /// Until the stop, or until the database fails it. The lease is given up only when no call is under way.
     pub async fn serve(mut self, cursor: Cursor, stopping: &CancellationToken) -> Result<()> {
-        let served = self.run(cursor, stopping).await;
+        let mut served = self.run(cursor, stopping).await;
+        while served.is_ok() && !stopping.is_cancelled() {
+            let (cursor, _) = self.window.begin_record();
+            self = Self::new(self.forwarder, self.lease);
+            served = self.run(cursor, stopping).await;
+        }
         while self.calls.join_next().await.is_some() {}
         served.and(self.forwarder.ledger.work().release(&self.lease).await)
     }
