@@ -202,6 +202,12 @@ fn is_absurd(number: &str) -> bool {
     number.len() > 200 || exponent.trim_start_matches(['+', '-']).len() > 2
 }
 
+/// With room for a state or a change from the start.
+pub(crate) fn to_bytes(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(2048);
+    serde_json::to_writer(&mut bytes, value).map(|()| bytes)
+}
+
 /// Outside text as a message may quote it: short, and with control characters escaped.
 pub(crate) fn excerpt(text: &str) -> String {
     let mut shown: String = text.chars().take(80).collect();

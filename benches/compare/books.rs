@@ -42,20 +42,16 @@ fn all_entries(service: &Service) -> String {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut rows, mut memory) = (0, String::new());
+    let (mut rows, mut memory) = (0, 0);
     for _ in BufReader::new(child.stdout.take().unwrap()).lines().skip(1) {
         rows += 1;
         if rows % 10_000 == 0 {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-            memory = status
-                .lines()
-                .find_map(|line| Some(line.strip_prefix("VmHWM:")?.trim().to_owned()))
-                .unwrap_or(memory);
+            memory = peak_memory_mib(child.id()).unwrap_or(memory);
         }
     }
     assert!(child.wait().unwrap().success());
     format!(
-        "  books entries: {rows} in {:.1} s; peak memory {memory}\n",
+        "  books entries: {rows} in {:.1} s; peak memory {memory} MiB\n",
         began.elapsed().as_secs_f64()
     )
 }

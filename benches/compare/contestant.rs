@@ -42,9 +42,14 @@ impl Contestant {
     }
 
     pub fn start_with(self, settings: &[(&str, &str)]) -> Running {
+        self.start_as(BINARY, settings)
+    }
+
+    /// `binary` is a build of the receiver.
+    pub fn start_as(self, binary: &str, settings: &[(&str, &str)]) -> Running {
         let node = |script| vec!["node".to_owned(), format!("{PEERS}/{script}")];
         let (db, program) = match self {
-            Self::Receiver(db) => (db, vec![BINARY.to_owned()]),
+            Self::Receiver(db) => (db, vec![binary.to_owned()]),
             Self::InsertOnly => (Db::Postgres, node("insert_only.js")),
             Self::SyncEngine => (Db::Postgres, node("sync_engine.js")),
             Self::Ceiling => (
@@ -124,20 +129,12 @@ impl Running {
         };
         let payments = self.sent / STAGES.len();
         match self.contestant {
-            Contestant::Receiver(db) => {
+            Contestant::Receiver(_) => {
                 assert_eq!(self.service.status()["events"]["applied"], self.sent);
                 let finished = "payments WHERE version = 4 AND attention IS NULL AND funding_state = 'funded'
                     AND funding_amount = '100.00' AND settlement_state = 'settled' AND settlement_amount = '99.00'";
                 assert_eq!(count(finished), payments);
-                let text = if db == Db::Sqlite {
-                    "CAST(body AS TEXT)"
-                } else {
-                    "convert_from(body, 'UTF8')"
-                };
-                assert_eq!(
-                    count(&format!("changes WHERE {text} LIKE '%funding.funded%'")),
-                    payments
-                );
+                assert_eq!(self.signals(), payments);
             }
             Contestant::InsertOnly => assert_eq!(count("public.events"), self.sent),
             Contestant::SyncEngine => assert_eq!(
@@ -152,6 +149,28 @@ impl Running {
                     400
                 )
             }
+        }
+    }
+
+    /// How many changes in the feed have `funding.funded`. A page at a time, since there may be a million.
+    fn signals(&self) -> usize {
+        let (mut count, mut after) = (0, String::new());
+        loop {
+            let page = self.service.get(&format!(
+                "/v1/changes?only=funding.funded&limit=1000{after}"
+            ));
+            let next = format!("&after={}", page["next"].as_str().unwrap());
+            count += page["items"].as_array().unwrap().len();
+            if std::mem::replace(&mut after, next) == after {
+                return count;
+            }
+        }
+    }
+
+    /// Sends laps until so many events have been sent.
+    pub fn fill_to(&mut self, events: usize) {
+        while self.sent < events {
+            self.live((events - self.sent).min(20_000));
         }
     }
 
@@ -174,16 +193,18 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.service.kill();
-        if let Some((_, name)) = self
-            .service
-            .url()
-            .strip_prefix("postgres://")
-            .and_then(|url| url.rsplit_once('/'))
-        {
-            execute(
-                &SHARED_CLUSTER.url("postgres", "postgres"),
-                &format!("DROP DATABASE {name} WITH (FORCE)"),
-            );
-        }
+        drop_database(self.service.url());
+    }
+}
+
+pub fn drop_database(url: &str) {
+    if let Some((_, name)) = url
+        .strip_prefix("postgres://")
+        .and_then(|url| url.rsplit_once('/'))
+    {
+        execute(
+            &SHARED_CLUSTER.url("postgres", "postgres"),
+            &format!("DROP DATABASE {name} WITH (FORCE)"),
+        );
     }
 }

@@ -15,6 +15,8 @@ mod books;
 mod ceiling;
 mod chart;
 mod contestant;
+mod disk;
+mod growth;
 mod load;
 mod orders;
 mod probes;
@@ -41,6 +43,11 @@ fn main() {
         ("idle", probes::idle),
         ("hot", probes::hot),
         ("scale", probes::scale),
+        ("disk", disk::costs),
+        ("retention", disk::retention),
+        ("growth", growth::commands),
+        ("upgrade", growth::upgrade),
+        ("rebuild", growth::rebuild),
         ("orders", orders::rates),
         ("order-scale", orders::scale),
         ("push", push::rates),

@@ -9,9 +9,16 @@ use crate::rig::*;
 use crate::traffic::{relay_event, signed, uuid};
 
 pub fn on_each_database(measure: impl Fn(Running, Db) -> String) {
-    for db in [Db::Sqlite, Db::Postgres] {
+    for db in databases() {
         println!("{db:?}: {}", measure(Contestant::Receiver(db).start(), db));
     }
+}
+
+/// Both, unless `ONLY` names one.
+pub fn databases() -> impl Iterator<Item = Db> {
+    [Db::Sqlite, Db::Postgres].into_iter().filter(|db| {
+        std::env::var("ONLY").map_or(true, |only| only.eq_ignore_ascii_case(&format!("{db:?}")))
+    })
 }
 
 /// From sending a delivery until a reader of the feed has its change, at 100 events a second.
@@ -90,26 +97,15 @@ pub fn hot() {
 /// The rate is that of the three laps that end at each size.
 pub fn scale() {
     const LAP: usize = 20_000;
-    on_each_database(|mut running, db| {
+    on_each_database(|mut running, _| {
         let [small, large] = [100_000, 1_000_000].map(|size| {
-            while running.sent < size - 3 * LAP {
-                running.live(LAP);
-            }
+            running.fill_to(size - 3 * LAP);
             median([(); 3].map(|()| running.live(LAP).per_second))
         });
         let reads = read_times(&running.service);
         let memory = running.service.peak_memory_mib();
         running.check();
-        let size = match db {
-            Db::Sqlite => {
-                "SELECT CAST(page_count * page_size AS TEXT) FROM pragma_page_count, pragma_page_size"
-            }
-            Db::Postgres => "SELECT CAST(pg_database_size(current_database()) AS TEXT)",
-        };
-        let bytes = execute(running.service.url(), size)[0]
-            .parse::<usize>()
-            .unwrap()
-            / running.sent;
+        let bytes = crate::disk::bytes(running.service.url()) / running.sent;
         let books = crate::books::read_times(&running);
         format!(
             "{small:.0} a second at 100,000 events, {large:.0} at 1,000,000 ({:.0}%); {bytes} bytes an event; peak memory {memory} MiB\n{reads}{books}",

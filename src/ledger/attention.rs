@@ -1,5 +1,7 @@
 //! The `attention` table: one row for each reason that a resource or an order shows.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use strum::VariantArray;
 
@@ -60,23 +62,33 @@ impl UnitOfWork<'_> {
     }
 }
 
-/// The reasons that have a row, sorted.
-pub(super) async fn of<R>(conn: &mut Conn, kind: &str, seq: i64) -> Result<Vec<R>>
+/// The reasons that have a row, sorted, for each of these that has any. Each is given as its kind and its number.
+pub(super) async fn of<R>(conn: &mut Conn, wanted: &[(&str, i64)]) -> Result<HashMap<i64, Vec<R>>>
 where
     R: VariantArray + Copy + Into<&'static str>,
 {
     // Naming every reason lets the primary key serve.
     let names: Vec<&str> = R::VARIANTS.iter().map(|&reason| reason.into()).collect();
     let sql = format!(
-        "SELECT reason FROM attention WHERE reason IN ('{}') AND kind = $1 AND resource = $2",
+        "SELECT resource, reason FROM ({{rows}}) AS wanted CROSS JOIN attention WHERE reason IN ('{}') AND kind = column1 AND resource = column2",
         names.join("', '")
     );
-    let found: Vec<(String,)> = conn.all(&sql, values![kind, seq]).await?;
-    Ok(R::VARIANTS
-        .iter()
-        .copied()
-        .filter(|&reason| found.iter().any(|(name,)| name == reason.into()))
-        .collect())
+    let rows: Vec<(i64, String)> = conn
+        .bulk(
+            &sql,
+            wanted
+                .iter()
+                .map(|&(kind, seq)| values![kind, seq])
+                .collect(),
+        )
+        .await?;
+    let mut found = HashMap::<_, Vec<R>>::new();
+    for &reason in R::VARIANTS {
+        for (seq, _) in rows.iter().filter(|(_, name)| name == reason.into()) {
+            found.entry(*seq).or_default().push(reason);
+        }
+    }
+    Ok(found)
 }
 
 pub(super) async fn counts(conn: &mut Conn) -> Result<Vec<(String, i64)>> {

@@ -14,6 +14,7 @@ pub(crate) mod fetches;
 pub(crate) mod forwards;
 mod head;
 pub(crate) mod orders;
+mod packed;
 pub(crate) mod profiles;
 pub(crate) mod quarantine;
 pub(crate) mod rebuild;

@@ -22,7 +22,8 @@ use crate::time::Moment;
 #[serde(default)]
 pub(crate) struct Evidence {
     pub(super) top: Highest<Snapshot>,
-    pub(super) facts: BTreeMap<FactName, FactEvidence>,
+    /// Boxed, since a map's node has room for eleven.
+    pub(super) facts: BTreeMap<FactName, Box<FactEvidence>>,
     #[serde(skip_serializing_if = "Inherited::is_empty")]
     inherited: Inherited,
     /// The time of the earliest observation.

@@ -6,8 +6,9 @@ use super::database::{Pools, Purpose};
 use super::sqlite::PAGE_SIZE;
 use super::{Conn, Store};
 
-/// A longer log is copied less often, and a page that changed many times is copied once.
-const DUE_WHEN_BUSY: i64 = 30_000;
+/// A longer log is copied less often, and a page that changed many times is copied once. With what is
+/// written during the copying, this many keep the log under 64 MiB.
+const DUE_WHEN_BUSY: i64 = 4000;
 const DUE_WHEN_QUIET: i64 = 1000;
 /// As many as deliveries may wait for.
 const FEW_PAGES: i64 = 200;

@@ -125,11 +125,11 @@ impl SqlitePools {
             .row_buffer_size(256);
         let writing = options
             .clone()
-            .pragma("cache_size", "-16384")
-            .pragma("wal_autocheckpoint", "60000") // Only if our own checkpoints fall behind.
+            .pragma("cache_size", "-4096")
+            .pragma("wal_autocheckpoint", "8000") // Only if our own checkpoints fall behind.
             .pragma("secure_delete", "ON")
             .pragma("temp_store", "MEMORY")
-            .pragma("journal_size_limit", "335544320");
+            .pragma("journal_size_limit", "67108864");
         let reading = options.pragma("query_only", "ON");
         Self {
             writer: pool(writing, 1),

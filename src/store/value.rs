@@ -77,7 +77,7 @@ value_from! {
 /// Outside text, made fit for a column. PostgreSQL refuses NUL and very long keys, so such text is
 /// cut and given a hash. Different texts stay different, and a filter passes through here too.
 pub(crate) fn column_text(text: &str) -> Cow<'_, str> {
-    if text.chars().nth(255).is_none() && !text.contains('\0') {
+    if (text.len() <= 255 || text.chars().nth(255).is_none()) && !text.contains('\0') {
         return text.into();
     }
     let start: String = text.chars().take(200).collect();

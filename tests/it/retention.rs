@@ -1,4 +1,4 @@
-//! RECEIVER_KEEP_FOR. The service's clock is put forward by libfaketime.
+//! RECEIVER_KEEP_FOR.
 
 use crate::rig::*;
 
@@ -8,24 +8,6 @@ on_both!(
 );
 
 const DAYS: i64 = 40;
-
-/// Restarts it so many days later. False if that cannot be done here.
-fn wait_for_days(service: &mut Service) -> bool {
-    let folders = std::fs::read_dir("/usr/lib")
-        .into_iter()
-        .flatten()
-        .flatten();
-    let library = folders
-        .map(|folder| folder.path().join("faketime/libfaketimeMT.so.1"))
-        .find(|path| path.exists());
-    if has("libfaketime", library.is_some()) {
-        service.set("LD_PRELOAD", library.as_ref().unwrap().display());
-        service.set("FAKETIME", format!("+{DAYS}d"));
-        service.set("FAKETIME_DONT_FAKE_MONOTONIC", "1");
-        service.restart();
-    }
-    library.is_some()
-}
 
 fn deliver_later(service: &Service, events: &[Value]) {
     for body in events.iter().map(Edit::bytes) {
@@ -85,7 +67,7 @@ fn what_is_finished_and_silent_is_pruned_and_the_money_stays(db: Db) {
         pluck(&service.all("/v1/payments"), "facts"),
     );
     assert_eq!(service.status()["pruned"], 0);
-    if !wait_for_days(&mut service) {
+    if !service.restart_days_later(DAYS) {
         return;
     }
     deliver_later(&service, &stream("new", 20, 2));
@@ -197,7 +179,7 @@ fn a_change_that_is_owed_keeps_its_resource_whole(db: Db) {
     }
     eventually(0, || service.status()["forwards"]["due"].clone());
     service.stop();
-    if !wait_for_days(&mut service) {
+    if !service.restart_days_later(DAYS) {
         return;
     }
     eventually(410, || body_status(&service, &taken));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 
 use super::row::plain;
-use super::sql;
+use super::sql::{self, Booked};
 use crate::ledger::resources::Record;
 use crate::ledger::sums::{Account, ByTime, QUARTER};
 use crate::ledger::unit::UnitOfWork;
@@ -20,8 +20,8 @@ use crate::time::{DAY, Moment};
 #[derive(Default)]
 pub(in crate::ledger) struct Unbooked {
     pub observed: Vec<Observed>,
-    /// `observed` is all that it has, read again. What its entries lack of that is added.
-    pub is_all: bool,
+    /// Given if `observed` is all that it has, read again. What these entries lack of that is added.
+    pub booked: Option<Booked>,
 }
 
 /// The rows that a unit of work adds to the books.
@@ -38,19 +38,16 @@ impl UnitOfWork<'_> {
         &mut self,
         record: &mut Record,
         was: &Account,
-        Unbooked { observed, is_all }: Unbooked,
+        Unbooked { observed, booked }: Unbooked,
         rows: &mut BookRows,
     ) -> Result<()> {
-        if observed.is_empty() && !is_all {
+        if observed.is_empty() && booked.is_none() {
             return Ok(());
         }
         let account = Account::of(&record.projection);
-        let (booked, revised) = if is_all {
+        let (booked, revised) = if let Some(booked) = booked {
             rows.cleared.push(record.seq);
-            (
-                sql::booked(&mut self.conn, record.seq).await?,
-                Revision::afresh(record.key.kind, &observed),
-            )
+            (booked, Revision::afresh(record.key.kind, &observed))
         } else {
             let has_moved = was.folded() != account.folded();
             let mut revised = revise(&mut self.conn, record, &observed, has_moved).await?;
@@ -172,11 +169,7 @@ async fn revise(
 }
 
 /// The entries that turn what is booked into what is due. What is booked in another account is taken back there.
-fn owed(
-    booked: BTreeMap<Account, Movements>,
-    account: Account,
-    due: Movements,
-) -> Vec<(Account, Movements)> {
+fn owed(booked: Booked, account: Account, due: Movements) -> Vec<(Account, Movements)> {
     let mut owed = BTreeMap::from([(account.folded(), (account, due))]);
     for (account, movements) in booked {
         let (_, due) = owed
@@ -195,6 +188,7 @@ pub(in crate::ledger) async fn difference(
     record: &Record,
     projection: &Projection,
     observed: &[Observed],
+    booked: &Booked,
 ) -> Result<Option<String>> {
     let due = Revision::afresh(projection.kind, observed);
     let mut segments = if record.projection.book.from.is_some() {
@@ -204,11 +198,7 @@ pub(in crate::ledger) async fn difference(
     };
     segments.push(record.projection.book.clone());
     let is_sound = due.is_kept_in(projection.kind, &segments);
-    let owed = owed(
-        sql::booked(conn, record.seq).await?,
-        Account::of(projection),
-        due.after,
-    );
+    let owed = owed(booked.clone(), Account::of(projection), due.after);
     Ok(
         match owed.iter().map(|(_, movements)| movements.len()).sum() {
             0_usize => (!is_sound).then(|| "books: lines to write again".to_owned()),

@@ -224,34 +224,47 @@ fn amount_of(seq: i64, text: &str) -> Result<BigDecimal> {
 }
 
 /// What a resource's entries add up to, for each account.
-pub(super) async fn booked(conn: &mut Conn, resource: i64) -> Result<BTreeMap<Account, Movements>> {
-    let sql = "SELECT seq, occurred_at, source, type, amount, kind, token, network FROM entries WHERE resource = $1";
-    let mut booked = BTreeMap::<_, Movements>::new();
-    for row in conn.all(sql, values![resource]).await? {
-        let (seq, occurred_at, source, entry_type, amount, kind, token, network): (
-            _,
-            _,
-            _,
-            String,
-            String,
-            String,
-            _,
-            _,
-        ) = row;
+pub(in crate::ledger) type Booked = BTreeMap<Account, Movements>;
+
+/// For each of these resources that has any entry.
+pub(in crate::ledger) async fn booked(
+    conn: &mut Conn,
+    resources: &[i64],
+) -> Result<HashMap<i64, Booked>> {
+    type Row = (
+        i64,
+        i64,
+        Moment,
+        String,
+        String,
+        String,
+        String,
+        String,
+        String,
+    );
+    let sql = "SELECT resource, seq, occurred_at, source, type, amount, kind, token, network
+        FROM ({rows}) AS wanted CROSS JOIN entries WHERE resource = column1";
+    let rows: Vec<Row> = conn
+        .bulk(sql, resources.iter().map(|seq| values![*seq]).collect())
+        .await?;
+    let mut booked = HashMap::<_, Booked>::new();
+    for (resource, seq, occurred_at, source, entry_type, amount, kind, token, network) in rows {
+        let account = Account {
+            kind: kind.parse()?,
+            token,
+            network,
+        };
+        let movement = Movement {
+            occurred_at,
+            source,
+            entry_type: entry_type.parse()?,
+        };
         let movements = booked
-            .entry(Account {
-                kind: kind.parse()?,
-                token,
-                network,
-            })
+            .entry(resource)
+            .or_default()
+            .entry(account)
             .or_default();
-        *movements
-            .entry(Movement {
-                occurred_at,
-                source,
-                entry_type: entry_type.parse()?,
-            })
-            .or_default() += amount_of(seq, &amount)?;
+        *movements.entry(movement).or_default() += amount_of(seq, &amount)?;
     }
     Ok(booked)
 }

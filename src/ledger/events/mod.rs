@@ -60,10 +60,10 @@ impl Events<'_> {
 
     /// The event and size of each of a resource's.
     pub async fn of_resource(self, resource: i64) -> Result<Vec<(i64, i64)>> {
-        let outline = readings::outline(&mut self.0.store.read().await?, resource).await?;
+        let outline = readings::outline(&mut self.0.store.read().await?, &[resource]).await?;
         Ok(outline
             .into_iter()
-            .map(|(_, event, size)| (event, size))
+            .map(|(.., event, size)| (event, size))
             .collect())
     }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::StoredEvent;
 use crate::projection::{Evidence, Summary};
 use crate::relay::reading::Reading;
-use crate::store::{Conn, Listing, Page, PageRequest, Writes, list_text, text_list, values};
+use crate::store::{Conn, Listing, Page, PageRequest, Value, Writes, list_text, text_list, values};
 use crate::time::{Moment, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, sqlx::FromRow)]
@@ -77,7 +77,7 @@ impl From<String> for Effect {
 
 const COLUMNS: &str = "event, step, resource, reason, detail, version, known_at, late, effect";
 
-pub fn save(writes: &mut Writes, readings: &[ReadingRow]) -> Result<()> {
+fn rows(readings: &[ReadingRow]) -> Vec<Vec<Value<'_>>> {
     let rows = readings.iter().map(|row| {
         values![
             row.event,
@@ -91,12 +91,25 @@ pub fn save(writes: &mut Writes, readings: &[ReadingRow]) -> Result<()> {
             list_text(&row.effect.0)
         ]
     });
+    rows.collect()
+}
+
+/// Of events that were pending.
+pub fn add(writes: &mut Writes, readings: &[ReadingRow]) -> Result<()> {
+    writes.rows(
+        &format!("INSERT INTO readings ({COLUMNS}) {{rows}}"),
+        rows(readings),
+    )
+}
+
+/// Of events that are read again.
+pub fn save(writes: &mut Writes, readings: &[ReadingRow]) -> Result<()> {
     let sql = format!(
         "INSERT INTO readings ({COLUMNS}) {{rows}} ON CONFLICT (event) DO UPDATE SET resource = excluded.resource,
         reason = excluded.reason, detail = excluded.detail, version = excluded.version, known_at = excluded.known_at,
         late = excluded.late, effect = excluded.effect"
     );
-    writes.rows(&sql, rows.collect())
+    writes.rows(&sql, rows(readings))
 }
 
 /// In the order of their steps.
@@ -125,10 +138,12 @@ pub async fn with_bodies(
         .collect())
 }
 
-/// The step, event and size of each of a resource's events, without their bodies.
-pub async fn outline(conn: &mut Conn, resource: i64) -> Result<Vec<(i64, i64, i64)>> {
-    let sql = "SELECT step, event, CAST(length(body) AS BIGINT) FROM readings JOIN events ON seq = event WHERE resource = $1";
-    conn.all(sql, values![resource]).await
+/// The resource, step, event and size of each event of these resources, without their bodies.
+pub async fn outline(conn: &mut Conn, resources: &[i64]) -> Result<Vec<(i64, i64, i64, i64)>> {
+    let sql = "SELECT resource, step, event, CAST(length(body) AS BIGINT)
+        FROM ({rows}) AS wanted CROSS JOIN readings CROSS JOIN events WHERE resource = column1 AND seq = event";
+    conn.bulk(sql, resources.iter().map(|seq| values![*seq]).collect())
+        .await
 }
 
 pub async fn versions(conn: &mut Conn, resource: i64) -> Result<Vec<i64>> {

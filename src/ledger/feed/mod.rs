@@ -16,6 +16,8 @@ use super::Ledger;
 use super::orders::OrderRecord;
 use super::resources::Record;
 use super::unit::UnitOfWork;
+use crate::json;
+use crate::ledger::packed::Sample;
 use crate::projection::{Change, FactName, Only, OrderChange, Subject};
 use crate::time::Timestamp;
 
@@ -36,6 +38,7 @@ pub(super) struct NewChange {
     pub event: Option<i64>,
     /// Its resource's last one.
     pub previous: Option<i64>,
+    /// Packed.
     pub body: Vec<u8>,
 }
 
@@ -102,7 +105,7 @@ impl UnitOfWork<'_> {
         };
         self.changes.push(NewChange {
             seq: self.head.changes,
-            body: serde_json::to_vec(&change)?,
+            body: Sample::Change.pack(&json::to_bytes(&change)?),
             id: change.id,
             cursor: change.cursor,
             resource: record.seq,
@@ -136,7 +139,7 @@ impl UnitOfWork<'_> {
                 .fact(FactName::Funding)
                 .map(|funding| funding.source.clone());
         }
-        let body = serde_json::to_vec(&change)?;
+        let body = Sample::Change.pack(&json::to_bytes(&change)?);
         let previous = record.last_change.replace(seq);
         self.changes.push(NewChange {
             seq,

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::NewChange;
+use crate::ledger::packed::Sample;
 use crate::store::{Conn, Listing, PageRequest, Writes, values};
 
 #[derive(Debug, sqlx::FromRow)]
@@ -11,6 +12,16 @@ pub struct StoredChange {
     pub cursor: String,
     /// The change as JSON.
     pub body: Vec<u8>,
+}
+
+fn unpacked(stored: Vec<StoredChange>) -> Vec<StoredChange> {
+    stored
+        .into_iter()
+        .map(|change| StoredChange {
+            body: Sample::Change.unpack(change.body),
+            ..change
+        })
+        .collect()
 }
 
 pub fn add(writes: &mut Writes, changes: &[NewChange]) -> Result<()> {
@@ -49,6 +60,7 @@ pub async fn after(conn: &mut Conn, seq: i64, limit: usize) -> Result<Vec<Stored
         values![seq, last],
     )
     .await
+    .map(unpacked)
 }
 
 pub async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<StoredChange>> {
@@ -56,6 +68,7 @@ pub async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<StoredChange>>
         "SELECT seq, cursor, body FROM ({rows}) AS wanted CROSS JOIN changes WHERE seq = column1";
     conn.bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
         .await
+        .map(unpacked)
 }
 
 /// Each with its size, in order.
@@ -97,5 +110,5 @@ pub async fn find(conn: &mut Conn, id: &str, after: i64, until: i64) -> Result<O
         serde_json::from_slice(&change.body)
             .is_ok_and(|change: serde_json::Value| change["id"] == id)
     };
-    Ok(found.iter().find(has_id).map(|change| change.seq))
+    Ok(unpacked(found).iter().find(has_id).map(|change| change.seq))
 }

@@ -178,7 +178,7 @@ impl Fetches<'_> {
 
     /// Each answer of a resource that was merged, with when its GET began.
     pub async fn merged_answers(self, resource: i64) -> Result<Vec<(i64, Moment)>> {
-        let answered = journal::answered(&mut self.0.store.read().await?, resource).await?;
+        let answered = journal::answered(&mut self.0.store.read().await?, &[resource]).await?;
         let merged = answered
             .into_iter()
             .filter(|entry| entry.outcome.as_deref() == Some(FetchOutcome::Merged.into()));

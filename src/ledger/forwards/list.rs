@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::handlers::{self, HandlerRow};
 use super::{Cursor, ForwardStatus, Forwards, sql};
+use crate::ledger::packed::Sample;
 use crate::ledger::{Page, PageRequest, feed, head};
 use crate::projection::Subject;
 use crate::store::{Conn, batches_within_budget};
@@ -167,14 +168,15 @@ fn forward(
     index: i64,
     details: sql::Details,
 ) -> Result<Option<Forward>> {
-    let change: feed::Heading = serde_json::from_slice(&details.body)?;
+    let body = Sample::Change.unpack(details.body);
+    let change: feed::Heading = serde_json::from_slice(&body)?;
     let (status, attempts, due_at) = match &details.status {
         Some(status) => (
             status.parse()?,
             details.attempts.unwrap_or(0),
             details.due_at,
         ),
-        None if !feed::passes(&handler.only(), &details.body) => return Ok(None),
+        None if !feed::passes(&handler.only(), &body) => return Ok(None),
         None if cursor.is_open(details.change) => {
             (ForwardStatus::Pending, 0, Some(change.timestamp))
         }

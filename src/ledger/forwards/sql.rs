@@ -5,6 +5,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Cursor, Outgoing};
+use crate::ledger::packed::Sample;
 use crate::ledger::work::{self, Priority, Queue, Slot};
 use crate::store::{Conn, Listing, Page, PageRequest, Value, column_text, values};
 use crate::time::{Moment, Timestamp};
@@ -214,6 +215,9 @@ pub(super) async fn outgoing(
     let mut found: Vec<Outgoing> = conn
         .bulk(&outgoing_query(), pairs(handler, changes))
         .await?;
+    for Outgoing { body, .. } in &mut found {
+        *body = Sample::Change.unpack(std::mem::take(body).into()).into();
+    }
     found.sort_by_key(|outgoing| outgoing.change);
     Ok(found)
 }

@@ -107,10 +107,17 @@ pub(super) fn save_claims(writes: &mut Writes, claims: &[(i64, Option<i64>)]) ->
     writes.rows("INSERT INTO claims (payment, claimant) {rows} ON CONFLICT (payment) DO UPDATE SET claimant = excluded.claimant", made.collect())
 }
 
-/// Whether a payment with money lacks the row that it should have.
-pub(in crate::ledger) async fn lacks_claim(conn: &mut Conn, payment: i64) -> Result<bool> {
-    let sql = "SELECT count(*) FROM ledger WHERE orders > 0 AND before_orders < $1 AND NOT EXISTS (SELECT 1 FROM claims WHERE payment = $1)";
-    Ok(conn.count(sql, values![payment]).await? > 0)
+/// Those of these payments with money that lack the row that they should have.
+pub(in crate::ledger) async fn lacking_claims(
+    conn: &mut Conn,
+    payments: &[i64],
+) -> Result<Vec<i64>> {
+    let sql = "SELECT column1 FROM ({rows}) AS wanted CROSS JOIN ledger
+        WHERE orders > 0 AND before_orders < column1 AND NOT EXISTS (SELECT 1 FROM claims WHERE payment = column1)";
+    let found = conn
+        .bulk(sql, payments.iter().map(|seq| values![*seq]).collect())
+        .await?;
+    Ok(found.into_iter().map(|(payment,)| payment).collect())
 }
 
 /// A payment is read from its columns, which costs much less than its state.

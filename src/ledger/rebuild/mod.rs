@@ -23,7 +23,7 @@ use self::plan::{Heirs, Plan};
 use super::audit::{Action, Remark};
 use super::events::readings::{self, ReadingRow};
 use super::resources::reread::Reader;
-use super::resources::{self, Record};
+use super::resources::{self, Arriving, Record};
 use super::unit::{Mode, UnitOfWork};
 use super::{Ledger, PageRequest, head, profiles};
 use crate::projection::order::Payment;
@@ -255,41 +255,25 @@ impl Rebuild<'_> {
 
     /// Looks without the lock first, since most resources turn out the same.
     async fn reread_some(&mut self, keys: &[Key]) -> Result<()> {
-        let mut stale = Vec::new();
-        let mut conn = self.ledger.store.snapshot().await?;
-        for key in keys {
-            let record = resources::sql::by_keys(&mut conn, &[key])
-                .await?
-                .pop()
-                .unwrap_or_else(|| Record::absent(key));
-            let arriving = self.plan.moves.arriving(key).await?;
-            let reread = Reader::new(&self.plan.profile, self.ledger)
-                .reread(&mut conn, &record, arriving)
-                .await?;
-            let mut faults = record
-                .faults(&mut conn, &self.ledger.timing, &reread)
-                .await?;
-            let has_money = key.kind == Kind::Payment
-                && Payment::of(&key.id, &record.projection).money().is_some();
-            if has_money && super::orders::sql::lacks_claim(&mut conn, record.seq).await? {
-                faults.push("claim: damaged".to_owned());
-            }
-            if reread.needs_writing || !faults.is_empty() {
-                stale.push((key, reread.differences, faults));
-            }
-        }
-        conn.rollback().await?;
+        let arriving = self.plan.moves.arriving(keys).await?;
+        let mut stale = self.find_stale(keys, &arriving).await?;
         if self.mode != RebuildMode::Check && !stale.is_empty() {
-            let (began, mut unit, mut entries) = (Instant::now(), self.begin().await?, Vec::new());
-            for (key, differences, _) in &mut stale {
-                let mut entry = unit.load_one_as_stored(key).await?;
-                let arriving = self.plan.moves.arriving(key).await?;
-                let reread = Reader::new(&self.plan.profile, self.ledger)
-                    .reread(&mut unit.conn, &entry.record, arriving)
-                    .await?;
+            let (began, mut unit) = (Instant::now(), self.begin().await?);
+            let keys: Vec<&Key> = stale.iter().map(|(key, ..)| key).collect();
+            let mut loaded = unit.load_as_stored(&keys).await?;
+            let mut entries: Vec<_> = keys
+                .into_iter()
+                .filter_map(|key| loaded.remove(key))
+                .collect();
+            let records: Vec<&Record> = entries.iter().map(|entry| &entry.record).collect();
+            let rereads = Reader::new(&self.plan.profile, self.ledger)
+                .reread(&mut unit.conn, &records, &arriving)
+                .await?;
+            for ((entry, reread), (_, differences, _)) in
+                entries.iter_mut().zip(rereads).zip(&mut stale)
+            {
                 differences.clone_from(&reread.differences);
-                unit.replace(&mut entry, reread, None).await?;
-                entries.push(entry);
+                unit.replace(entry, reread, None)?;
             }
             unit.save(entries).await?;
             unit.commit().await?;
@@ -300,12 +284,57 @@ impl Rebuild<'_> {
             if !changes.is_empty() {
                 self.outcome.different += 1;
                 self.watcher.found(Difference {
-                    subject: key.clone().into(),
+                    subject: key.into(),
                     changes,
                 })?;
             }
         }
         Ok(())
+    }
+
+    /// Those that need writing, each with what would differ and what is damaged.
+    async fn find_stale(
+        &mut self,
+        keys: &[Key],
+        arriving: &Arriving,
+    ) -> Result<Vec<(Key, Vec<String>, Vec<String>)>> {
+        let mut conn = self.ledger.store.snapshot().await?;
+        let stored = resources::sql::by_keys(&mut conn, &Vec::from_iter(keys)).await?;
+        let absent: Vec<Record> = keys
+            .iter()
+            .filter(|key| stored.iter().all(|record| record.key != **key))
+            .map(Record::absent)
+            .collect();
+        let mut records: Vec<&Record> = stored.iter().chain(&absent).collect();
+        records.sort_by_key(|record| record.seq);
+        let rereads = Reader::new(&self.plan.profile, self.ledger)
+            .reread(&mut conn, &records, arriving)
+            .await?;
+        let columns = resources::sql::Columns::of(&mut conn, &records).await?;
+        let with_money = records.iter().filter(
+            |Record {
+                 key, projection, ..
+             }| {
+                key.kind == Kind::Payment && Payment::of(&key.id, projection).money().is_some()
+            },
+        );
+        let with_money: Vec<i64> = with_money.map(|record| record.seq).collect();
+        let unclaimed = super::orders::sql::lacking_claims(&mut conn, &with_money).await?;
+        let mut stale = Vec::new();
+        for (record, reread) in records.into_iter().zip(rereads) {
+            let mut faults = record
+                .faults(&mut conn, &self.ledger.timing, &reread, &columns)
+                .await?;
+            faults.extend(
+                unclaimed
+                    .contains(&record.seq)
+                    .then(|| "claim: damaged".to_owned()),
+            );
+            if reread.needs_writing || !faults.is_empty() {
+                stale.push((record.key.clone(), reread.differences, faults));
+            }
+        }
+        conn.rollback().await.map(|()| stale)
     }
 }
 

@@ -1,10 +1,11 @@
 //! A rebuild's plan: the events that another profile gives to another resource. It is kept in a
 //! temporary SQLite file, so that it needs neither memory nor a write to the ledger.
 
-use crate::ledger::resources;
+use anyhow::Result;
+
+use crate::ledger::resources::{self, Arriving};
 use crate::projection::Key;
 use crate::store::{Conn, Listing, Page, PageRequest, Store, values};
-use anyhow::Result;
 
 pub(crate) struct Move {
     pub event: i64,
@@ -78,14 +79,26 @@ impl Moves {
             .await
     }
 
-    /// The step, event and size of each event that moves to `key`.
-    pub async fn arriving(&mut self, key: &Key) -> Result<Vec<(i64, i64, i64)>> {
-        self.conn
-            .all(
-                "SELECT step, event, size FROM moves WHERE kind = $1 AND id = $2",
-                values![key.kind.as_str(), &key.id],
+    pub async fn arriving(&mut self, keys: &[Key]) -> Result<Arriving> {
+        let sql = "SELECT kind, id, step, event, size FROM ({rows}) AS wanted CROSS JOIN moves WHERE kind = column1 AND id = column2";
+        let rows: Vec<(String, String, i64, i64, i64)> = self
+            .conn
+            .bulk(
+                sql,
+                keys.iter()
+                    .map(|key| values![key.kind.as_str(), &key.id])
+                    .collect(),
             )
-            .await
+            .await?;
+        let mut arriving = Arriving::new();
+        for (kind, id, step, event, size) in rows {
+            let key = Key {
+                kind: kind.parse()?,
+                id,
+            };
+            arriving.entry(key).or_default().push((step, event, size));
+        }
+        Ok(arriving)
     }
 
     /// The links after the one numbered `after`: each one's number, a resource, and the other that its bodies name.

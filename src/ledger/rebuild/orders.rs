@@ -51,11 +51,12 @@ impl Rebuild<'_> {
 }
 
 async fn review(unit: &mut UnitOfWork<'_>, seqs: &[i64]) -> Result<Vec<Difference>> {
-    let mut entries = Vec::new();
+    let wanted: Vec<_> = seqs.iter().map(|seq| (Subject::ORDER, *seq)).collect();
+    let (mut marked, mut entries) = (attention::of(&mut unit.conn, &wanted).await?, Vec::new());
     for record in sql::by_seqs(&mut unit.conn, seqs).await? {
         let mut entry = OrderEntry::new(record, journal::REBUILD);
         entry.gathers = true;
-        entry.marked = attention::of(&mut unit.conn, Subject::ORDER, entry.record.seq).await?;
+        entry.marked = marked.remove(&entry.record.seq).unwrap_or_default();
         if entry.scheduled.is_some()
             && !work::sql::exists(&mut unit.conn, &expiry_slot(entry.record.seq)).await?
         {

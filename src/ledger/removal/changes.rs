@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
 use crate::ledger::feed::{self, Heading};
+use crate::ledger::packed::Sample;
 use crate::ledger::unit::UnitOfWork;
 use crate::ledger::{Ledger, batches_within_budget, resources};
 use crate::projection::Key;
@@ -84,7 +85,7 @@ impl UnitOfWork<'_> {
         let rewritten = |body: &[u8]| -> Result<Vec<u8>> {
             let mut change = serde_json::from_slice(body)?;
             edit(&mut change);
-            Ok(serde_json::to_vec(&change)?)
+            Ok(Sample::Change.pack(&serde_json::to_vec(&change)?))
         };
         for some in batches_within_budget(&of(&mut self.conn, resource).await?) {
             for change in feed::sql::by_seqs(&mut self.conn, &some).await? {
@@ -99,7 +100,7 @@ impl UnitOfWork<'_> {
             .iter_mut()
             .filter(|change| change.resource == resource)
         {
-            change.body = rewritten(&change.body)?;
+            change.body = rewritten(&Sample::Change.unpack(std::mem::take(&mut change.body)))?;
         }
         // A handler's error may quote the change.
         let sql = "UPDATE forwards SET error = 'its message was erased' WHERE resource = $1 AND error IS NOT NULL";

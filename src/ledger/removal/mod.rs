@@ -31,7 +31,7 @@ impl Ledger {
     pub async fn lacks_bodies(&self, resource: i64) -> Result<bool> {
         let mut conn = self.store.read().await?;
         // A body that names a resource is never empty.
-        let lacks_event = readings::outline(&mut conn, resource)
+        let lacks_event = readings::outline(&mut conn, &[resource])
             .await?
             .iter()
             .any(|(.., size)| *size == 0);
@@ -43,10 +43,10 @@ impl UnitOfWork<'_> {
     async fn remove_bodies(&mut self, record: &mut Record, removal: Removal) -> Result<()> {
         let (profiles, key) = (self.profiles.clone(), &record.key);
         let reader = Reader::keeping_ids(&profiles, self.ledger);
-        let outline = readings::outline(&mut self.conn, record.seq).await?;
+        let outline = readings::outline(&mut self.conn, &[record.seq]).await?;
         let sized: Vec<(i64, i64)> = outline
             .into_iter()
-            .map(|(_, event, size)| (event, size))
+            .map(|(.., event, size)| (event, size))
             .collect();
         for some in batches_within_budget(&sized) {
             for (row, event) in readings::with_bodies(&mut self.conn, &some).await? {

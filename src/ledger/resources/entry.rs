@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::record::{Condition, Record};
 use super::{schedule, sql};
@@ -58,41 +58,32 @@ impl UnitOfWork<'_> {
     /// One that is not there is made, and not yet listed. Each is by today's rules.
     pub async fn load(&mut self, keys: &[&Key]) -> Result<BTreeMap<Key, Entry>> {
         let mut entries = self.load_as_stored(keys).await?;
-        for entry in entries.values_mut() {
-            self.refresh(entry).await?;
-        }
+        self.refresh(entries.values_mut().collect()).await?;
         Ok(entries)
     }
 
     pub async fn load_one(&mut self, key: &Key) -> Result<Entry> {
-        let mut entry = self.load_one_as_stored(key).await?;
-        self.refresh(&mut entry).await?;
-        Ok(entry)
+        let mut entries = self.load(&[key]).await?;
+        entries.remove(key).context("a resource was not loaded")
     }
 
     /// Saving them writes all their work afresh. That of one which is not there is dropped, or it would stay due.
     pub async fn load_to_reschedule(&mut self, seqs: &[i64]) -> Result<Vec<Entry>> {
         let slots: Vec<Slot> = seqs.iter().flat_map(|seq| schedule::slots(*seq)).collect();
         work::sql::clear(&mut self.writes, &slots)?;
-        let mut entries = Vec::new();
-        for record in sql::by_seqs(&mut self.conn, seqs).await? {
-            let mut entry = self.entry(record);
-            self.refresh(&mut entry).await?;
-            entries.push(Entry {
-                scheduled: Some(Vec::new()),
-                ..entry
-            });
+        let records = sql::by_seqs(&mut self.conn, seqs).await?;
+        let mut entries: Vec<Entry> = records
+            .into_iter()
+            .map(|record| self.entry(record))
+            .collect();
+        self.refresh(entries.iter_mut().collect()).await?;
+        for entry in &mut entries {
+            entry.scheduled = Some(Vec::new());
         }
         Ok(entries)
     }
 
-    pub async fn load_one_as_stored(&mut self, key: &Key) -> Result<Entry> {
-        let found = sql::by_keys(&mut self.conn, &[key]).await?.pop();
-        let record = found.unwrap_or_else(|| self.create(key));
-        Ok(self.entry(record))
-    }
-
-    async fn load_as_stored(&mut self, keys: &[&Key]) -> Result<BTreeMap<Key, Entry>> {
+    pub async fn load_as_stored(&mut self, keys: &[&Key]) -> Result<BTreeMap<Key, Entry>> {
         let mut distinct = keys.to_vec();
         distinct.sort_unstable();
         distinct.dedup();

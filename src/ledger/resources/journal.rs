@@ -123,13 +123,11 @@ pub async fn list(
         .await
 }
 
-/// Each fetch of a resource that Relay answered with 200, without the answer.
-pub async fn answered(conn: &mut Conn, resource: i64) -> Result<Vec<JournalEntry>> {
-    conn.all(
-        &format!("{SELECT} WHERE resource = $1 AND answered = 1 ORDER BY step"),
-        values![resource],
-    )
-    .await
+/// Each fetch of these resources that Relay answered with 200, in order, without the answer.
+pub async fn answered(conn: &mut Conn, resources: &[i64]) -> Result<Vec<JournalEntry>> {
+    let sql = format!("{SELECT} WHERE resource IN ({{rows}}) AND answered = 1 ORDER BY step");
+    conn.bulk(&sql, resources.iter().map(|seq| values![*seq]).collect())
+        .await
 }
 
 /// The last answer up to a step. A repeat has none of its own.

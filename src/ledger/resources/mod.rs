@@ -3,6 +3,7 @@
 mod delete;
 mod dismiss;
 mod entry;
+mod event_queue;
 mod history;
 pub(super) mod journal;
 mod record;
@@ -22,6 +23,7 @@ use crate::store::Conn;
 pub(crate) use delete::DeleteError;
 pub(crate) use dismiss::DismissError;
 pub(super) use entry::Entry;
+pub(super) use event_queue::Arriving;
 pub(crate) use history::HistoryEntry;
 pub(super) use record::FORMAT;
 pub(crate) use record::Record;
@@ -77,7 +79,13 @@ impl Resources<'_> {
             tracing::warn!(resource = %record.key, "its stored state is damaged; `relay-receiver rebuild` mends it");
             let profiles = self.0.profiles().history(conn).await?;
             let reader = Reader::keeping_ids(&profiles, self.0);
-            record.projection = reader.reread(conn, record, Vec::new()).await?.projection;
+            if let Some(reread) = reader
+                .reread(conn, &[record], &Arriving::new())
+                .await?
+                .pop()
+            {
+                record.projection = reread.projection;
+            }
         }
         Ok(records)
     }

@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 
+use crate::json;
+use crate::ledger::packed::Sample;
 use crate::ledger::report::Booking;
 use crate::projection::{Amount, FactName, FactState, Key, Label, Projection, Resource};
 use crate::store::{Value, column_text, values};
@@ -41,6 +43,7 @@ pub(crate) struct Record {
     /// Only retention sets it, so that whatever writes the resource next has it looked at again.
     pub is_pruned: bool,
     pub(super) condition: Condition,
+    pub(super) is_stored: bool,
     /// What [`STEADY`] columns hold, if that is known.
     pub(super) steady: Option<Steady>,
 }
@@ -87,6 +90,7 @@ impl Record {
             projection,
             is_pruned: false,
             condition: Condition::Current,
+            is_stored: false,
             steady: None,
         }
     }
@@ -99,20 +103,21 @@ impl Record {
             id,
         };
         let is_outdated = format < FORMAT;
-        let (mut projection, condition) = match serde_json::from_slice::<Projection>(&state) {
-            Ok(projection) if projection.kind == key.kind => (
-                projection,
-                if is_outdated {
-                    Condition::Outdated
-                } else {
-                    Condition::Current
-                },
-            ),
-            _ => (
-                Projection::new(key.kind, Moment::default()),
-                Condition::Damaged { is_outdated },
-            ),
-        };
+        let (mut projection, condition) =
+            match serde_json::from_slice::<Projection>(&Sample::State.unpack(state)) {
+                Ok(projection) if projection.kind == key.kind => (
+                    projection,
+                    if is_outdated {
+                        Condition::Outdated
+                    } else {
+                        Condition::Current
+                    },
+                ),
+                _ => (
+                    Projection::new(key.kind, Moment::default()),
+                    Condition::Damaged { is_outdated },
+                ),
+            };
         projection.is_erased = erased != 0;
         let record = Self {
             seq,
@@ -124,6 +129,7 @@ impl Record {
             projection,
             is_pruned: false,
             condition,
+            is_stored: true,
             steady: None,
         };
         Ok(Self {
@@ -160,6 +166,16 @@ impl Record {
 
     /// `seq`, `kind` and `id`, then [`STEADY`], then [`CHANGING`].
     pub(super) fn row(&self) -> Result<Vec<Value<'_>>> {
+        let mut row = self.columns();
+        row.extend(values![
+            self.is_pruned,
+            Sample::State.pack(&json::to_bytes(&self.projection)?)
+        ]);
+        Ok(row)
+    }
+
+    /// The part of its row that follows from its state.
+    pub(super) fn columns(&self) -> Vec<Value<'_>> {
         let Self {
             seq,
             key,
@@ -206,10 +222,8 @@ impl Record {
         row.extend(values![
             state(FactName::Transfer),
             attention,
-            projection.is_erased,
-            self.is_pruned,
-            serde_json::to_vec(projection)?
+            projection.is_erased
         ]);
-        Ok(row)
+        row
     }
 }

@@ -1,25 +1,28 @@
-//! Merges one resource's stored bodies afresh, in the order that they were first merged.
+//! Merges each resource's stored bodies afresh, in the order that they were first merged.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::Record;
+use super::event_queue::{Arriving, EventQueue};
 use super::journal::{self, JournalEntry};
-use crate::ledger::Ledger;
-use crate::ledger::events::readings::{self, Before, Effect, ReadingRow};
+use crate::ledger::books::{self, sql::Booked};
+use crate::ledger::events::readings::{Before, Effect, ReadingRow};
 use crate::ledger::events::{Body, StoredEvent};
 use crate::ledger::fetches::FetchOutcome;
 use crate::ledger::profiles::ProfileHistory;
+use crate::ledger::{Ledger, attention};
 use crate::projection::books::Observed;
 use crate::projection::{
-    Answer, AnswerVerdict, Evidence, Key, Projection, Resource, Summary, Timing, differences,
+    Answer, AnswerVerdict, Attention, Evidence, Key, Projection, Resource, Summary, Timing,
+    differences,
 };
 use crate::relay::profile::Profile;
 use crate::relay::reading::Reading;
 use crate::relay::remains::AnswerRemains;
-use crate::store::{Conn, batches_within_budget};
+use crate::store::Conn;
 use crate::time::Moment;
 
 pub(in crate::ledger) struct Reread {
@@ -34,6 +37,9 @@ pub(in crate::ledger) struct Reread {
     /// What an app would see differ.
     pub differences: Vec<String>,
     pub needs_writing: bool,
+    // What the other tables have of it.
+    pub marked: Vec<Attention>,
+    pub booked: Booked,
 }
 
 pub(in crate::ledger) struct Reader<'a> {
@@ -63,52 +69,64 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `arriving` has the step, event and size of each event that a rebuild gives it.
+    /// One for each record. Many share each statement.
     pub async fn reread(
         &self,
         conn: &mut Conn,
-        record: &Record,
-        arriving: Vec<(i64, i64, i64)>,
-    ) -> Result<Reread> {
-        let mut outline = readings::outline(conn, record.seq).await?;
-        outline.extend(arriving);
-        outline.sort_unstable();
-        outline.dedup();
-        let sized: Vec<(i64, i64)> = outline
-            .into_iter()
-            .map(|(_, event, size)| (event, size))
+        records: &[&Record],
+        arriving: &Arriving,
+    ) -> Result<Vec<Reread>> {
+        let seqs: Vec<i64> = records.iter().map(|record| record.seq).collect();
+        let subjects: Vec<_> = records
+            .iter()
+            .map(|record| (record.key.kind.as_str(), record.seq))
             .collect();
-        let mut answers = VecDeque::from(journal::answered(conn, record.seq).await?);
-        let mut merge = Merge {
-            was_fetched: !answers.is_empty(),
-            ..Merge::default()
-        };
-        for some in batches_within_budget(&sized) {
-            for (row, event) in readings::with_bodies(conn, &some).await? {
+        let (mut marked, mut booked) = (
+            attention::of(conn, &subjects).await?,
+            books::sql::booked(conn, &seqs).await?,
+        );
+        let mut answers = HashMap::<_, VecDeque<_>>::new();
+        for fetch in journal::answered(conn, &seqs).await? {
+            answers.entry(fetch.resource).or_default().push_back(fetch);
+        }
+        let mut events = EventQueue::of(conn, records, arriving).await?;
+        let mut rereads = Vec::with_capacity(records.len());
+        for (place, record) in records.iter().enumerate() {
+            let mut answers = answers.remove(&record.seq).unwrap_or_default();
+            let mut merge = Merge {
+                was_fetched: !answers.is_empty(),
+                ..Merge::default()
+            };
+            while let Some((row, event)) = events.next(conn, place).await? {
                 while let Some(fetch) = answers.pop_front_if(|fetch| fetch.step < row.step) {
                     self.merge_answer(conn, &mut merge, record, fetch).await?;
                 }
                 merge.event(
                     record,
-                    &row,
-                    &event,
-                    &self.read_event(&record.key, &row, &event),
+                    row,
+                    event,
+                    &self.read_event(&record.key, row, event),
                 );
             }
+            for fetch in answers {
+                self.merge_answer(conn, &mut merge, record, fetch).await?;
+            }
+            merge.known.sort_unstable();
+            merge
+                .evidence
+                .recount(merge.known.iter().map(|(version, _)| *version));
+            let dismissals = if record.is_damaged() {
+                journal::latest_dismissals(conn, record.seq).await?
+            } else {
+                Vec::new()
+            };
+            rereads.push(Reread {
+                marked: marked.remove(&record.seq).unwrap_or_default(),
+                booked: booked.remove(&record.seq).unwrap_or_default(),
+                ..self.compare(record, merge, &dismissals)?
+            });
         }
-        for fetch in answers {
-            self.merge_answer(conn, &mut merge, record, fetch).await?;
-        }
-        merge.known.sort_unstable();
-        merge
-            .evidence
-            .recount(merge.known.iter().map(|(version, _)| *version));
-        let dismissals = if record.is_damaged() {
-            journal::latest_dismissals(conn, record.seq).await?
-        } else {
-            Vec::new()
-        };
-        self.compare(record, merge, &dismissals)
+        Ok(rereads)
     }
 
     pub fn read_event(&self, key: &Key, old: &ReadingRow, event: &StoredEvent) -> Reading {
@@ -240,6 +258,8 @@ impl<'a> Reader<'a> {
             newly_held,
             differences,
             needs_writing,
+            marked: Vec::new(),
+            booked: Booked::new(),
         })
     }
 }

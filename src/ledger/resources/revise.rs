@@ -9,39 +9,45 @@ use super::entry::Entry;
 use super::journal::{self, JournalEntry};
 use super::record::Condition;
 use super::reread::{Reader, Reread};
-use super::{Record, Resources, schedule, sql};
-use crate::ledger::attention;
+use super::{Arriving, Record, Resources, schedule, sql};
 use crate::ledger::books::booking::{self, Unbooked};
 use crate::ledger::events::readings::{self, Effect};
 use crate::ledger::report::Booking;
 use crate::ledger::unit::{Mode, UnitOfWork};
 use crate::ledger::work::{self, Priority, Queue, Slot};
-use crate::projection::{Attention, Key, Summary, Timing};
+use crate::projection::{Key, Summary, Timing};
 use crate::store::Conn;
 
 /// A unit of the upgrade ends after so many resources, or so long.
-const UPGRADE_AT_ONCE: i64 = 200;
+const UPGRADE_AT_MOST: i64 = 200;
 const UPGRADE_FOR: Duration = Duration::from_millis(100);
+/// So many share each statement.
+const UPGRADE_AT_ONCE: i64 = 25;
 
 impl UnitOfWork<'_> {
-    /// Reads a resource again if it is outdated or damaged.
-    pub(super) async fn refresh(&mut self, entry: &mut Entry) -> Result<()> {
-        if entry.record.condition == Condition::Current {
-            return Ok(());
-        }
-        let cause = if entry.record.is_damaged() {
-            "damaged"
-        } else {
-            "upgrade"
-        };
+    /// Reads those again that are outdated or damaged.
+    pub(super) async fn refresh(&mut self, entries: Vec<&mut Entry>) -> Result<()> {
+        let stale: Vec<_> = entries
+            .into_iter()
+            .filter(|entry| entry.record.condition != Condition::Current)
+            .collect();
+        let records: Vec<&Record> = stale.iter().map(|entry| &entry.record).collect();
         let profiles = self.profiles.clone();
-        let reread = Reader::keeping_ids(&profiles, self.ledger)
-            .reread(&mut self.conn, &entry.record, Vec::new())
+        let rereads = Reader::keeping_ids(&profiles, self.ledger)
+            .reread(&mut self.conn, &records, &Arriving::new())
             .await?;
-        self.replace(entry, reread, Some(cause)).await
+        for (entry, reread) in stale.into_iter().zip(rereads) {
+            let cause = if entry.record.is_damaged() {
+                "damaged"
+            } else {
+                "upgrade"
+            };
+            self.replace(entry, reread, Some(cause))?;
+        }
+        Ok(())
     }
 
-    pub async fn replace(
+    pub fn replace(
         &mut self,
         entry: &mut Entry,
         reread: Reread,
@@ -74,16 +80,11 @@ impl UnitOfWork<'_> {
             journal::add(&mut self.writes, &[line], None)?;
             entry.is_revised = true;
         }
-        entry.marked = attention::of(
-            &mut self.conn,
-            entry.record.key.kind.as_str(),
-            entry.record.seq,
-        )
-        .await?;
+        entry.marked = reread.marked;
         entry.scheduled = None;
         entry.unbooked = Unbooked {
             observed: reread.observed,
-            is_all: true,
+            booked: Some(reread.booked),
         };
         let record = &mut entry.record;
         (record.projection, record.listed) = (reread.projection, reread.listed);
@@ -104,6 +105,7 @@ impl Record {
         conn: &mut Conn,
         timing: &Timing,
         reread: &Reread,
+        columns: &sql::Columns,
     ) -> Result<Vec<String>> {
         if self.condition != Condition::Current || self.seq == 0 {
             return Ok(Vec::new());
@@ -117,19 +119,24 @@ impl Record {
             is_scheduled &= work::sql::exists(conn, slot).await?;
         }
         let checks = [
-            ("columns", sql::columns_agree(conn, self).await?),
-            (
-                "attention rows",
-                attention::of::<Attention>(conn, self.key.kind.as_str(), self.seq).await?
-                    == self.projection.attention,
-            ),
+            ("columns", columns.agree_with(self)),
+            ("attention rows", reread.marked == self.projection.attention),
             ("schedule", is_scheduled),
         ];
         Ok(checks
             .into_iter()
             .filter(|(_, is_sound)| !is_sound)
             .map(|(part, _)| format!("{part}: damaged"))
-            .chain(booking::difference(conn, self, &reread.projection, &reread.observed).await?)
+            .chain(
+                booking::difference(
+                    conn,
+                    self,
+                    &reread.projection,
+                    &reread.observed,
+                    &reread.booked,
+                )
+                .await?,
+            )
             .collect())
     }
 }
@@ -139,17 +146,22 @@ impl Resources<'_> {
     pub async fn upgrade_some(self) -> Result<bool> {
         let mut unit = UnitOfWork::begin(self.0, Mode::Locked).await?;
         let (began, mut entries) = (Instant::now(), Vec::new());
-        let last = (unit.head.outdated - UPGRADE_AT_ONCE).max(0);
+        let last = (unit.head.outdated - UPGRADE_AT_MOST).max(0);
         while unit.head.outdated > last && began.elapsed() < UPGRADE_FOR {
-            let found = sql::by_seqs(&mut unit.conn, &[unit.head.outdated])
-                .await?
-                .pop();
-            if let Some(record) = found.filter(|record| record.condition != Condition::Current) {
-                let mut entry = unit.entry(record);
-                unit.refresh(&mut entry).await?;
-                entries.push(entry);
-            }
-            unit.head.outdated -= 1;
+            let after = (unit.head.outdated - UPGRADE_AT_ONCE).max(last);
+            let mut records = sql::by_seqs(
+                &mut unit.conn,
+                &Vec::from_iter(after + 1..=unit.head.outdated),
+            )
+            .await?;
+            records.retain(|record| record.condition != Condition::Current);
+            let mut some: Vec<Entry> = records
+                .into_iter()
+                .map(|record| unit.entry(record))
+                .collect();
+            unit.refresh(some.iter_mut().collect()).await?;
+            entries.extend(some);
+            unit.head.outdated = after;
         }
         unit.save(entries).await?;
         let is_done = unit.head.outdated == 0;

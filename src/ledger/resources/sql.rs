@@ -50,50 +50,77 @@ pub(crate) async fn fitting(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<i64>> {
     ))
 }
 
+/// Not an upsert, which on PostgreSQL looks for the row first and then sends every column.
 pub(super) fn save(writes: &mut Writes, records: &[&Record]) -> Result<()> {
-    let (steady, moved): (Vec<&Record>, _) = records.iter().partition(|record| {
-        record
-            .steady
-            .as_ref()
-            .is_some_and(|steady| *steady == record.steady())
-    });
+    let (mut new, mut moved, mut steady) = (Vec::new(), Vec::new(), Vec::new());
+    for record in records {
+        let mut row = record.row()?;
+        match &record.steady {
+            _ if !record.is_stored => new.push(row),
+            Some(stored) if *stored == record.steady() => {
+                row.drain(1..3 + STEADY.split(", ").count());
+                steady.push(row);
+            }
+            _ => {
+                row.drain(1..3);
+                moved.push(row);
+            }
+        }
+    }
     let all = format!("{STEADY}, {CHANGING}");
-    for (records, columns) in [(steady, CHANGING), (moved, &all)] {
-        let updates = columns
+    writes.rows(
+        &format!("INSERT INTO resources (seq, kind, id, {all}) {{rows}}"),
+        new,
+    )?;
+    for (rows, columns) in [(steady, CHANGING), (moved, &all)] {
+        let updates: Vec<String> = columns
             .split(", ")
-            .map(|name| format!("{name} = excluded.{name}"))
-            .collect::<Vec<_>>()
-            .join(", ");
-        let sql = format!(
-            "INSERT INTO resources (seq, kind, id, {all}) {{rows}} ON CONFLICT (seq) DO UPDATE SET {updates}"
-        );
+            .zip(2..)
+            .map(|(name, place)| format!("{name} = column{place}"))
+            .collect();
         writes.rows(
-            &sql,
-            records
-                .into_iter()
-                .map(Record::row)
-                .collect::<Result<_>>()?,
+            &format!(
+                "UPDATE resources SET {} FROM ({{rows}}) AS given WHERE seq = column1",
+                updates.join(", ")
+            ),
+            rows,
         )?;
     }
     Ok(())
 }
 
-/// Whether the row's columns are what its state says.
-pub(super) async fn columns_agree(conn: &mut Conn, record: &Record) -> Result<bool> {
-    let sql = format!("SELECT seq, kind, id, {STEADY}, {CHANGING} FROM resources WHERE seq = $1");
-    let (stored, mut wanted) = (
-        conn.untyped(&sql, values![record.seq]).await?.rows.concat(),
-        record.row()?,
-    );
-    // The state itself, and `pruned`, do not follow from the state.
-    wanted.truncate(wanted.len() - 2);
-    // SQLite gives a NULL no type.
-    Ok(stored
-        .iter()
-        .zip(&wanted)
-        .all(|(stored, wanted): (&Value, _)| {
-            (stored.int(), stored.text()) == (wanted.int(), wanted.text())
-        }))
+/// The stored rows of some resources, without `state` and `pruned`, which do not follow from the state.
+pub(in crate::ledger) struct Columns(Vec<Vec<Value<'static>>>);
+
+impl Columns {
+    /// `records` are a page of the table.
+    pub async fn of(conn: &mut Conn, records: &[&Record]) -> Result<Self> {
+        let seqs = records
+            .iter()
+            .filter(|record| record.is_stored)
+            .map(|record| record.seq);
+        let sql = format!(
+            "SELECT seq, kind, id, {STEADY}, {} FROM resources WHERE seq >= $1 AND seq <= $2",
+            CHANGING.trim_end_matches(", pruned, state")
+        );
+        Ok(Self(
+            conn.untyped(&sql, values![seqs.clone().min(), seqs.max()])
+                .await?
+                .rows,
+        ))
+    }
+
+    pub(super) fn agree_with(&self, record: &Record) -> bool {
+        let stored = self
+            .0
+            .iter()
+            .filter(|row| row[0].int() == Some(record.seq))
+            .flatten();
+        // SQLite gives a NULL no type.
+        stored
+            .zip(record.columns())
+            .all(|(stored, wanted)| (stored.int(), stored.text()) == (wanted.int(), wanted.text()))
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,7 @@
 //! What the tests are built from.
 
 mod browser;
+mod clock;
 mod cluster;
 mod delivery;
 mod events;

@@ -43,3 +43,12 @@ pub fn send_signal(name: &str, pids: impl IntoIterator<Item = u32>) {
             .args(pids.into_iter().map(|pid| pid.to_string())),
     );
 }
+
+/// On Linux, and while the process runs.
+pub fn peak_memory_mib(pid: u32) -> Option<usize> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kib = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next())?;
+    Some(kib.parse::<usize>().ok()?.div_ceil(1024))
+}

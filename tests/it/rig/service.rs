@@ -176,13 +176,8 @@ impl Service {
         self.process.as_ref().unwrap().id()
     }
 
-    /// On Linux.
     pub fn peak_memory_mib(&self) -> usize {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
-        let kib = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
-        kib.unwrap().parse::<usize>().unwrap().div_ceil(1024)
+        peak_memory_mib(self.pid()).unwrap()
     }
 
     pub fn kill(&mut self) {

@@ -205,7 +205,7 @@ impl Batch {
             }) += 1;
             rows.push(row);
         }
-        readings::save(&mut unit.writes, &rows)?;
+        readings::add(&mut unit.writes, &rows)?;
         for (reading, stored) in &self.events {
             let key = reading.key.as_ref();
             if key
