@@ -1,5 +1,6 @@
 //! The commands that go through the whole ledger: how their time and memory grow with it.
 
+use std::fs::{File, read_to_string};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -101,10 +102,11 @@ pub fn rebuild() {
 
 fn run<'a>(service: &Service, arguments: impl IntoIterator<Item = &'a str>) -> Cost {
     let (began, mut command) = (Instant::now(), service.command(BINARY));
+    let errors = service.path("errors.txt");
     let mut child = command
         .args(arguments)
         .stdout(Stdio::null())
-        .stderr(Stdio::null())
+        .stderr(File::create(&errors).unwrap())
         .spawn()
         .unwrap();
     let mut memory = 0;
@@ -112,7 +114,11 @@ fn run<'a>(service: &Service, arguments: impl IntoIterator<Item = &'a str>) -> C
         memory = peak_memory_mib(child.id()).unwrap_or(memory);
         std::thread::sleep(Duration::from_millis(10));
     }
-    assert!(child.wait().unwrap().success(), "{command:?}");
+    assert!(
+        child.wait().unwrap().success(),
+        "{}",
+        read_to_string(errors).unwrap()
+    );
     (began.elapsed().as_secs_f64(), memory)
 }
 

@@ -88,7 +88,7 @@ impl Ledger {
         target: &Store,
         mut progress: impl FnMut(&'static str, usize),
     ) -> Result<usize, CopyError> {
-        let mut to = target.write().await?;
+        let mut to = target.begin_target().await?;
         head::lock(&mut to).await?;
         for table in ["events", "resources", "orders", "quarantine"] {
             if to
@@ -99,9 +99,7 @@ impl Ledger {
                 return Err(CopyError::NotEmpty(table));
             }
         }
-        let mut from = self.store.snapshot().await?;
-        copy::allow_pauses(&mut from).await?;
-        copy::allow_pauses(&mut to).await?;
+        let mut from = self.store.begin_source().await?;
         let mut counts = Vec::new();
         for table in TABLES {
             counts.push(

@@ -28,6 +28,7 @@ pub(crate) struct Conn {
     is_suspect: bool,
     in_transaction: bool,
     dialect: Dialect,
+    pub(super) statement_timeout: Duration,
 }
 
 impl Drop for Conn {
@@ -69,6 +70,7 @@ impl Conn {
             dialect,
             is_suspect: false,
             in_transaction: false,
+            statement_timeout: STATEMENT_TIMEOUT,
         }
     }
 
@@ -186,7 +188,7 @@ impl Conn {
 
     async fn run(&mut self, sql: &str, bound: Bound) -> Result<Rows> {
         self.is_suspect = true;
-        let (sql, link) = (AssertSqlSafe(sql), self.link()?);
+        let (sql, timeout, link) = (AssertSqlSafe(sql), self.statement_timeout, self.link()?);
         let statement = async {
             match (link, bound) {
                 (Link::Sqlite(link), Bound::Sqlite(bound)) => sqlx::query_with(sql, bound)
@@ -202,7 +204,7 @@ impl Conn {
                 )),
             }
         };
-        let rows = tokio::time::timeout(STATEMENT_TIMEOUT, statement)
+        let rows = tokio::time::timeout(timeout, statement)
             .await
             .map_err(|_| Outage::no_answer())?;
         self.is_suspect = rows.as_ref().is_err_and(outage::spoils_connection);

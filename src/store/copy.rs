@@ -1,9 +1,12 @@
 //! Copies a table from one database to another, of either kind.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
+use super::database::Purpose;
 use super::rows::Untyped;
-use super::{Conn, values, within_budget};
+use super::{Conn, Store, values, within_budget};
 
 pub(crate) struct Table {
     pub name: &'static str,
@@ -15,13 +18,36 @@ pub(crate) struct Table {
     pub has_sequence: bool,
 }
 
+/// A commit syncs the whole copy.
+const TARGET_TIMEOUT: Duration = Duration::from_secs(3600);
+
+impl Store {
+    /// The transaction that a copy is read in.
+    pub async fn begin_source(&self) -> Result<Conn> {
+        allow_pauses(self.snapshot().await?).await
+    }
+
+    /// The one transaction that a copy is written in.
+    pub async fn begin_target(&self) -> Result<Conn> {
+        if self.is_sqlite() {
+            // Through the log, every page would be written twice, and take twice the room. SQLite refuses this while
+            // another program has the file open. Whoever opens it next goes back to the log.
+            let mut conn = self.connect(Purpose::Write).await?;
+            let _ = conn.execute("PRAGMA journal_mode = DELETE", vec![]).await;
+        }
+        let mut conn = allow_pauses(self.write().await?).await?;
+        conn.statement_timeout = TARGET_TIMEOUT;
+        Ok(conn)
+    }
+}
+
 /// For a long transaction that waits on another, and holds no lock that a service needs.
-pub(crate) async fn allow_pauses(conn: &mut Conn) -> Result<()> {
+async fn allow_pauses(mut conn: Conn) -> Result<Conn> {
     let sql = conn.dialect(
         "SELECT 1",
         "SET LOCAL idle_in_transaction_session_timeout = '10min'",
     );
-    conn.execute(sql, vec![]).await
+    conn.execute(sql, vec![]).await.map(|()| conn)
 }
 
 /// Replaces what `to` has. `progress` is given the rows so far. Tells how many there were.

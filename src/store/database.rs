@@ -94,9 +94,11 @@ impl Store {
     }
 
     /// For a command, between transactions: rests as long as the last one took. A service on the
-    /// same SQLite file only polls for the lock, and needs gaps to find.
+    /// same SQLite file only polls for the lock, and needs gaps to find. On PostgreSQL it waits in line.
     pub async fn give_way(&self, began: tokio::time::Instant) {
-        tokio::time::sleep(began.elapsed()).await;
+        if self.is_sqlite() {
+            tokio::time::sleep(began.elapsed()).await;
+        }
     }
 
     pub fn is_sqlite(&self) -> bool {

@@ -103,18 +103,8 @@ fn a_wait_that_was_chosen_while_the_clock_was_ahead_is_no_longer_for_it(db: Db) 
     service.kill();
     // As an instance leaves them whose clock is an hour ahead.
     let hour = 3_600_000_000_i64;
-    let text = if db == Db::Sqlite {
-        "CAST(state AS TEXT)"
-    } else {
-        "convert_from(state, 'UTF8')"
-    };
-    let mut state: Value = serde_json::from_str(
-        &execute(
-            service.url(),
-            &format!("SELECT {text} FROM resources WHERE id = 'fetched'"),
-        )[0],
-    )
-    .unwrap();
+    let stored = service.unpacked("state", "resources WHERE id = 'fetched'");
+    let mut state: Value = serde_json::from_str(&stored[0]).unwrap();
     for time in [
         "/heard_at",
         "/requested_at",
