@@ -68,7 +68,11 @@ impl SqlitePools {
     }
 
     pub async fn migrate(&self) -> Result<()> {
-        migrations::of_sqlite().run(&self.writer).await?;
+        // What a migration sorts and journals grows with the ledger, so it goes to files.
+        let options = (*self.writer.connect_options()).clone();
+        let mut conn = options.pragma("temp_store", "FILE").connect().await?;
+        migrations::of_sqlite().run(&mut conn).await?;
+        conn.close().await?;
         // Not `SqliteStorage::setup`, which switches syncing off.
         Ok(SqliteStorage::migrations().run(&self.writer).await?)
     }

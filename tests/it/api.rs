@@ -288,3 +288,44 @@ fn the_clock_alone_makes_a_settlement_overdue(db: Db) {
         "attention.settlement_overdue",
     );
 }
+
+#[test]
+fn a_bad_order_is_refused_with_its_cause() {
+    let service = Service::new(Db::Sqlite).started();
+    for (path, body, cause) in [
+        ("a", "", "amount is missing"),
+        ("a", "\"25\"", "an object with amount and token"),
+        (
+            "a",
+            r#"{"amount": "1", "amount": "2", "token": "x"}"#,
+            "duplicate field `amount`",
+        ),
+        ("a", &" ".repeat(200_000), "larger than"),
+        (
+            "%00",
+            r#"{"amount": "1", "token": "x"}"#,
+            "control character",
+        ),
+    ] {
+        let reply = service.call("PUT", &format!("/v1/orders/{path}"), body);
+        assert_eq!(reply.status(), 400, "{cause}");
+        assert_has(&reply.text(), cause);
+    }
+    for query in [
+        "orders?state=shipped",
+        "orders?attention=reversed",
+        "payments?order=a",
+        "customer-deposits?order=none",
+        "changes?only=order.attention.failed",
+    ] {
+        assert_eq!(
+            service.call("GET", &format!("/v1/{query}"), "").status(),
+            400,
+            "{query}"
+        );
+    }
+    assert_eq!(
+        service.put_order("2026%2F12%20%C3%A9", json!({})).json()["reference"],
+        "2026/12 é"
+    );
+}
