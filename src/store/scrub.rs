@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use sqlx::{Connection, SqliteConnection};
 
 use super::Store;
 use super::database::{Pools, Purpose};
@@ -23,8 +23,7 @@ impl Store {
         };
         // Our other writers queue for this one meanwhile. It is not used, since its statements have a time-out.
         let _writer = self.connect(Purpose::Write).await?;
-        let options = (*pools.pool(Purpose::Write).connect_options()).clone();
-        let mut conn = options.pragma("temp_store", "FILE").connect().await?;
+        let mut conn = pools.connect_with_temp_files().await?;
         let pages: i64 = sqlx::query_scalar("PRAGMA page_count")
             .fetch_one(&mut conn)
             .await?;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use apalis_sqlite::SqliteStorage;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection, SqlitePool};
+use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 
 use super::database::{ACQUIRE_TIMEOUT, Access, OpenError, Purpose};
 use super::migrations;
@@ -68,13 +68,17 @@ impl SqlitePools {
     }
 
     pub async fn migrate(&self) -> Result<()> {
-        // What a migration sorts and journals grows with the ledger, so it goes to files.
-        let options = (*self.writer.connect_options()).clone();
-        let mut conn = options.pragma("temp_store", "FILE").connect().await?;
+        let mut conn = self.connect_with_temp_files().await?;
         migrations::of_sqlite().run(&mut conn).await?;
         conn.close().await?;
         // Not `SqliteStorage::setup`, which switches syncing off.
         Ok(SqliteStorage::migrations().run(&self.writer).await?)
+    }
+
+    /// For work on the whole file. What that sorts and journals grows with the ledger, so it is kept out of memory.
+    pub async fn connect_with_temp_files(&self) -> Result<SqliteConnection> {
+        let options = (*self.writer.connect_options()).clone();
+        Ok(options.pragma("temp_store", "FILE").connect().await?)
     }
 
     async fn applied(&self) -> Result<Vec<i64>> {
