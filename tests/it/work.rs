@@ -180,8 +180,10 @@ fn an_instance_that_freezes_with_the_lock_stalls_the_others_for_one_time_out() {
         stream
     });
     std::thread::sleep(Duration::from_millis(500));
-    assert_eq!(waiting(), 1);
     send_signal("STOP", [frozen.pid()]);
+    // Its threads run on until one of them has taken the signal.
+    std::thread::sleep(Duration::from_millis(300));
+    assert_eq!(waiting(), 1);
     holder.texts("COMMIT");
     let began = Instant::now();
     let other = frozen.sibling().started();
