@@ -2,10 +2,11 @@
 //! all of it in its own way. What stands in backticks is a command or a setting.
 
 use std::fmt::Display;
+use std::ops::Bound::{Excluded, Unbounded};
 
 use crate::ledger::status::ProblemName;
 use crate::projection::order::MAX_PAYMENTS;
-use crate::projection::{Amount, Attention, FactName, Kind, OrderAttention, Resource};
+use crate::projection::{Amount, Attention, Fact, FactName, Kind, OrderAttention, Resource};
 use crate::relay::get_path::url_segment;
 use crate::time::{Moment, Timestamp};
 
@@ -59,12 +60,17 @@ pub(crate) fn tone(state: impl Display) -> (&'static str, &'static str) {
 }
 
 pub(crate) fn fact_meaning(name: &FactName) -> &'static str {
-    match name {
-        FactName::Funding => "money in",
-        FactName::Settlement => "money out",
-        FactName::Fee => "the fee's share",
-        FactName::Transfer => "between wallets",
-    }
+    name.rule().caption
+}
+
+/// For a list, which has columns for funding and settlement only: `Fee: settled`.
+pub(crate) fn further_facts(resource: &Resource) -> Vec<String> {
+    let further = resource
+        .facts
+        .range((Excluded(FactName::Settlement), Unbounded));
+    let line =
+        |(name, fact): (_, &Option<Fact>)| Some(label(format!("{name}: {}", fact.as_ref()?.state)));
+    further.filter_map(line).collect()
 }
 
 pub(crate) fn explain(reason: &Attention) -> &'static str {

@@ -34,7 +34,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "COLUMN")]
     amount: Option<String>,
     /// Which money the table is about; without it, funding, or a withdrawal's settlement
-    #[arg(long, value_parser = PossibleValuesParser::new(["funding", "settlement", "fee"]).try_map(|name| name.parse::<FactName>()))]
+    #[arg(long, value_parser = PossibleValuesParser::new(FactName::all().filter(|name| name.has_amount()).map(FactName::as_str)).try_map(|name| name.parse::<FactName>()))]
     fact: Option<FactName>,
     /// What stands before the decimals, where a figure like 1,234 leaves that open
     #[arg(long, value_enum, requires = "amount")]

@@ -217,10 +217,10 @@ pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
 }
 
 /// A kind as JSON or a URL writes it.
-pub(super) fn kind(text: &str) -> Result<Kind, &'static str> {
+pub(super) fn kind(text: &str) -> Result<Kind, String> {
     let name = text.to_lowercase().replace('-', "_");
     name.strip_suffix('s')
         .unwrap_or(&name)
         .parse()
-        .map_err(|_| "the kinds are payment, wallet_transaction and customer_deposit")
+        .map_err(|_| format!("the kinds are {}", Kind::names()))
 }

@@ -6,8 +6,8 @@ use super::fit::{Fit, mostly};
 use super::study::{Column, Study, Values};
 use super::words::{self, Likeness, Vocabulary};
 use crate::projection::Kind;
+use crate::relay::meanings::{Field, Meaning};
 use crate::relay::path::Path;
-use crate::relay::profile::{Field, Meaning};
 
 /// Among which a sum is looked for.
 const MAX_AMOUNTS: usize = 16;

@@ -7,8 +7,8 @@ use super::fit::Fit;
 use super::study::{Column, Study, is_same_member};
 use super::words::{self, Likeness, Vocabulary};
 use crate::json::excerpt;
+use crate::relay::meanings::Field;
 use crate::relay::path::Path;
-use crate::relay::profile::Field;
 
 pub(super) const MAX_CHOICES: usize = 3;
 

@@ -13,7 +13,8 @@ use super::words::{
 };
 use crate::projection::Kind;
 use crate::relay::envelope::Envelope;
-use crate::relay::profile::{Field, Meaning, Profile, ValueMeaning};
+use crate::relay::meanings::{Field, Meaning, ValueMeaning};
+use crate::relay::profile::Profile;
 
 const MAX_NAMES: usize = 200;
 

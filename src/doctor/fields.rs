@@ -8,7 +8,8 @@ use super::study::{Column, Study};
 use super::words::Likeness;
 use super::{id, partial};
 use crate::projection::Kind;
-use crate::relay::profile::{Field, Spellings};
+use crate::relay::meanings::Field;
+use crate::relay::profile::Spellings;
 
 /// With fewer, a field of an unknown name may behave rightly by chance.
 const ENOUGH_RESOURCES: usize = 10;

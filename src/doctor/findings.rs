@@ -9,9 +9,10 @@ use super::study::Study;
 use super::tally::Tally;
 use super::{values, words};
 use crate::json::excerpt;
-use crate::projection::{FactName, Kind};
+use crate::projection::Kind;
+use crate::relay::meanings::{Field, ValueMeaning};
 use crate::relay::path::Path;
-use crate::relay::profile::{Field, Profile, Spellings, ValueMeaning};
+use crate::relay::profile::{Profile, Spellings};
 
 const MAX_LISTED: usize = 200;
 
@@ -89,11 +90,7 @@ pub(super) fn all(
         )
     }));
     for (&(kind, fact), count) in &now.unknown_amounts {
-        let field = match fact {
-            FactName::Settlement if kind != Kind::WalletTransaction => Field::SettlementAmount,
-            FactName::Fee => Field::FeeAmount,
-            _ => Field::Amount,
-        };
+        let field = Field::amount_of(kind, fact).unwrap_or(Field::Amount);
         let message =
             format!("it gives no amount for money that moved, which is then in no sum ({count})");
         findings.push(Finding::new(
@@ -252,7 +249,7 @@ fn of_answers(study: &Study) -> impl Iterator<Item = Finding> {
         _ if study.answers().next().is_none() => &[],
         Kind::Payment => &[Field::Status, Field::Amount, Field::OutstandingAmount],
         Kind::WalletTransaction => &[Field::Amount],
-        Kind::CustomerDeposit => &[Field::Status, Field::Amount],
+        _ => &[Field::Status, Field::Amount],
     };
     let is_missing = |field: &&Field| {
         study.spellings.has(**field)

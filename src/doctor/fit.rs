@@ -5,7 +5,7 @@ use bigdecimal::Signed;
 use super::study::{Column, Study, Values};
 use super::words;
 use crate::projection::Kind;
-use crate::relay::profile::{Field, Meaning};
+use crate::relay::meanings::{Field, Meaning};
 use crate::time::Moment;
 
 #[derive(Clone, Copy, PartialEq)]

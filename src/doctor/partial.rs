@@ -5,7 +5,7 @@ use super::draft::{Certainty, Choice, Draft};
 use super::fit::Fit;
 use super::study::{Study, is_same_member};
 use super::words::Likeness;
-use crate::relay::profile::Field;
+use crate::relay::meanings::Field;
 
 pub(super) fn propose(study: &Study, draft: &mut Draft) {
     propose_sum(study, draft);

@@ -10,8 +10,9 @@ use crate::json::Json;
 use crate::projection::{Amount, Kind};
 use crate::relay::envelope::Envelope;
 use crate::relay::lookup::text_at;
+use crate::relay::meanings::{Field, Meaning, ValueMeaning};
 use crate::relay::path::{Path, Step};
-use crate::relay::profile::{Field, Meaning, Profile, Spellings, ValueMeaning};
+use crate::relay::profile::{Profile, Spellings};
 
 /// Of each kind. Beyond that, only a few more of each type are taken, so that a rare one is still seen.
 const MAX_EVENTS: usize = 2000;

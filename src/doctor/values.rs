@@ -6,7 +6,8 @@ use super::words::{
     self, CLOSED, DONE, FAILED, INCOMING, NOTHING, OUTGOING, PENDING, REFUNDED, REVIEW,
 };
 use crate::projection::Kind;
-use crate::relay::profile::{Field, Meaning, Spellings, ValueMeaning};
+use crate::relay::meanings::{Field, Meaning, ValueMeaning};
+use crate::relay::profile::Spellings;
 
 const MAX_NAMES: usize = 200;
 

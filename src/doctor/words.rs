@@ -4,8 +4,8 @@
 use heck::ToSnakeCase;
 
 use crate::projection::Kind;
+use crate::relay::meanings::Field;
 use crate::relay::path::Path;
-use crate::relay::profile::Field;
 
 pub(super) const OUT: &str =
     "settl payout paidout merchant net disburs remit payable withdraw forward sweep";
@@ -189,6 +189,9 @@ impl Vocabulary {
                 &[TIME, DONE],
                 &[FEE, PENDING, "expected estimat due"],
             ),
+            // A field that a fork adds has no words, and `fit` finds no column for it.
+            #[allow(unreachable_patterns)]
+            _ => (&[], &[], &[]),
         };
         Self { needs, may, not }
     }

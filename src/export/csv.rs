@@ -21,12 +21,6 @@ const LABELS: [&str; 8] = [
     "wallet_id",
     "tx_hash",
 ];
-const FACTS: [FactName; 4] = [
-    FactName::Funding,
-    FactName::Settlement,
-    FactName::Fee,
-    FactName::Transfer,
-];
 
 /// Goes first in a file for people. Without it, Excel reads UTF-8 as the computer's old code page. A program may take
 /// it for a part of the first column's name, so the commands write it only when asked.
@@ -91,8 +85,7 @@ pub(crate) async fn write(
     let mut out = writer(out);
     let columns: Vec<String> = match rows {
         Rows::Resources => {
-            let facts = FACTS
-                .iter()
+            let facts = FactName::all()
                 .flat_map(|fact| ["state", "amount", "since"].map(|part| format!("{fact}_{part}")));
             ["version".to_owned()]
                 .into_iter()
@@ -124,9 +117,8 @@ pub(crate) async fn write(
         .await?
     {
         for resource in records.iter().map(Record::resource) {
-            let mut facts = FACTS
-                .iter()
-                .filter_map(|&name| Some((name, resource.fact(name)?)))
+            let mut facts = FactName::all()
+                .filter_map(|name| Some((name, resource.fact(name)?)))
                 .filter(|(_, fact)| period.contains(fact.since.0));
             if rows == Rows::Facts {
                 for (name, fact) in facts {
@@ -152,7 +144,7 @@ pub(crate) async fn write(
 fn resource_row(resource: &Resource) -> Vec<String> {
     let mut row = labels(resource);
     row.push(cell(resource.version));
-    for fact in FACTS.map(|name| resource.fact(name)) {
+    for fact in FactName::all().map(|name| resource.fact(name)) {
         row.extend([
             cell(fact.map(|fact| fact.state)),
             cell(fact.and_then(|fact| fact.amount.as_ref())),

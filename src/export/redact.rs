@@ -6,8 +6,9 @@ use std::collections::HashSet;
 
 use crate::json::Json;
 use crate::projection::Key;
+use crate::relay::meanings::Field;
 use crate::relay::path::{Path, Step};
-use crate::relay::profile::{Field, Profile};
+use crate::relay::profile::Profile;
 use crate::relay::signature::hmac_sha256;
 
 pub(super) struct Redactor {

@@ -12,6 +12,7 @@ mod health;
 mod open_files;
 mod params;
 mod problem;
+mod resource_params;
 mod tls;
 mod unread;
 mod webhook;

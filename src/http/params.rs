@@ -1,6 +1,7 @@
 //! Query parameters. Each route has a struct for its own, which refuses unknown ones: a misspelt filter must not
 //! quietly match everything.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::str::FromStr;
 
@@ -18,8 +19,8 @@ use crate::ledger::events::EventStatus;
 use crate::ledger::forwards::ForwardStatus;
 use crate::ledger::orders::OrderFilter;
 use crate::ledger::quarantine::Cause;
-use crate::ledger::resources::Filter;
-use crate::projection::{Attention, FactState, Kind, OrderAttention, OrderState};
+
+use crate::projection::{OrderAttention, OrderState};
 use crate::time::{Period, Timestamp};
 
 pub(super) const DEFAULT_LIMIT: usize = 100;
@@ -47,6 +48,13 @@ impl Params {
 
     /// An error names the parameter.
     pub fn parse<T: DeserializeOwned>(self) -> Result<T, Problem> {
+        let mut seen = HashSet::new();
+        if let Some((name, _)) = self.0.iter().find(|(name, _)| !seen.insert(name)) {
+            return Err(Problem::bad_request(format!(
+                "{}: is given twice",
+                excerpt(name)
+            )));
+        }
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(self.0)
             .finish();
@@ -123,27 +131,7 @@ fn place<'de, D: Deserializer<'de>>(input: D) -> Result<Option<i64>, D::Error> {
     })
 }
 
-fn state_or_none<'de, D: Deserializer<'de>>(
-    input: D,
-) -> Result<Option<Option<FactState>>, D::Error> {
-    parsed(input, |text| {
-        if text == "none" {
-            Ok(None)
-        } else {
-            one_of(text, ", none").map(Some)
-        }
-    })
-}
-
-fn none<'de, D: Deserializer<'de>>(input: D) -> Result<Option<()>, D::Error> {
-    parsed(input, |text| {
-        (text == "none")
-            .then_some(())
-            .ok_or("must be none; an order's own payments are in its `payments`")
-    })
-}
-
-fn reason_or_any<'de, D: Deserializer<'de>, R: FromStr + VariantArray + Display>(
+pub(super) fn reason_or_any<'de, D: Deserializer<'de>, R: FromStr + VariantArray + Display>(
     input: D,
 ) -> Result<Option<Option<R>>, D::Error> {
     parsed(input, |text| {
@@ -208,76 +196,6 @@ pub(super) struct PeriodParams {
 impl PeriodParams {
     pub fn period(self) -> Result<Period, Problem> {
         Period::new(self.from, self.to).map_err(Problem::bad_request)
-    }
-}
-
-#[derive(Default, Deserialize, IntoParams)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[into_params(parameter_in = Query)]
-pub(super) struct ResourceParams {
-    /// A state, or `none`
-    #[serde(deserialize_with = "state_or_none")]
-    #[param(value_type = Option<String>)]
-    funding: Option<Option<FactState>>,
-    /// A state, or `none`
-    #[serde(deserialize_with = "state_or_none")]
-    #[param(value_type = Option<String>)]
-    settlement: Option<Option<FactState>>,
-    /// A reason, or `any`
-    #[serde(deserialize_with = "reason_or_any")]
-    #[param(value_type = Option<String>)]
-    attention: Option<Option<Attention>>,
-    reference: Option<String>,
-    wallet_id: Option<String>,
-    tx_hash: Option<String>,
-    token: Option<String>,
-    /// `none`: payments with money that belong to no order
-    #[serde(deserialize_with = "none")]
-    #[param(value_type = Option<String>)]
-    order: Option<()>,
-    /// Its earliest observation is at or after this time
-    #[param(value_type = Option<String>)]
-    from: Option<Timestamp>,
-    /// And before this one
-    #[param(value_type = Option<String>)]
-    to: Option<Timestamp>,
-}
-
-impl ResourceParams {
-    pub fn filter(self, kind: Kind) -> Result<Filter, Problem> {
-        let Self {
-            funding,
-            settlement,
-            attention,
-            reference,
-            wallet_id,
-            tx_hash,
-            token,
-            order,
-            from,
-            to,
-        } = self;
-        if order.is_some() && kind != Kind::Payment {
-            return Err(Problem::bad_request(
-                "order: only payments belong to orders",
-            ));
-        }
-        let period = PeriodParams { from, to }.period()?;
-        let [from, to] = [period.from, period.to].map(|bound| bound.map(|at| at.0));
-        Ok(Filter {
-            kind: Some(kind),
-            funding,
-            settlement,
-            attention,
-            reference,
-            wallet_id,
-            tx_hash,
-            token,
-            from,
-            to,
-            since: None,
-            unclaimed: order.is_some(),
-        })
     }
 }
 

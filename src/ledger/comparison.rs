@@ -97,7 +97,7 @@ impl Scope {
             token: evidence.label(Label::Token).map(str::to_owned),
             now,
             moved,
-            goes_out: name != FactName::Funding,
+            goes_out: name.goes_out(),
         }
     }
 }
@@ -116,13 +116,12 @@ impl Ledger {
         period: Period,
         statement: &BTreeMap<String, Stated>,
     ) -> Result<Comparison> {
-        let types: &[EntryType] = match (fact, kind) {
-            (None, Kind::WalletTransaction) => {
+        let types: &[EntryType] = match fact.filter(|name| name.goes_out()) {
+            Some(name) => &Vec::from_iter(name.rule().books),
+            None if fact.is_none() && !kind.settles_its_funding() => {
                 &[EntryType::Received, EntryType::Reversed, EntryType::Settled]
             }
-            (None | Some(FactName::Funding), _) => &[EntryType::Received, EntryType::Reversed],
-            (Some(FactName::Settlement), _) => &[EntryType::Settled],
-            (Some(_), _) => &[EntryType::Fees],
+            None => &[EntryType::Received, EntryType::Reversed],
         };
         let mut scope = Scope {
             fact,

@@ -146,14 +146,14 @@ async fn the_hot_queries_use_their_indexes() {
         ),
         (
             resources::Filter {
-                funding: Some(Some(FactState::Funded)),
+                facts: vec![(crate::FactName::Funding, Some(FactState::Funded))],
                 ..any.clone()
             },
             "resources_by_funding",
         ),
         (
             resources::Filter {
-                settlement: Some(None),
+                facts: vec![(crate::FactName::Settlement, None)],
                 ..any.clone()
             },
             "resources_by_settlement",

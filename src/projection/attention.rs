@@ -169,8 +169,8 @@ fn pays_out_too_much(evidence: &Evidence, kind: Kind) -> bool {
             .amount(name)
             .filter(|_| evidence.state(name).is_some_and(FactState::money_moved))
     };
-    let paid_out = [FactName::Settlement, FactName::Fee]
-        .into_iter()
+    let paid_out = FactName::all()
+        .filter(|name| name.goes_out())
         .filter_map(moved)
         .map(Amount::value);
     let funded = moved(FactName::Funding).filter(|_| kind.settles_its_funding());

@@ -303,22 +303,14 @@ impl Evidence {
     /// Whether no further event is to be expected.
     pub fn is_finished(&self, kind: Kind) -> bool {
         let moved = |name| self.state(name).is_some_and(FactState::money_moved);
-        if kind
-            .facts()
-            .iter()
-            .any(|&name| self.state(name) == Some(FactState::Refunded))
-        {
-            return true;
-        }
-        match kind {
-            Kind::Payment => moved(FactName::Funding) && moved(FactName::Settlement),
-            Kind::CustomerDeposit => {
-                moved(FactName::Funding) && moved(FactName::Settlement) && moved(FactName::Fee)
-            }
-            Kind::WalletTransaction => kind
-                .facts()
-                .iter()
-                .any(|&name| moved(name) || self.state(name) == Some(FactState::Failed)),
+        let is_in = |name, state| self.state(name) == Some(state);
+        let mut awaited = kind.facts().filter(|name| name.rule().is_awaited);
+        if kind.facts().any(|name| is_in(name, FactState::Refunded)) {
+            true
+        } else if kind.settles_its_funding() {
+            awaited.all(moved)
+        } else {
+            awaited.any(|name| moved(name) || is_in(name, FactState::Failed))
         }
     }
 }

@@ -8,6 +8,7 @@ mod change;
 mod difference;
 mod evidence;
 mod fact;
+mod fact_table;
 mod labels;
 mod names;
 mod observation;
@@ -24,7 +25,8 @@ mod versions;
 
 pub use amount::Amount;
 pub use change::Change;
-pub use names::{Attention, FactName, FactState, Kind, OrderAttention, OrderState};
+pub use fact_table::{FactName, Kind};
+pub use names::{Attention, FactState, OrderAttention, OrderState};
 pub use order::{Order, OrderChange};
 pub use resource::{Fact, Resource};
 

@@ -1,15 +1,17 @@
 //! The product's own vocabulary.
 
-use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, IntoStaticStr, VariantArray};
-use utoipa::ToSchema;
-
-/// Declares an enum whose variants are written in snake case in JSON, SQL and messages alike.
+/// Declares an enum whose variants are written in snake case in JSON, SQL and messages alike. `example` is one
+/// variant and its spelling, for the docs of an enum that is public.
 macro_rules! vocabulary {
-    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
+    ($(#[$meta:meta])* pub enum $name:ident $variants:tt $(example $variant:ident = $spelt:literal)?) => {
         $(#[$meta])*
+        $(#[cfg_attr(doc, doc = concat!(
+            "\n```\nuse relay_receiver::", stringify!($name), ";\n\nassert_eq!(\"", $spelt, "\".parse(), Ok(",
+            stringify!($name), "::", stringify!($variant), "));\n```"
+        ))])?
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize, ToSchema, Display, EnumString, IntoStaticStr, VariantArray)]
+        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
         #[non_exhaustive]
@@ -17,38 +19,17 @@ macro_rules! vocabulary {
 
         impl $name {
             /// The name as JSON and the SQL views have it.
+            $(#[doc = concat!(
+                "\n```\nassert_eq!(relay_receiver::", stringify!($name), "::", stringify!($variant),
+                ".as_str(), \"", $spelt, "\");\n```"
+            )])?
             pub fn as_str(self) -> &'static str {
                 self.into()
             }
         }
     };
 }
-
-vocabulary! {
-    /// What a resource is.
-    pub enum Kind {
-        /// A request for payment, and what became of it.
-        Payment,
-        /// A deposit to, or a withdrawal from, an external wallet.
-        WalletTransaction,
-        /// A deposit to a customer's wallet.
-        CustomerDeposit,
-    }
-}
-
-vocabulary! {
-    /// A movement of money. None is ever inferred from another.
-    pub enum FactName {
-        /// Money coming in.
-        Funding,
-        /// Money going out.
-        Settlement,
-        /// The fee's share going out.
-        Fee,
-        /// A transfer that Relay wants reviewed.
-        Transfer,
-    }
-}
+pub(super) use vocabulary;
 
 vocabulary! {
     /// Where a movement of money stands.
@@ -74,6 +55,7 @@ vocabulary! {
         /// It was given back.
         Refunded,
     }
+    example ReviewRequired = "review_required"
 }
 
 vocabulary! {
@@ -103,6 +85,7 @@ vocabulary! {
         /// An event is missing.
         VersionGap,
     }
+    example VersionGap = "version_gap"
 }
 
 vocabulary! {
@@ -123,6 +106,7 @@ vocabulary! {
         /// No money has come yet.
         Open,
     }
+    example Underpaid = "underpaid"
 }
 
 vocabulary! {
@@ -139,6 +123,7 @@ vocabulary! {
         /// Money came in another token, or on another network.
         WrongToken,
     }
+    example PaidLate = "paid_late"
 }
 
 vocabulary! {
@@ -156,36 +141,6 @@ vocabulary! {
         Withheld,
         /// No money, but a count: 1 when a fact comes to count and has no amount, and -1 when that ends.
         UnknownAmount,
-    }
-}
-
-impl Kind {
-    pub(crate) fn facts(self) -> &'static [FactName] {
-        match self {
-            Self::Payment | Self::WalletTransaction => &[FactName::Funding, FactName::Settlement],
-            Self::CustomerDeposit => FactName::VARIANTS,
-        }
-    }
-
-    /// Whether what comes in is due to go out again. A wallet transaction moves one way only.
-    pub(crate) fn settles_its_funding(self) -> bool {
-        self != Self::WalletTransaction
-    }
-
-    /// The kind's part of a URL.
-    pub(crate) fn collection(self) -> &'static str {
-        match self {
-            Self::Payment => "payments",
-            Self::WalletTransaction => "wallet-transactions",
-            Self::CustomerDeposit => "customer-deposits",
-        }
-    }
-
-    pub(crate) fn of_collection(collection: &str) -> Option<Self> {
-        Self::VARIANTS
-            .iter()
-            .copied()
-            .find(|kind| kind.collection() == collection)
     }
 }
 
@@ -227,28 +182,6 @@ impl Attention {
             | Self::FetchFailing
             | Self::ReviewRequired
             | Self::SettlementOverdue => false,
-        }
-    }
-}
-
-impl FactName {
-    /// Those that it can have.
-    pub(crate) fn states(self) -> &'static [FactState] {
-        use FactState::*;
-        match self {
-            Self::Funding => &[
-                Unpaid,
-                Partial,
-                Confirming,
-                Funded,
-                Received,
-                Refunded,
-                Failed,
-                ReviewRequired,
-            ],
-            Self::Settlement => &[Pending, Settled, Failed, ReviewRequired, Refunded],
-            Self::Fee => &[Settled, ReviewRequired],
-            Self::Transfer => &[ReviewRequired],
         }
     }
 }

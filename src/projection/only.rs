@@ -104,12 +104,17 @@ fn check(name: &str) -> Result<(), String> {
             .iter()
             .map(|reason| reason.as_str())
             .collect(),
-        (_, Ok(fact)) => fact.states().iter().map(|state| state.as_str()).collect(),
+        (_, Ok(fact)) => fact
+            .rule()
+            .states
+            .iter()
+            .map(|state| state.as_str())
+            .collect(),
         _ => {
-            return Err(
-                "one starts with funding., settlement., fee., transfer., status., attention., order. or order.attention."
-                    .to_owned(),
-            );
+            let facts: String = FactName::all().map(|name| format!("{name}., ")).collect();
+            return Err(format!(
+                "one starts with {facts}status., attention., order. or order.attention."
+            ));
         }
     };
     values.extend(matches!(subject, "funding" | "order").then_some("restored"));

@@ -93,8 +93,7 @@ impl Resource {
             tx_hash: label(Label::TxHash),
             facts: kind
                 .facts()
-                .iter()
-                .map(|&name| (name, fact(evidence, name)))
+                .map(|name| (name, fact(evidence, name)))
                 .collect(),
             attention: attention.clone(),
             data: evidence

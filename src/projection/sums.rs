@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Neg};
 
 use bigdecimal::{BigDecimal, Zero};
 
-use super::{Amount, Evidence, FactName, FactState, Kind};
+use super::{Amount, EntryType, Evidence, FactName, FactState, Kind};
 use crate::time::Moment;
 
 /// Exact sums, of one kind, token and network.
@@ -35,8 +35,8 @@ impl Position {
             ))
         };
         Self(
-            [FactName::Funding, FactName::Settlement, FactName::Fee]
-                .into_iter()
+            FactName::all()
+                .filter(|name| name.has_amount())
                 .filter_map(fact)
                 .collect(),
         )
@@ -55,12 +55,12 @@ impl Position {
                     unknown_amounts: amount.is_none().into(),
                     ..Sums::default()
                 };
-                let sum = match (name, state) {
-                    (FactName::Funding, FactState::Funded) => &mut sums.funded,
-                    (FactName::Funding, FactState::Partial) => &mut sums.partial,
-                    (FactName::Funding, FactState::Received) => &mut sums.received,
-                    (FactName::Settlement, FactState::Settled) => &mut sums.settled,
-                    (FactName::Fee, FactState::Settled) => &mut sums.fees,
+                let sum = match (name.rule().books?, state) {
+                    (EntryType::Received, FactState::Funded) => &mut sums.funded,
+                    (EntryType::Received, FactState::Partial) => &mut sums.partial,
+                    (EntryType::Received, FactState::Received) => &mut sums.received,
+                    (EntryType::Settled, FactState::Settled) => &mut sums.settled,
+                    (EntryType::Fees, FactState::Settled) => &mut sums.fees,
                     _ => return None,
                 };
                 *sum = amount.as_ref().map(Amount::value).unwrap_or_default();

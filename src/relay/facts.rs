@@ -1,14 +1,15 @@
-//! Which facts an event or an answer states. One function for each kind.
+//! Which facts an event or an answer states. Payments and wallet transactions have rules of their own.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::envelope::usable_id;
 use super::lookup::Lookup;
+use super::meanings::{Field, Meaning, ValueMeaning};
 use super::path::Path;
-use super::profile::{Field, Meaning, Spellings, ValueMeaning};
+use super::profile::Spellings;
 use crate::json::{Json, excerpt};
-use crate::projection::FactName::{self, Fee, Funding, Settlement, Transfer};
+use crate::projection::FactName::{self, Funding, Settlement};
 use crate::projection::{Amount, FactState, Key, Kind, Observation, Statement};
 use crate::time::Moment;
 
@@ -16,6 +17,17 @@ use crate::time::Moment;
 pub(super) enum Origin {
     Event(Option<Meaning>),
     Answer,
+}
+
+impl Origin {
+    /// What an event's type says of a fact.
+    fn states(self, name: FactName) -> Option<FactState> {
+        let Self::Event(meaning) = self else {
+            return None;
+        };
+        let (stated, state) = meaning?.states()?;
+        (stated == name).then_some(state)
+    }
 }
 
 /// A resource's `data`, read by the spellings of its kind. Errors name the field at fault.
@@ -58,7 +70,7 @@ impl Data<'_> {
         let mut states = match self.kind {
             Kind::Payment => self.payment(origin),
             Kind::WalletTransaction => self.wallet_transaction(origin)?,
-            Kind::CustomerDeposit => self.customer_deposit(origin),
+            _ => self.by_type_or_in_an_answer(origin),
         };
         if self.kind.settles_its_funding() && self.says(ValueMeaning::StatusRefunded) {
             states.retain(|(name, _)| *name != Funding);
@@ -67,7 +79,7 @@ impl Data<'_> {
         let mut facts = BTreeMap::new();
         for (name, state) in states {
             let Some(state) = state else { continue };
-            let field = self.amount_field(name);
+            let field = Field::amount_of(self.kind, name);
             let amount = field
                 .and_then(|field| self.decimal(field))
                 .filter(|amount| !amount.is_negative());
@@ -129,13 +141,10 @@ impl Data<'_> {
                 .map(|_| FactState::Partial)
         };
         let funding = funding.or(has_money.then_some(FactState::Received));
-        let settlement = match origin {
-            Origin::Event(Some(Meaning::Settled)) => Some(FactState::Settled),
-            Origin::Event(Some(Meaning::SettlementFailed)) => Some(FactState::Failed),
-            Origin::Event(Some(Meaning::SettlementReview)) => Some(FactState::ReviewRequired),
-            _ => self.settlement_by_status(),
-        };
-        vec![(Funding, funding), (Settlement, settlement)]
+        let others = self.kind.facts().filter(|name| *name != Funding);
+        let others =
+            others.map(|name| (name, origin.states(name).or_else(|| self.by_values(name))));
+        [(Funding, funding)].into_iter().chain(others).collect()
     }
 
     fn wallet_transaction(&self, origin: Origin) -> Result<States, String> {
@@ -192,57 +201,20 @@ impl Data<'_> {
         })
     }
 
-    fn customer_deposit(&self, origin: Origin) -> States {
-        use FactState::{Funded, ReviewRequired, Settled};
-        let Origin::Event(meaning) = origin else {
-            return vec![
-                (
-                    Funding,
-                    self.first(&[
-                        (ValueMeaning::StatusFunded, Funded),
-                        (ValueMeaning::StatusReview, ReviewRequired),
-                    ]),
-                ),
-                (Settlement, self.settlement_by_status()),
-                (
-                    Fee,
-                    self.first(&[
-                        (ValueMeaning::FeeSettled, Settled),
-                        (ValueMeaning::FeeReview, ReviewRequired),
-                    ]),
-                ),
-            ];
+    /// An event states the one fact of its type. An answer has no type, and states those that its values do.
+    fn by_type_or_in_an_answer(&self, origin: Origin) -> States {
+        let state = |name| match origin {
+            Origin::Event(_) => origin.states(name),
+            Origin::Answer => self.by_values(name),
         };
-        let (name, state) = match meaning {
-            Some(Meaning::Funded) => (Funding, Funded),
-            Some(Meaning::FundingReview) => (Funding, ReviewRequired),
-            Some(Meaning::Settled) => (Settlement, Settled),
-            Some(Meaning::SettlementReview) => (Settlement, ReviewRequired),
-            Some(Meaning::FeeSettled) => (Fee, Settled),
-            Some(Meaning::FeeReview) => (Fee, ReviewRequired),
-            Some(Meaning::TransferReview) => (Transfer, ReviewRequired),
-            _ => return Vec::new(),
-        };
-        vec![(name, Some(state))]
+        self.kind.facts().map(|name| (name, state(name))).collect()
     }
 
-    fn settlement_by_status(&self) -> Option<FactState> {
-        self.first(&[
-            (ValueMeaning::SettlementPending, FactState::Pending),
-            (ValueMeaning::SettlementSettled, FactState::Settled),
-            (ValueMeaning::SettlementFailed, FactState::Failed),
-            (ValueMeaning::SettlementReview, FactState::ReviewRequired),
-        ])
-    }
-
-    fn amount_field(&self, name: FactName) -> Option<Field> {
-        match name {
-            Funding => Some(Field::Amount),
-            Settlement if self.kind == Kind::WalletTransaction => Some(Field::Amount),
-            Settlement => Some(Field::SettlementAmount),
-            Fee => Some(Field::FeeAmount),
-            Transfer => None,
-        }
+    fn by_values(&self, name: FactName) -> Option<FactState> {
+        self.spellings.values.keys().find_map(|&meaning| {
+            let (stated, state) = meaning.states()?;
+            (stated == name && self.says(meaning)).then_some(state)
+        })
     }
 
     fn text(&self, field: Field) -> Option<Cow<'_, str>> {

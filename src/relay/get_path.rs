@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::profile::{Field, Spellings};
+use super::meanings::Field;
+use super::profile::Spellings;
 use crate::projection::{Kind, Label, Labels};
 
 const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use bigdecimal::BigDecimal;
 use serde::Deserialize;
 
+use super::meanings::Field;
 use super::path::Path;
-use super::profile::{Field, Names, Spellings};
+use super::profile::{Names, Spellings};
 use crate::json::Json;
 use crate::projection::Amount;
 

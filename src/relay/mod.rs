@@ -5,6 +5,7 @@ pub(crate) mod envelope;
 mod facts;
 pub(crate) mod get_path;
 pub(crate) mod lookup;
+pub(crate) mod meanings;
 pub(crate) mod overrides;
 pub(crate) mod path;
 pub(crate) mod profile;

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::{Context, bail, ensure};
 use reqwest::header::{HeaderName, HeaderValue};
 use serde::Deserialize;
-use strum::{Display, VariantArray};
 
 use super::lookup::{Lookup, Paths};
+use super::meanings::{Field, Meaning, ValueMeaning};
 use super::overrides;
-use crate::projection::{Kind, Label};
+use crate::projection::Kind;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Profile {
@@ -38,106 +38,6 @@ pub(crate) struct Spellings {
     pub events: BTreeMap<Meaning, Names>,
     pub fields: BTreeMap<Field, Lookup>,
     pub values: BTreeMap<ValueMeaning, Names>,
-}
-
-/// What an event's type says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub(crate) enum Meaning {
-    Funded,
-    FundingReview,
-    Settled,
-    SettlementFailed,
-    SettlementReview,
-    FeeSettled,
-    FeeReview,
-    TransferReview,
-    Incoming,
-    Outgoing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub(crate) enum Field {
-    Status,
-    Amount,
-    OutstandingAmount,
-    SettlementStatus,
-    SettlementAmount,
-    FeeStatus,
-    FeeAmount,
-    Confirmations,
-    RequiredConfirmations,
-    Direction,
-    Token,
-    Network,
-    Reference,
-    WalletId,
-    TxHash,
-    FundedAt,
-    SettledAt,
-}
-
-impl Field {
-    pub const LABELS: [(Label, Self); 6] = [
-        (Label::Status, Self::Status),
-        (Label::Token, Self::Token),
-        (Label::Network, Self::Network),
-        (Label::Reference, Self::Reference),
-        (Label::WalletId, Self::WalletId),
-        (Label::TxHash, Self::TxHash),
-    ];
-
-    pub fn is_amount(self) -> bool {
-        matches!(
-            self,
-            Self::Amount | Self::OutstandingAmount | Self::SettlementAmount | Self::FeeAmount
-        )
-    }
-}
-
-/// What a field's value says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub(crate) enum ValueMeaning {
-    StatusSuccessful,
-    StatusClosed,
-    StatusFailed,
-    StatusFunded,
-    StatusConfirmed,
-    StatusReview,
-    StatusRefunded,
-    SettlementPending,
-    SettlementSettled,
-    SettlementFailed,
-    SettlementReview,
-    FeeSettled,
-    FeeReview,
-    DirectionIncoming,
-    DirectionOutgoing,
-}
-
-impl ValueMeaning {
-    pub fn field(self) -> Field {
-        match self {
-            Self::StatusSuccessful
-            | Self::StatusClosed
-            | Self::StatusFailed
-            | Self::StatusFunded
-            | Self::StatusConfirmed
-            | Self::StatusReview
-            | Self::StatusRefunded => Field::Status,
-            Self::SettlementPending
-            | Self::SettlementSettled
-            | Self::SettlementFailed
-            | Self::SettlementReview => Field::SettlementStatus,
-            Self::FeeSettled | Self::FeeReview => Field::FeeStatus,
-            Self::DirectionIncoming | Self::DirectionOutgoing => Field::Direction,
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -198,7 +98,7 @@ impl Profile {
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = (Kind, &Spellings)> {
-        Kind::VARIANTS.iter().map(|&kind| (kind, self.of(kind)))
+        Kind::all().map(|kind| (kind, self.of(kind)))
     }
 
     /// The kind of an event type, and what the type itself says, if anything.

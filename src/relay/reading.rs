@@ -4,7 +4,8 @@ use strum::{Display, IntoStaticStr};
 
 use super::envelope::Envelope;
 use super::facts::{Data, Origin, fault};
-use super::profile::{Field, Profile};
+use super::meanings::Field;
+use super::profile::Profile;
 use crate::json::{Json, JsonError, excerpt};
 use crate::projection::{Amount, Answer, Event, Key, Kind};
 use crate::time::Moment;

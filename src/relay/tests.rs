@@ -2,7 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use secrecy::SecretString;
 
-use super::profile::{Field, Profile};
+use super::meanings::Field;
+use super::profile::Profile;
 use super::signature::{Rejection, Signature, sign};
 use crate::json::Json;
 use crate::projection::{FactName, Kind, Label, Labels};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use crate::projection::Kind;
-use crate::relay::profile::{Field, Meaning, ValueMeaning};
+use crate::relay::meanings::{Field, Meaning, ValueMeaning};
 
 /// What is true of a resource's money, in the API's words.
 #[derive(Clone, Default)]

@@ -5,8 +5,9 @@ use serde_json::{Value as JsonValue, json};
 use super::lives::{EventName, Life, Step, Value, money};
 use crate::projection::{Label, Labels};
 use crate::relay::lookup::Lookup;
+use crate::relay::meanings::{Field, ValueMeaning};
 use crate::relay::path::{self, Path};
-use crate::relay::profile::{Field, Names, Spellings, ValueMeaning};
+use crate::relay::profile::{Names, Spellings};
 
 fn first(names: Option<&Names>) -> &str {
     names

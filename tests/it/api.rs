@@ -4,6 +4,7 @@ use crate::rig::*;
 
 on_both!(
     lists_filter_and_page,
+    each_fact_of_a_kind_is_a_filter,
     lists_filter_by_token_hash_and_time,
     large_items_make_short_pages,
     a_dismissal_lasts_until_something_new_causes_it,
@@ -328,4 +329,40 @@ fn a_bad_order_is_refused_with_its_cause() {
         service.put_order("2026%2F12%20%C3%A9", json!({})).json()["reference"],
         "2026/12 é"
     );
+}
+
+fn each_fact_of_a_kind_is_a_filter(db: Db) {
+    let service = Service::new(db).started();
+    service.deliver(&[
+        deposit("fee", 1, "fee_settled"),
+        deposit("held", 1, "transfer_review_required"),
+    ]);
+    for (query, ids) in [
+        ("fee=settled", json!(["fee"])),
+        ("fee=none", json!(["held"])),
+        ("transfer=review_required", json!(["held"])),
+        ("transfer=none&funding=none", json!(["fee"])),
+    ] {
+        let found = service.all(&format!("/v1/customer-deposits?{query}"));
+        assert_eq!(pluck(&found, "id"), ids, "{query}");
+    }
+    for (query, message) in [
+        (
+            "fee=settled",
+            "; payments have funding, settlement, attention",
+        ),
+        ("funding=none&funding=funded", "funding: is given twice"),
+    ] {
+        assert_has(
+            &service
+                .call("GET", &format!("/v1/payments?{query}"), "")
+                .text(),
+            message,
+        );
+    }
+    let page = service
+        .call("GET", "/customer-deposits?fee=settled", "")
+        .text();
+    assert_has(&page, "Fee: settled");
+    assert!(!page.contains("Transfer: review"));
 }

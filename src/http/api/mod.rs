@@ -22,9 +22,10 @@ use crate::ledger::Page;
 use crate::projection::{Amount, Fact, FactState, OrderChange};
 
 pub(super) use orders::Referenced;
-pub(super) use resources::{KINDS, Located};
+pub(super) use resources::{Located, any_kind};
 
 pub(super) fn routes(config: &mut ServiceConfig) {
+    let kinds = any_kind();
     let at = |path: &str| web::resource(format!("/v1{path}"));
     config
         .service(web::resource("/openapi.json").get(async || web::Json(document())))
@@ -54,16 +55,16 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at("/orders/{reference}/cancel").post(orders::cancel))
         .service(at("/orders/{reference}/accept").post(orders::accept))
         .service(at("/orders/{reference}/dismiss").post(orders::dismiss))
-        .service(at(KINDS).get(resources::list))
+        .service(at(&kinds).get(resources::list))
         .service(
-            at(&format!("{KINDS}/{{id}}"))
+            at(&format!("{kinds}/{{id}}"))
                 .get(resources::one)
                 .delete(resources::delete),
         )
-        .service(at(&format!("{KINDS}/{{id}}/history")).get(resources::history))
-        .service(at(&format!("{KINDS}/{{id}}/reconcile")).post(resources::reconcile))
-        .service(at(&format!("{KINDS}/{{id}}/dismiss")).post(resources::dismiss))
-        .service(at(&format!("{KINDS}/{{id}}/erase")).post(resources::erase));
+        .service(at(&format!("{kinds}/{{id}}/history")).get(resources::history))
+        .service(at(&format!("{kinds}/{{id}}/reconcile")).post(resources::reconcile))
+        .service(at(&format!("{kinds}/{{id}}/dismiss")).post(resources::dismiss))
+        .service(at(&format!("{kinds}/{{id}}/erase")).post(resources::erase));
 }
 
 /// One page of a list.

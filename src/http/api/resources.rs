@@ -9,13 +9,18 @@ use super::input::{self, Dismissal, Note};
 use super::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
-use crate::http::params::{NoFilter, Paging, Params, ResourceParams, reason};
+use crate::http::params::{NoFilter, Paging, Params, reason};
 use crate::http::problem::{Problem, Reply};
+use crate::http::resource_params::{FactParams, ResourceParams};
 use crate::ledger::removal::{Erased, Whose};
 use crate::ledger::resources::{HistoryEntry, Record, UnknownResource};
 use crate::projection::{Key, Kind, Resource};
 
-pub(in crate::http) const KINDS: &str = "/{kind:payments|wallet-transactions|customer-deposits}";
+/// The pattern of a path that starts with any kind's collection.
+pub(in crate::http) fn any_kind() -> String {
+    let collections: Vec<_> = Kind::all().map(Kind::collection).collect();
+    format!("/{{kind:{}}}", collections.join("|"))
+}
 
 /// A resource, as a path names it.
 #[derive(Deserialize, IntoParams)]
@@ -53,7 +58,7 @@ impl Located {
 #[utoipa::path(get, path = "/v1/{kind}", tag = "resources", operation_id = "list_resources",
     params(
         ("kind" = String, Path, description = "`payments`, `wallet-transactions` or `customer-deposits`"),
-        ResourceParams, Paging),
+        FactParams, ResourceParams, Paging),
     responses((status = 200, description = "A page", body = List<Resource>)))]
 pub(super) async fn list(
     _: AnyToken,

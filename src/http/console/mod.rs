@@ -22,7 +22,7 @@ mod timeline;
 use actix_web::HttpResponse;
 use actix_web::web::{self, FormConfig, ServiceConfig};
 
-use super::api::KINDS;
+use super::api::any_kind;
 
 pub(super) use refusal::as_page;
 pub(crate) use session::sign_in_link;
@@ -30,11 +30,12 @@ pub(crate) use session::sign_in_link;
 pub(super) const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 pub(super) fn routes(config: &mut ServiceConfig) {
+    let kinds = any_kind();
     let asset = |content_type: &'static str, text: &'static str| {
         web::get()
             .to(move || async move { HttpResponse::Ok().content_type(content_type).body(text) })
     };
-    let of_resource = |action: &str| format!("{KINDS}/{{id}}{action}");
+    let of_resource = |action: &str| format!("{kinds}/{{id}}{action}");
     config
         .app_data(FormConfig::default().limit(32 << 10))
         .route(
@@ -83,7 +84,7 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         )
         .service(web::resource("/report").get(report::show))
         .service(web::resource("/report.csv").get(report::download))
-        .service(web::resource(KINDS).get(lists::resources))
+        .service(web::resource(&kinds).get(lists::resources))
         .service(web::resource(of_resource("")).get(resource::show))
         .service(web::resource(of_resource("/fixture")).get(resource::fixture))
         .service(web::resource(of_resource("/answers/{step}")).get(resource::answer))

@@ -1,5 +1,7 @@
 //! What every page has: its frame, and its paging.
 
+use std::sync::LazyLock;
+
 use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
 use askama::Template;
@@ -12,26 +14,26 @@ use crate::http::Service;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::ledger::{Page, PageRequest};
+use crate::projection::Kind;
 use crate::settings::Role;
 use crate::time::Timestamp;
+use crate::words;
 use crate::zone::Zone;
 
 pub(super) const ROWS: usize = 50;
 
-pub(super) const SECTIONS: [(&str, &str); 12] = [
-    ("/", "Overview"),
-    ("/attention", "Needs attention"),
-    ("/orders", "Orders"),
-    ("/payments", "Payments"),
-    ("/wallet-transactions", "Wallet transactions"),
-    ("/customer-deposits", "Customer deposits"),
-    ("/books", "Books"),
-    ("/report", "Report"),
-    ("/events", "Events"),
-    ("/pushes", "Pushes"),
-    ("/quarantine", "Quarantine"),
-    ("/audit", "Audit"),
-];
+/// The menu: each page's path and title.
+pub(super) static SECTIONS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
+    let lists = Kind::all().map(Kind::collection);
+    let others = ["books", "report", "events", "pushes", "quarantine", "audit"];
+    let named = ["orders"].into_iter().chain(lists).chain(others);
+    let first = [("/", "Overview"), ("/attention", "Needs attention")]
+        .map(|(path, title)| (path.to_owned(), title.to_owned()));
+    first
+        .into_iter()
+        .chain(named.map(|name| (format!("/{name}"), words::label(name))))
+        .collect()
+});
 
 pub(super) type Rendered = Result<HttpResponse, PageError>;
 
@@ -96,7 +98,7 @@ impl Frame {
     pub fn section(&self) -> &'static str {
         SECTIONS
             .iter()
-            .map(|(path, _)| *path)
+            .map(|(path, _)| path.as_str())
             .find(|path| self.is_in(path))
             .unwrap_or("/")
     }

@@ -17,9 +17,7 @@ use crate::http::problem::Problem;
 use crate::json::Json;
 use crate::ledger::removal::Whose;
 use crate::ledger::status::FetchStatus;
-use crate::projection::{
-    Amount, Fact, FactName, FactState, FetchCause, Order, Projection, Resource,
-};
+use crate::projection::{Amount, Fact, FactState, FetchCause, Order, Projection, Resource};
 use crate::time::{Moment, Timestamp};
 use crate::words;
 
@@ -82,7 +80,8 @@ impl Shown {
             self.projection.evidence.is_funded() && self.resource.kind.settles_its_funding();
         let unsettled = self.resource.facts.iter().filter(|(name, fact)| {
             is_funded
-                && matches!(name, FactName::Settlement | FactName::Fee)
+                && name.goes_out()
+                && name.rule().is_awaited
                 && fact
                     .as_ref()
                     .is_none_or(|fact| fact.state != FactState::Settled)

@@ -1,5 +1,7 @@
 //! A resource as it is stored: its projection, and the columns that filters and views read.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 
 use crate::json;
@@ -50,9 +52,19 @@ pub(crate) struct Record {
 
 /// Indexed columns that seldom change. SQLite rewrites an index whenever its column is set.
 pub(super) const STEADY: &str = "listed, observed_at, reference, wallet_id, tx_hash, token";
-pub(super) const CHANGING: &str = "format, revision, last_change, signal, version, status, network, \
-    funding_state, funding_amount, funding_since, settlement_state, settlement_amount, settlement_since, \
-    fee_state, fee_amount, fee_since, transfer_state, attention, erased, pruned, state";
+pub(super) static CHANGING: LazyLock<String> = LazyLock::new(|| {
+    let of_facts = FactName::all().map(|name| {
+        if name.has_amount() {
+            format!("{name}_state, {name}_amount, {name}_since, ")
+        } else {
+            format!("{name}_state, ")
+        }
+    });
+    format!(
+        "format, revision, last_change, signal, version, status, network, {}attention, erased, pruned, state",
+        of_facts.collect::<String>()
+    )
+});
 type Steady = (bool, Option<Moment>, [Option<String>; 4]);
 const STEADY_LABELS: [Label; 4] = [
     Label::Reference,
@@ -203,14 +215,18 @@ impl Record {
             evidence.version()
         ]);
         row.extend([Label::Status, Label::Network].map(text));
-        let state = |name| evidence.state(name).map(FactState::as_str);
-        for name in [FactName::Funding, FactName::Settlement, FactName::Fee] {
-            // A word and not NULL, which PostgreSQL cannot read from an index in the order of `seq`.
-            row.extend(values![
-                state(name).unwrap_or("none"),
-                evidence.amount(name).map(Amount::as_str),
-                evidence.since(name)
-            ]);
+        for name in FactName::all() {
+            let state = evidence.state(name).map(FactState::as_str);
+            if name.has_amount() {
+                // A word and not NULL, which PostgreSQL cannot read from an index in the order of `seq`.
+                row.extend(values![
+                    state.unwrap_or("none"),
+                    evidence.amount(name).map(Amount::as_str),
+                    evidence.since(name)
+                ]);
+            } else {
+                row.push(state.into());
+            }
         }
         let attention = projection
             .attention
@@ -219,11 +235,7 @@ impl Record {
             .collect::<Vec<_>>()
             .join(",");
         let attention = Some(attention).filter(|reasons| !reasons.is_empty());
-        row.extend(values![
-            state(FactName::Transfer),
-            attention,
-            projection.is_erased
-        ]);
+        row.extend(values![attention, projection.is_erased]);
         row
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::record::{CHANGING, Record, STEADY, STORED, Stored};
 use crate::ledger::head;
-use crate::projection::{Attention, FactState, Key, Kind, is_hexadecimal};
+use crate::projection::{Attention, FactName, FactState, Key, Kind, is_hexadecimal};
 use crate::store::{
     Conn, Listing, Page, PageRequest, Value, Writes, column_text, values, within_budget,
 };
@@ -67,12 +67,12 @@ pub(super) fn save(writes: &mut Writes, records: &[&Record]) -> Result<()> {
             }
         }
     }
-    let all = format!("{STEADY}, {CHANGING}");
+    let all = format!("{STEADY}, {}", *CHANGING);
     writes.rows(
         &format!("INSERT INTO resources (seq, kind, id, {all}) {{rows}}"),
         new,
     )?;
-    for (rows, columns) in [(steady, CHANGING), (moved, &all)] {
+    for (rows, columns) in [(steady, &*CHANGING), (moved, &all)] {
         let updates: Vec<String> = columns
             .split(", ")
             .zip(2..)
@@ -126,9 +126,8 @@ impl Columns {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Filter {
     pub kind: Option<Kind>,
-    /// `Some(None)`: never stated.
-    pub funding: Option<Option<FactState>>,
-    pub settlement: Option<Option<FactState>>,
+    /// `None`: never stated.
+    pub facts: Vec<(FactName, Option<FactState>)>,
     /// `Some(None)`: any reason.
     pub attention: Option<Option<Attention>>,
     pub reference: Option<String>,
@@ -243,17 +242,15 @@ pub(in crate::ledger) fn listing<'a>(
     if filter.attention == Some(None) {
         listing.require("r.attention IS NOT NULL");
     }
-    for (column, state) in [
-        ("funding_state", filter.funding),
-        ("settlement_state", filter.settlement),
-    ] {
+    for (name, state) in &filter.facts {
         // In the text and not bound, so that a plan made for a common state never serves a rare one.
-        if let Some(state) = state {
-            listing.require(&format!(
-                "{column} = '{}'",
+        listing.require(&match state {
+            None if !name.has_amount() => format!("{name}_state IS NULL"),
+            _ => format!(
+                "{name}_state = '{}'",
                 state.map_or("none", FactState::as_str)
-            ));
-        }
+            ),
+        });
     }
     for (comparison, label) in labels {
         listing.compare(comparison, label.map(|label| column_text(label)));
@@ -274,8 +271,10 @@ pub(in crate::ledger) fn listing<'a>(
     listing.compare("observed_at >=", filter.from);
     listing.compare("observed_at <", filter.to);
     if let Some((Moment(from), Moment(to))) = filter.since {
-        let within = ["funding", "settlement", "fee"]
-            .map(|fact| format!("({fact}_since >= {from} AND {fact}_since < {to})"));
+        let within = FactName::all()
+            .filter(|name| name.has_amount())
+            .map(|fact| format!("({fact}_since >= {from} AND {fact}_since < {to})"))
+            .collect::<Vec<_>>();
         listing.require(&format!("({})", within.join(" OR ")));
     }
     (listing, column)

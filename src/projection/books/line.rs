@@ -65,13 +65,12 @@ impl Observed {
 
 fn amounts(observation: &Observation) -> BTreeMap<FactName, Option<Amount>> {
     let counted = observation.facts.iter().filter_map(|(&name, said)| {
-        let counts = match name {
-            FactName::Funding => matches!(
+        let counts = match name.rule().books? {
+            EntryType::Received => matches!(
                 said.state,
                 FactState::Partial | FactState::Received | FactState::Funded
             ),
-            FactName::Settlement | FactName::Fee => said.state == FactState::Settled,
-            FactName::Transfer => return None,
+            _ => said.state == FactState::Settled,
         };
         Some((
             name,
@@ -88,9 +87,8 @@ fn amounts(observation: &Observation) -> BTreeMap<FactName, Option<Amount>> {
 /// Where a resource's money stands after some of its lines.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Balance {
-    funding: BigDecimal,
-    settled: BigDecimal,
-    fees: BigDecimal,
+    /// The amounts that count, but for those that are zero.
+    amounts: BTreeMap<FactName, BigDecimal>,
     withheld: BigDecimal,
     /// The facts that count, and whose amount no line has given.
     unknown: BTreeSet<FactName>,
@@ -111,16 +109,11 @@ impl Balance {
                     .or_default() += amount;
             }
         };
-        // Funding comes first, so what is withheld is worked out from the same line's funding.
+        let mut settled_at = None;
         for (&name, amount) in &line.amounts {
-            let held = match name {
-                FactName::Funding => &mut self.funding,
-                FactName::Settlement => &mut self.settled,
-                FactName::Fee | FactName::Transfer => &mut self.fees,
-            };
             // An amount that is left out is no less than the one before.
             let Some(amount) = amount.as_ref().map(Amount::value) else {
-                if held.is_zero() && self.unknown.insert(name) {
+                if !self.amounts.contains_key(&name) && self.unknown.insert(name) {
                     post(EntryType::UnknownAmount, line.rank.at(), 1.into());
                 }
                 continue;
@@ -128,29 +121,42 @@ impl Balance {
             if self.unknown.remove(&name) {
                 post(EntryType::UnknownAmount, line.rank.at(), (-1).into());
             }
-            let change = &amount - &*held;
-            *held = amount;
+            let change = &amount - self.amounts.remove(&name).unwrap_or_default();
+            if !amount.is_zero() {
+                self.amounts.insert(name, amount);
+            }
             // An answer's time field tells when money moved, and not when it was taken back.
             let told = line.moved_at.get(&name).filter(|_| change.is_positive());
             let at = told.map_or(line.rank.at(), |told| line.rank.at().min(*told));
-            match name {
-                _ if change.is_zero() => {}
-                FactName::Funding if change.is_positive() => post(EntryType::Received, at, change),
-                FactName::Funding => post(EntryType::Reversed, at, -change),
-                FactName::Settlement => {
-                    post(EntryType::Settled, at, change);
-                    let kept = self.kept(kind);
-                    post(EntryType::Withheld, at, &kept - &self.withheld);
-                    self.withheld = kept;
-                }
-                FactName::Fee | FactName::Transfer => post(EntryType::Fees, at, change),
+            if name == FactName::Settlement && !change.is_zero() {
+                settled_at = Some(at);
             }
+            match name.rule().books {
+                Some(EntryType::Received) if change.is_negative() => {
+                    post(EntryType::Reversed, at, -change)
+                }
+                Some(entry_type) => post(entry_type, at, change),
+                None => {}
+            }
+        }
+        if let Some(at) = settled_at {
+            let kept = self.kept(kind);
+            post(EntryType::Withheld, at, &kept - &self.withheld);
+            self.withheld = kept;
         }
     }
 
+    /// What came in for a settled payment, and did not go out.
     fn kept(&self, kind: Kind) -> BigDecimal {
-        if kind == Kind::Payment && self.settled.is_positive() && self.funding > self.settled {
-            &self.funding - &self.settled
+        let signed = self.amounts.iter().map(|(name, amount)| {
+            if name.goes_out() {
+                -amount
+            } else {
+                amount.clone()
+            }
+        });
+        if kind == Kind::Payment && self.amounts.contains_key(&FactName::Settlement) {
+            signed.sum::<BigDecimal>().max(BigDecimal::zero())
         } else {
             BigDecimal::zero()
         }

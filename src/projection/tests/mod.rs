@@ -74,7 +74,11 @@ fn after(kind: Kind, events: impl IntoIterator<Item = Event>) -> Projection {
 
 fn arrivals_of(kind: Kind) -> impl Strategy<Value = Vec<Arrival>> {
     let facts = prop::collection::vec(
-        (select(kind.facts()), select(FactState::VARIANTS), 0..4_u8),
+        (
+            select(kind.facts().collect::<Vec<_>>()),
+            select(FactState::VARIANTS),
+            0..4_u8,
+        ),
         0..3,
     );
     let labels = prop::collection::btree_map(select(Label::VARIANTS), "[ab]", 0..4);
@@ -218,7 +222,7 @@ proptest! {
     #[test]
     fn each_fact_is_that_of_the_highest_observation_that_states_it((kind, arrivals, shuffled) in streams()) {
         let (resource, ranked) = (merged(kind, &shuffled), ranked(&arrivals));
-        for name in kind.facts() {
+        for name in &kind.facts().collect::<Vec<_>>() {
             let stating = || ranked.iter().filter_map(|one| Some((one, one.3.facts.get(name)?)));
             let expected = stating().next().map(|((version, _, source, _), said)| {
                 let mut others = stating().map(|(_, said)| said.state).filter(|state| *state != FactState::Received);

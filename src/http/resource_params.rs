@@ -1,0 +1,141 @@
+//! The filters of a list of resources.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer};
+use utoipa::IntoParams;
+use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
+use utoipa::openapi::{Object, Required, Type};
+
+use super::params::{one_of, parsed, reason_or_any};
+use super::problem::Problem;
+use crate::json::excerpt;
+use crate::ledger::resources::Filter;
+use crate::projection::{Attention, FactName, FactState, Kind};
+use crate::time::{Period, Timestamp};
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default, rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub(super) struct ResourceParams {
+    #[serde(flatten)]
+    #[param(ignore)]
+    facts: FactParams,
+    /// A reason, or `any`
+    #[serde(deserialize_with = "reason_or_any")]
+    #[param(value_type = Option<String>)]
+    attention: Option<Option<Attention>>,
+    reference: Option<String>,
+    wallet_id: Option<String>,
+    tx_hash: Option<String>,
+    token: Option<String>,
+    /// `none`: payments with money that belong to no order
+    #[serde(deserialize_with = "none")]
+    #[param(value_type = Option<String>)]
+    order: Option<()>,
+    /// Its earliest observation is at or after this time
+    #[param(value_type = Option<String>)]
+    from: Option<Timestamp>,
+    /// And before this one
+    #[param(value_type = Option<String>)]
+    to: Option<Timestamp>,
+}
+
+impl ResourceParams {
+    pub fn filter(self, kind: Kind) -> Result<Filter, Problem> {
+        let Self {
+            facts,
+            attention,
+            reference,
+            wallet_id,
+            tx_hash,
+            token,
+            order,
+            from,
+            to,
+        } = self;
+        if order.is_some() && kind != Kind::Payment {
+            return Err(Problem::bad_request(
+                "order: only payments belong to orders",
+            ));
+        }
+        let period = Period::new(from, to).map_err(Problem::bad_request)?;
+        let [from, to] = [period.from, period.to].map(|bound| bound.map(|at| at.0));
+        Ok(Filter {
+            kind: Some(kind),
+            facts: facts.states(kind).map_err(Problem::bad_request)?,
+            attention,
+            reference,
+            wallet_id,
+            tx_hash,
+            token,
+            from,
+            to,
+            since: None,
+            unclaimed: order.is_some(),
+        })
+    }
+}
+
+/// A filter for each fact, named after it. It takes every parameter that has no other meaning.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub(super) struct FactParams(BTreeMap<String, String>);
+
+impl FactParams {
+    fn states(&self, kind: Kind) -> Result<Vec<(FactName, Option<FactState>)>, String> {
+        let read = |(name, state): (&String, &String)| {
+            let fact = kind
+                .facts()
+                .find(|fact| fact.as_str() == name)
+                .ok_or_else(|| unknown(name, kind))?;
+            let state = (state != "none")
+                .then(|| one_of(state, ", none"))
+                .transpose();
+            Ok((fact, state.map_err(|error| format!("{name}: {error}"))?))
+        };
+        self.0.iter().map(read).collect()
+    }
+}
+
+fn unknown(name: &str, kind: Kind) -> String {
+    let others = ResourceParams::into_params(|| None)
+        .into_iter()
+        .map(|param| param.name);
+    let known: Vec<String> = kind
+        .facts()
+        .map(|fact| fact.to_string())
+        .chain(others)
+        .collect();
+    format!(
+        "there is no filter \"{}\"; {} have {}",
+        excerpt(name),
+        kind.collection(),
+        known.join(", ")
+    )
+}
+
+impl IntoParams for FactParams {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let parameter = |name: FactName| {
+            ParameterBuilder::new()
+                .name(name.as_str())
+                .parameter_in(ParameterIn::Query)
+                .required(Required::False)
+                .description(Some(
+                    "A state, or `none`; for the kinds that have this fact",
+                ))
+                .schema(Some(Object::with_type(Type::String)))
+                .build()
+        };
+        FactName::all().map(parameter).collect()
+    }
+}
+
+fn none<'de, D: Deserializer<'de>>(input: D) -> Result<Option<()>, D::Error> {
+    parsed(input, |text| {
+        (text == "none")
+            .then_some(())
+            .ok_or("must be none; an order's own payments are in its `payments`")
+    })
+}

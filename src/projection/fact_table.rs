@@ -1,0 +1,137 @@
+//! The kinds of resource, and the facts that each has. The merge, the filters, the stored columns, CSV, the report, the
+//! books and the console all go by this table.
+
+use strum::VariantArray;
+
+use super::names::vocabulary;
+use super::{EntryType, FactState};
+
+vocabulary! {
+    /// What a resource is.
+    pub enum Kind {
+        /// A request for payment, and what became of it.
+        Payment,
+        /// A deposit to, or a withdrawal from, an external wallet.
+        WalletTransaction,
+        /// A deposit to a customer's wallet.
+        CustomerDeposit,
+    }
+    example CustomerDeposit = "customer_deposit"
+}
+
+vocabulary! {
+    /// A movement of money. None is ever inferred from another.
+    pub enum FactName {
+        /// Money coming in.
+        Funding,
+        /// Money going out.
+        Settlement,
+        /// The fee's share going out.
+        Fee,
+        /// A transfer that Relay wants reviewed.
+        Transfer,
+    }
+    example Settlement = "settlement"
+}
+
+pub(crate) struct FactRule {
+    /// What the console says of it.
+    pub caption: &'static str,
+    pub kinds: &'static [Kind],
+    pub states: &'static [FactState],
+    /// The type of the entries that its amount makes, which is `Received` for funding alone. Without one, only its state
+    /// has a column.
+    pub books: Option<EntryType>,
+    /// A resource is unfinished, and so is swept, until this money has moved.
+    pub is_awaited: bool,
+}
+
+impl FactName {
+    pub(crate) fn rule(self) -> FactRule {
+        use FactState::*;
+        match self {
+            Self::Funding => FactRule {
+                caption: "money in",
+                kinds: Kind::VARIANTS,
+                states: &[
+                    Unpaid,
+                    Partial,
+                    Confirming,
+                    Funded,
+                    Received,
+                    Refunded,
+                    Failed,
+                    ReviewRequired,
+                ],
+                books: Some(EntryType::Received),
+                is_awaited: true,
+            },
+            Self::Settlement => FactRule {
+                caption: "money out",
+                kinds: Kind::VARIANTS,
+                states: &[Pending, Settled, Failed, ReviewRequired, Refunded],
+                books: Some(EntryType::Settled),
+                is_awaited: true,
+            },
+            Self::Fee => FactRule {
+                caption: "the fee's share",
+                kinds: &[Kind::CustomerDeposit],
+                states: &[Settled, ReviewRequired],
+                books: Some(EntryType::Fees),
+                is_awaited: true,
+            },
+            Self::Transfer => FactRule {
+                caption: "between wallets",
+                kinds: &[Kind::CustomerDeposit],
+                states: &[ReviewRequired],
+                books: None,
+                is_awaited: false,
+            },
+        }
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied()
+    }
+
+    pub(crate) fn has_amount(self) -> bool {
+        self.rule().books.is_some()
+    }
+
+    pub(crate) fn goes_out(self) -> bool {
+        self.has_amount() && self != Self::Funding
+    }
+}
+
+impl Kind {
+    /// The kind's part of a URL.
+    pub(crate) fn collection(self) -> &'static str {
+        match self {
+            Self::Payment => "payments",
+            Self::WalletTransaction => "wallet-transactions",
+            Self::CustomerDeposit => "customer-deposits",
+        }
+    }
+
+    /// Whether what comes in is due to go out again. A wallet transaction moves one way only.
+    pub(crate) fn settles_its_funding(self) -> bool {
+        self != Self::WalletTransaction
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied()
+    }
+
+    pub(crate) fn facts(self) -> impl Iterator<Item = FactName> {
+        FactName::all().filter(move |name| name.rule().kinds.contains(&self))
+    }
+
+    pub(crate) fn of_collection(collection: &str) -> Option<Self> {
+        Self::all().find(|kind| kind.collection() == collection)
+    }
+
+    /// For a message.
+    pub(crate) fn names() -> String {
+        Self::all().map(Self::as_str).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,146 @@
+//! The keys that a profile has for event types, fields and values, and the fact that each states.
+
+use serde::Deserialize;
+use strum::Display;
+
+use crate::projection::{FactName, FactState, Kind, Label};
+
+/// What an event's type says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Meaning {
+    Funded,
+    FundingReview,
+    Settled,
+    SettlementFailed,
+    SettlementReview,
+    FeeSettled,
+    FeeReview,
+    TransferReview,
+    Incoming,
+    Outgoing,
+}
+
+impl Meaning {
+    pub fn states(self) -> Option<(FactName, FactState)> {
+        Some(match self {
+            Self::Funded => (FactName::Funding, FactState::Funded),
+            Self::FundingReview => (FactName::Funding, FactState::ReviewRequired),
+            Self::Settled => (FactName::Settlement, FactState::Settled),
+            Self::SettlementFailed => (FactName::Settlement, FactState::Failed),
+            Self::SettlementReview => (FactName::Settlement, FactState::ReviewRequired),
+            Self::FeeSettled => (FactName::Fee, FactState::Settled),
+            Self::FeeReview => (FactName::Fee, FactState::ReviewRequired),
+            Self::TransferReview => (FactName::Transfer, FactState::ReviewRequired),
+            Self::Incoming | Self::Outgoing => return None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Field {
+    Status,
+    Amount,
+    OutstandingAmount,
+    SettlementStatus,
+    SettlementAmount,
+    FeeStatus,
+    FeeAmount,
+    Confirmations,
+    RequiredConfirmations,
+    Direction,
+    Token,
+    Network,
+    Reference,
+    WalletId,
+    TxHash,
+    FundedAt,
+    SettledAt,
+}
+
+impl Field {
+    pub const LABELS: [(Label, Self); 6] = [
+        (Label::Status, Self::Status),
+        (Label::Token, Self::Token),
+        (Label::Network, Self::Network),
+        (Label::Reference, Self::Reference),
+        (Label::WalletId, Self::WalletId),
+        (Label::TxHash, Self::TxHash),
+    ];
+
+    /// Where a fact's amount is.
+    pub fn amount_of(kind: Kind, name: FactName) -> Option<Self> {
+        match name {
+            FactName::Funding => Some(Self::Amount),
+            FactName::Settlement if !kind.settles_its_funding() => Some(Self::Amount),
+            FactName::Settlement => Some(Self::SettlementAmount),
+            FactName::Fee => Some(Self::FeeAmount),
+            FactName::Transfer => None,
+        }
+    }
+
+    pub fn is_amount(self) -> bool {
+        self == Self::OutstandingAmount
+            || FactName::all().any(|name| Self::amount_of(Kind::Payment, name) == Some(self))
+    }
+}
+
+/// What a field's value says. Of those that state one fact, the first that fits counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum ValueMeaning {
+    StatusSuccessful,
+    StatusClosed,
+    StatusFailed,
+    StatusFunded,
+    StatusConfirmed,
+    StatusReview,
+    StatusRefunded,
+    SettlementPending,
+    SettlementSettled,
+    SettlementFailed,
+    SettlementReview,
+    FeeSettled,
+    FeeReview,
+    DirectionIncoming,
+    DirectionOutgoing,
+}
+
+impl ValueMeaning {
+    /// The others count only together with an amount or a count, as `facts.rs` says.
+    pub fn states(self) -> Option<(FactName, FactState)> {
+        Some(match self {
+            Self::StatusFunded => (FactName::Funding, FactState::Funded),
+            Self::StatusReview => (FactName::Funding, FactState::ReviewRequired),
+            Self::SettlementPending => (FactName::Settlement, FactState::Pending),
+            Self::SettlementSettled => (FactName::Settlement, FactState::Settled),
+            Self::SettlementFailed => (FactName::Settlement, FactState::Failed),
+            Self::SettlementReview => (FactName::Settlement, FactState::ReviewRequired),
+            Self::FeeSettled => (FactName::Fee, FactState::Settled),
+            Self::FeeReview => (FactName::Fee, FactState::ReviewRequired),
+            _ => return None,
+        })
+    }
+
+    pub fn field(self) -> Field {
+        match self {
+            Self::StatusSuccessful
+            | Self::StatusClosed
+            | Self::StatusFailed
+            | Self::StatusFunded
+            | Self::StatusConfirmed
+            | Self::StatusReview
+            | Self::StatusRefunded => Field::Status,
+            Self::SettlementPending
+            | Self::SettlementSettled
+            | Self::SettlementFailed
+            | Self::SettlementReview => Field::SettlementStatus,
+            Self::FeeSettled | Self::FeeReview => Field::FeeStatus,
+            Self::DirectionIncoming | Self::DirectionOutgoing => Field::Direction,
+        }
+    }
+}
