@@ -1,8 +1,9 @@
 //! The whole receiver, with a handler that ships each paid order once.
 //!
 //!     SHOP_DATABASE=shop.db RELAY_WEBHOOK_SECRET=whsec_… cargo run --example fulfil -- serve
+//!     cargo run --example fulfil -- replay fixtures
 //!
-//! The shop's tables are in `shop.sql`.
+//! The shop's tables are in `shop.sql`. A replay uses those in `test-shop.db`.
 
 use std::process::ExitCode;
 
@@ -12,7 +13,12 @@ use sqlx::sqlite::SqliteConnectOptions;
 
 fn main() -> ExitCode {
     relay_receiver::run(|receiver| {
-        let file = std::env::var("SHOP_DATABASE").unwrap_or_else(|_| "shop.db".to_owned());
+        // A replay calls the handler too, and must not ship for real.
+        let file = if receiver.is_replay() {
+            "test-shop.db".to_owned()
+        } else {
+            std::env::var("SHOP_DATABASE").unwrap_or_else(|_| "shop.db".to_owned())
+        };
         let shop = SqlitePool::connect_lazy_with(SqliteConnectOptions::new().filename(file));
         receiver.order_handler("ship", move |change| fulfil(shop.clone(), change))
     })

@@ -25,3 +25,8 @@ pub(crate) fn random_key() -> anyhow::Result<[u8; 32]> {
         .map_err(|_| anyhow::anyhow!("the system gave no random bytes"))?;
     Ok(key)
 }
+
+/// For a receiver that lives no longer than its process.
+pub(crate) fn random_token() -> anyhow::Result<String> {
+    Ok(hex::encode(&random_key()?[..16]))
+}

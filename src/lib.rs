@@ -1,14 +1,18 @@
 //! Turns Relay's signed webhooks into a ledger that a merchant can ship orders on.
 //!
-//! The `relay-receiver` binary is [`run`] with no handlers. To add business logic, give the
-//! [`ReceiverBuilder`] a handler: through [`run`], which keeps the whole command line, or inside
-//! a program of your own:
+//! | To | Use |
+//! |---|---|
+//! | Add business logic, and keep the whole command line | [`run`], with handlers on the [`ReceiverBuilder`] |
+//! | Run the receiver inside a program of your own | [`Receiver`] |
+//! | Take deliveries in your own actix app | [`MountedReceiver`] and [`Webhook`] |
+//! | Read resources and orders | [`LedgerReader`] |
+//! | Check a signature, and nothing else | [`Verifier`] |
+//! | Test any of these | [`testing`] |
 //!
-//! ```no_run
-//! use relay_receiver::{BoxError, Receiver, Settings};
-//!
-//! # async fn example() -> Result<(), BoxError> {
-//! let receiver = Receiver::builder(Settings::from_env()?)
+//! ```
+//! # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+//! # let (_folder, settings) = relay_receiver::testing::settings()?;
+//! let receiver = relay_receiver::Receiver::builder(settings) // From `Settings::from_env()`.
 //!     .order_handler("ship", async |change| {
 //!         if change.is_paid_signal() {
 //!             println!("ship {}", change.order.reference);
@@ -17,10 +21,9 @@
 //!     })
 //!     .start()
 //!     .await?;
-//! tokio::signal::ctrl_c().await?;
+//! // Once your program is told to end:
 //! receiver.stop().await;
-//! # Ok(())
-//! # }
+//! # Ok(()) }
 //! ```
 
 // Each group of modules uses only the groups above it. docs/architecture.md has the tour.
@@ -44,6 +47,7 @@ mod settings;
 
 mod inbox;
 mod metrics;
+mod verifier;
 mod words;
 
 mod jobs;
@@ -59,13 +63,19 @@ mod http;
 
 mod receiver;
 
+pub mod testing;
+
 mod cli;
 
 pub use cli::run;
+pub use http::Webhook;
+pub use ledger::reader::{BoxError, LedgerReader};
 pub use projection::{
     Amount, Attention, Change, Fact, FactName, FactState, Kind, Order, OrderAttention, OrderChange,
-    OrderState, Resource,
+    OrderState, Resource, Transition,
 };
-pub use receiver::{BoxError, Receiver, ReceiverBuilder};
+pub use receiver::{MountedReceiver, Receiver, ReceiverBuilder};
+pub use relay::signature::Rejection;
 pub use settings::{SettingError, Settings};
 pub use time::Timestamp;
+pub use verifier::Verifier;

@@ -92,6 +92,13 @@ impl Sub<Duration> for Moment {
 }
 
 /// A point in time, written in JSON as `2026-09-20T12:05:20.000Z`.
+///
+/// ```
+/// let noon: relay_receiver::Timestamp = "2026-09-20T14:00:00+02:00".parse()?;
+/// let later = noon + std::time::Duration::from_secs(90);
+/// assert_eq!(later.to_string(), "2026-09-20T12:01:30.000Z");
+/// # Ok::<(), relay_receiver::BoxError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type, utoipa::ToSchema)]
 #[sqlx(transparent)]
 #[schema(value_type = String, format = DateTime)]
@@ -100,6 +107,14 @@ pub struct Timestamp(pub(crate) Moment);
 impl From<Timestamp> for SystemTime {
     fn from(timestamp: Timestamp) -> Self {
         timestamp.0.utc().into()
+    }
+}
+
+impl Add<Duration> for Timestamp {
+    type Output = Self;
+
+    fn add(self, duration: Duration) -> Self {
+        Self(self.0 + duration)
     }
 }
 
@@ -172,7 +187,7 @@ impl Period {
     }
 }
 
-/// The system's clock, or the standing one of a replay.
+/// The system's clock, or the standing one of a replay or a test.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Clock(Option<Arc<AtomicI64>>);
 
@@ -185,6 +200,13 @@ impl Clock {
         self.0.as_ref().map_or_else(Moment::now, |standing| {
             Moment(standing.load(Ordering::SeqCst))
         })
+    }
+
+    /// Sets a standing clock.
+    pub fn set(&self, to: Moment) {
+        if let Some(standing) = &self.0 {
+            standing.store(to.0, Ordering::SeqCst);
+        }
     }
 
     /// Moves a standing clock.

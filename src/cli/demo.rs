@@ -15,6 +15,7 @@ use tracing::level_filters::LevelFilter;
 use super::setup::start_log;
 use super::simulate::print_verdict;
 use super::{Context, Verdict, output};
+use crate::crypto::random_token;
 use crate::http::console;
 use crate::outbound::Network;
 use crate::projection::{Order, OrderChange, OrderState};
@@ -26,6 +27,7 @@ use crate::simulator::api::{Api, ApiFaults};
 use crate::simulator::courier::Courier;
 use crate::simulator::receiver::ReceiverApi;
 use crate::simulator::world::{Conditions, Mishap, World};
+use crate::testing::served::ON_LOOPBACK;
 
 const SCRIPT: [Mishap; 3] = [Mishap::Repeat, Mishap::LateEvent, Mishap::LostLastEvent];
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -52,9 +54,9 @@ pub(super) async fn run(
     start_log(LevelFilter::ERROR, false);
     let folder = tempfile::Builder::new().prefix("relay-demo-").tempdir()?;
     let (secret, key, token) = (
-        format!("whsec_{}", random_hex()?),
-        random_hex()?,
-        random_hex()?,
+        format!("whsec_{}", random_token()?),
+        random_token()?,
+        random_token()?,
     );
     let api = Api::start(
         SocketAddr::from((Ipv4Addr::LOCALHOST, 0)),
@@ -73,17 +75,14 @@ pub(super) async fn run(
         ("RELAY_API_RATE", "100"),
         ("RECEIVER_ADMIN_TOKEN", &token),
         ("RECEIVER_DATABASE_URL", &database),
-        ("RECEIVER_LISTEN", "127.0.0.1:0"),
-        ("RECEIVER_ADMIN_LISTEN", "127.0.0.1:0"),
         ("RECEIVER_FETCH_DELAY", "1s"),
         ("RECEIVER_SWEEP_AFTER", "1500ms"),
         ("RECEIVER_RETRY_BASE", "200ms"),
     ];
-    let listeners = context
-        .flags
-        .iter()
-        .filter(|(name, _)| name.ends_with("_LISTEN"))
-        .map(|(name, value)| (name.as_str(), value.as_str()));
+    let variables = variables
+        .into_iter()
+        .chain(ON_LOOPBACK)
+        .map(|(name, value)| (name.to_owned(), value.to_owned()));
     let shipped = Shipped::default();
     let shop = shipped.clone();
     let ship = move |change: OrderChange| {
@@ -93,7 +92,7 @@ pub(super) async fn run(
         std::future::ready(Ok(()))
     };
     let receiver = Receiver::builder(Settings::from_variables(
-        variables.into_iter().chain(listeners),
+        variables.chain(context.listen_flags()),
     )?)
     .order_handler("ship", ship)
     .launch()
@@ -126,10 +125,6 @@ pub(super) async fn run(
     receiver.stop().await;
     api.stop().await;
     verdict
-}
-
-fn random_hex() -> Result<String> {
-    Ok(hex::encode(&crate::crypto::random_key()?[..16]))
 }
 
 async fn play(

@@ -10,6 +10,7 @@ use super::report::PeriodArgs;
 use super::setup::{bad_input, kind};
 use super::{Context, Verdict, output, show};
 use crate::export::csv::{self, Rows};
+use crate::export::redact::Redaction;
 use crate::export::scenario::{self, Selection};
 use crate::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED, ORDERS, PROFILE};
 use crate::ledger::orders::OrderError;
@@ -63,9 +64,12 @@ struct Incident {
     kind: Option<Kind>,
     #[command(flatten)]
     period: PeriodArgs,
-    /// Replace ids, references, addresses, hashes and every unknown field's value, consistently
+    /// Replace ids, addresses, hashes and every unknown field's value, consistently; references stay
     #[arg(long)]
     redact: bool,
+    /// As --redact, and replace references too: for those that name a person, or for a stranger's eyes
+    #[arg(long)]
+    redact_references: bool,
 }
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
@@ -100,6 +104,7 @@ async fn write_scenario(
         kind,
         period,
         redact,
+        redact_references,
     }: Incident,
     context: &Context,
 ) -> Result<Verdict> {
@@ -141,10 +146,20 @@ async fn write_scenario(
         }));
     }
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let redaction = if redact_references {
+        Some(Redaction::Whole)
+    } else {
+        redact.then_some(Redaction::ButReferences)
+    };
+    if redaction == Some(Redaction::ButReferences) {
+        output::note(
+            "references are kept, so that your orders match; --redact-references replaces them too",
+        );
+    }
     let exported = scenario::export(
         &ledger,
         &selection,
-        redact,
+        redaction,
         BufWriter::new(File::create(folder.join(EVENTS))?),
     )
     .await?;

@@ -85,6 +85,8 @@ enum Command {
 enum Verdict {
     Done,
     Different,
+    /// A program that the command ran has failed with this code.
+    Exited(u8),
 }
 
 impl Verdict {
@@ -99,11 +101,17 @@ impl Verdict {
 
 /// Runs the `relay-receiver` command line, in a runtime of its own.
 ///
-/// `serve` passes its builder through `configure`, which is where handlers are added. No other
-/// command calls it.
+/// `serve` and `replay` pass a builder through `configure`, which is where handlers are added. No other command calls it.
+/// In a replay the handlers get made-up events, which [`ReceiverBuilder::is_replay`] tells.
 ///
-/// ```no_run
+/// ```standalone_crate
 /// fn main() -> std::process::ExitCode {
+/// #   if std::env::args().len() == 1 {
+/// #       let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+/// #       let printed = again.args(["replay", "fixtures/partial-payment"]).output().unwrap().stdout;
+/// #       assert!(String::from_utf8_lossy(&printed).contains(r#"["funding.partial"]"#));
+/// #       return std::process::ExitCode::SUCCESS;
+/// #   }
 ///     relay_receiver::run(|receiver| {
 ///         receiver.handler("print", async |change| {
 ///             println!("{} {:?}", change.resource.id, change.transitions);
@@ -128,6 +136,7 @@ pub fn run(configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder) -> ExitCo
     match result {
         Ok(Verdict::Done) => ExitCode::SUCCESS,
         Ok(Verdict::Different) => ExitCode::FAILURE,
+        Ok(Verdict::Exited(code)) => ExitCode::from(code),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {}", output::describe(&error));
@@ -163,7 +172,7 @@ async fn dispatch(
             clap_complete::generate(shell, &mut definition(), "relay-receiver", &mut script);
             return Ok(io::stdout().write_all(&script).map(|()| Verdict::Done)?);
         }
-        Command::Replay(args) => replay::run(args, context).boxed_local(),
+        Command::Replay(args) => replay::run(args, context, configure).boxed_local(),
         Command::Send(args) => send::run(args, context).boxed_local(),
         Command::Simulate(args) => simulate::run(args, context).boxed_local(),
         Command::Show(args) => show::run(args, context).boxed_local(),

@@ -40,7 +40,8 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
         let is_shown = |variable: &str| match name.as_str() {
             "serve" | "doctor" => true,
             "demo" => matches!(variable, "RECEIVER_LISTEN" | "RECEIVER_ADMIN_LISTEN"),
-            "replay" | "simulate" | "profile" => variable == "RELAY_PROFILE",
+            "replay" => variable == "RELAY_PROFILE" || variable.ends_with("_LISTEN"),
+            "simulate" | "profile" => variable == "RELAY_PROFILE",
             "rebuild" => matches!(variable, "RECEIVER_DATABASE_URL" | "RELAY_PROFILE"),
             "books" | "compare" => {
                 matches!(variable, "RECEIVER_DATABASE_URL" | "RECEIVER_TIME_ZONE")
@@ -56,7 +57,9 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
                 .first()
                 .map(|value| format!(" [default: {}]", value.display()));
             let help = match name.as_str() {
-                "demo" => format!("{} [default: a free port on loopback]", help_of(setting)),
+                "demo" | "replay" if variable.ends_with("_LISTEN") => {
+                    format!("{} [default: a free port on loopback]", help_of(setting))
+                }
                 _ => format!(
                     "{} [env: {variable}]{}",
                     help_of(setting),
@@ -95,7 +98,7 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
 
 pub(super) struct Context {
     /// The settings that were given as flags.
-    pub flags: Vec<(String, String)>,
+    flags: Vec<(String, String)>,
     /// For the audit.
     who: String,
 }
@@ -130,6 +133,14 @@ impl Context {
     /// Whoever can run a command has the database, and so is an operator.
     pub fn remark(&self) -> Remark<'_> {
         Remark::by(Some(&self.who))
+    }
+
+    /// The addresses that flags give, for a command whose ledger is thrown away.
+    pub fn listen_flags(&self) -> impl Iterator<Item = (String, String)> {
+        self.flags
+            .iter()
+            .filter(|(name, _)| name.ends_with("_LISTEN"))
+            .cloned()
     }
 
     pub fn source(&self) -> Result<Source> {

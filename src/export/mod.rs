@@ -4,5 +4,5 @@ pub(crate) mod books;
 pub(crate) mod csv;
 pub(crate) mod hledger;
 mod orders;
-mod redact;
+pub(crate) mod redact;
 pub(crate) mod scenario;

@@ -11,7 +11,15 @@ use crate::relay::path::{Path, Step};
 use crate::relay::profile::Profile;
 use crate::relay::signature::hmac_sha256;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Redaction {
+    /// So that the shop's own orders still match.
+    ButReferences,
+    Whole,
+}
+
 pub(super) struct Redactor {
+    redaction: Redaction,
     /// Random, so that nobody can test a guess against a stand-in.
     key: [u8; 32],
     /// Paths in `data` whose values the facts need.
@@ -25,11 +33,17 @@ pub(super) struct Redactor {
 }
 
 impl Redactor {
-    pub fn new(profile: &Profile, mut event_ids: Vec<String>) -> anyhow::Result<Self> {
+    pub fn new(
+        redaction: Redaction,
+        profile: &Profile,
+        mut event_ids: Vec<String>,
+    ) -> anyhow::Result<Self> {
         event_ids.sort_unstable();
         let fields = || profile.kinds().flat_map(|(_, spellings)| &spellings.fields);
-        let harmless = fields().filter(|(field, _)| {
-            !matches!(field, Field::Reference | Field::WalletId | Field::TxHash)
+        let harmless = fields().filter(|(field, _)| match field {
+            Field::Reference => redaction == Redaction::ButReferences,
+            Field::WalletId | Field::TxHash => false,
+            _ => true,
         });
         let kept: Vec<_> = harmless
             .flat_map(|(_, lookup)| lookup.paths())
@@ -55,6 +69,7 @@ impl Redactor {
             .chain(&wrapper)
             .chain(&version);
         Ok(Self {
+            redaction,
             key: crate::crypto::random_key()?,
             kept_in_answers: wrapped
                 .chain([version.clone()])
@@ -81,7 +96,8 @@ impl Redactor {
             .filter_map(|(_, table)| table.as_table_mut())
         {
             kind.retain(|key, path| key != "get" || path.as_str() == Some(""));
-            for field in [Field::Reference, Field::WalletId] {
+            let reference = Some(Field::Reference).filter(|_| self.redaction == Redaction::Whole);
+            for field in reference.into_iter().chain([Field::WalletId]) {
                 if let Some(toml::Value::String(label)) = kind
                     .get_mut("fields")
                     .and_then(|fields| fields.get_mut(field.to_string())?.get_mut("value"))
@@ -92,8 +108,32 @@ impl Redactor {
         }
     }
 
+    /// What stands for an order's reference.
+    pub fn reference(&self, reference: &str) -> String {
+        match self.redaction {
+            Redaction::ButReferences => reference.to_owned(),
+            Redaction::Whole => self.stand_in(reference),
+        }
+    }
+
+    /// What a resource's id reads as afterwards. `paths` are the fields that it is joined from, of which some may be kept.
+    pub fn id(&self, paths: &[Path], id: &str) -> String {
+        let part = |(part, path): (&str, &Path)| {
+            if self.kept.contains(&path.steps) {
+                part.to_owned()
+            } else {
+                self.stand_in(part)
+            }
+        };
+        id.splitn(paths.len(), ':')
+            .zip(paths)
+            .map(part)
+            .collect::<Vec<_>>()
+            .join(":")
+    }
+
     /// Part by part, so that an id that is joined from several fields still is.
-    pub fn stand_in(&self, text: &str) -> String {
+    fn stand_in(&self, text: &str) -> String {
         let part = |part: &str| {
             format!(
                 "x{}",
@@ -119,7 +159,10 @@ impl Redactor {
                         .binary_search_by(|known| known.as_str().cmp(id))
                         .ok()
                 }) {
-                    Some(place) => Json::Text(format!("event-{place:08}").into()),
+                    // With a part of its own, so that two exports can share a ledger.
+                    Some(place) => Json::Text(
+                        format!("event-{}-{place:08}", self.stand_in("event ids")).into(),
+                    ),
                     None => Json::Null,
                 },
                 "data" => self.value(self.kept.iter().map(Vec::as_slice).collect(), value),

@@ -9,14 +9,14 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use super::orders;
-use super::redact::Redactor;
+use super::redact::{Redaction, Redactor};
 use crate::fixtures::orders::ScenarioOrder;
 use crate::fixtures::scenario::{Api, RecordedAnswer};
 use crate::json::Json;
 use crate::ledger::events::Body;
 use crate::ledger::orders::OrderRecord;
 use crate::ledger::{Ledger, PageRequest, batches_within_budget};
-use crate::projection::{Resource, Subject};
+use crate::projection::{Kind, Resource, Subject};
 use crate::time::{Period, Timestamp};
 
 const MAX_BUNDLE: i64 = 16 << 20;
@@ -126,12 +126,12 @@ impl Selection {
 pub(crate) async fn export(
     ledger: &Ledger,
     selection: &Selection,
-    redact: bool,
+    redaction: Option<Redaction>,
     mut lines: impl Write,
 ) -> Result<Exported> {
     let profile = ledger.profiles().in_force().await?;
     let mut redactor = None;
-    if redact {
+    if let Some(redaction) = redaction {
         let mut ids = Vec::new();
         for batch in selection.batches() {
             ids.extend(
@@ -143,7 +143,7 @@ pub(crate) async fn export(
                     .map(|event| event.id),
             );
         }
-        redactor = Some(Redactor::new(&profile, ids)?);
+        redactor = Some(Redactor::new(redaction, &profile, ids)?);
     }
     let mut overrides = ledger.profiles().overrides_in_force().await?;
     if let Some(redactor) = &redactor {
@@ -176,19 +176,25 @@ pub(crate) async fn export(
         }
     }
     lines.flush()?;
-    let name = |id: &str| {
-        redactor
-            .as_ref()
-            .map_or(id.to_owned(), |redactor| redactor.stand_in(id))
+    let name = |kind, id: &str| {
+        redactor.as_ref().map_or(id.to_owned(), |redactor| {
+            redactor.id(&profile.of(kind).id.0, id)
+        })
     };
     for record in selection.orders.values() {
-        let (order, expected) = orders::export(ledger, record, name).await?;
-        exported.orders.insert(name(&record.reference), order);
+        let (order, expected) =
+            orders::export(ledger, record, |id| name(Kind::Payment, id)).await?;
+        let reference = redactor
+            .as_ref()
+            .map_or(record.reference.clone(), |redactor| {
+                redactor.reference(&record.reference)
+            });
+        exported.orders.insert(reference.clone(), order);
         exported
             .expected
             .entry(Subject::ORDER)
             .or_default()
-            .insert(name(&record.reference), expected);
+            .insert(reference, expected);
     }
     for &seq in &selection.resources {
         for record in ledger
@@ -198,7 +204,7 @@ pub(crate) async fn export(
             .iter()
             .filter(|record| !record.projection.evidence.is_empty())
         {
-            let (kind, id) = (record.key.kind, name(&record.key.id));
+            let (kind, id) = (record.key.kind, name(record.key.kind, &record.key.id));
             let mut last = None;
             for (step, began_at) in ledger.fetches().merged_answers(seq).await? {
                 let body = ledger
@@ -243,7 +249,7 @@ pub(crate) async fn export(
 pub(crate) async fn bundle(
     ledger: &Ledger,
     selection: &Selection,
-    redact: bool,
+    redaction: Option<Redaction>,
 ) -> Result<Vec<u8>> {
     #[derive(Serialize)]
     struct Bundle<'a> {
@@ -257,7 +263,7 @@ pub(crate) async fn bundle(
         "its events hold {size} bytes, too many for a download; use `relay-receiver export scenario`"
     );
     let mut lines = Vec::new();
-    let rest = export(ledger, selection, redact, &mut lines).await?;
+    let rest = export(ledger, selection, redaction, &mut lines).await?;
     let events = serde_json::Deserializer::from_slice(&lines)
         .into_iter()
         .collect::<Result<_, _>>()?;

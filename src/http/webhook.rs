@@ -13,9 +13,11 @@ use crate::inbox::{Delivery, Refusal, Stored};
 use crate::metrics::DeliveryOutcome;
 use crate::relay::signature::{self, Rejection, Signature};
 
+pub(super) const PATH: &str = "/relay/webhooks";
+
 pub(super) fn routes(config: &mut web::ServiceConfig) {
     // As one resource with two patterns, they would be matched by a regular expression.
-    for path in ["/relay/webhooks", "/relay/webhooks/"] {
+    for path in [PATH, &format!("{PATH}/")] {
         config.service(web::resource(path).post(deliver));
     }
 }

@@ -93,8 +93,9 @@ impl Inbox {
         }: Delivery,
     ) -> Result<Stored, Refusal> {
         let now = self.ledger.clock.now();
+        // A sender signs by the real clock, even where the ledger's stands still.
         match Signature::parse(&signature)
-            .and_then(|parsed| parsed.verify(&body, &self.secrets, now.unix_seconds()))
+            .and_then(|parsed| parsed.verify(&body, &self.secrets, Moment::now().unix_seconds()))
         {
             Ok(position) => self.counts.matched(position, now),
             Err(rejection) => {

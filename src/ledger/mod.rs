@@ -17,6 +17,7 @@ pub(crate) mod orders;
 mod packed;
 pub(crate) mod profiles;
 pub(crate) mod quarantine;
+pub(crate) mod reader;
 pub(crate) mod rebuild;
 pub(crate) mod removal;
 pub(crate) mod report;

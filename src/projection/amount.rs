@@ -1,7 +1,10 @@
 //! Exact decimals.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
+use std::iter::Sum;
+use std::ops::{Add, Mul, Neg, Sub};
 use std::str::FromStr;
 
 use bigdecimal::{BigDecimal, ToPrimitive};
@@ -11,12 +14,30 @@ const MAX_DIGITS: usize = 100;
 
 /// An exact decimal of up to 100 digits. It prints with the digits that Relay sent, and compares
 /// by value: `1.50` equals `1.5`.
+///
+/// `+`, `-` and `*` never round and never overflow, so a result may have more digits than `parse` takes. There is no
+/// division, which would have to round.
+///
+/// ```
+/// use relay_receiver::Amount;
+///
+/// let (price, paid): (Amount, Amount) = ("0.10".parse()?, "0.300000000000000001".parse()?);
+/// let change = &paid - price * Amount::from(3);
+/// assert_eq!(change.as_str(), "0.000000000000000001");
+/// assert!(change < paid);
+/// # Ok::<(), relay_receiver::BoxError>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(try_from = "String")]
 pub struct Amount(String);
 
 impl Amount {
     /// The digits, with a point and a sign where they have one, and never an exponent.
+    ///
+    /// ```
+    /// assert_eq!("1.5e-3".parse::<relay_receiver::Amount>()?.as_str(), "0.0015");
+    /// # Ok::<(), relay_receiver::BoxError>(())
+    /// ```
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -30,15 +51,33 @@ impl Amount {
         Self(text.to_owned())
     }
 
-    pub(crate) fn is_zero(&self) -> bool {
+    /// Whether it is zero, however that is written.
+    ///
+    /// ```
+    /// assert!("0.00".parse::<relay_receiver::Amount>()?.is_zero());
+    /// # Ok::<(), relay_receiver::BoxError>(())
+    /// ```
+    pub fn is_zero(&self) -> bool {
         !self.0.contains(|c| matches!(c, '1'..='9'))
     }
 
-    pub(crate) fn is_negative(&self) -> bool {
+    /// Whether it is below zero.
+    ///
+    /// ```
+    /// assert!("-0.01".parse::<relay_receiver::Amount>()?.is_negative());
+    /// # Ok::<(), relay_receiver::BoxError>(())
+    /// ```
+    pub fn is_negative(&self) -> bool {
         self.0.starts_with('-') && !self.is_zero()
     }
 
-    pub(crate) fn is_positive(&self) -> bool {
+    /// Whether it is above zero.
+    ///
+    /// ```
+    /// assert!(!"0.00".parse::<relay_receiver::Amount>()?.is_positive());
+    /// # Ok::<(), relay_receiver::BoxError>(())
+    /// ```
+    pub fn is_positive(&self) -> bool {
         !self.0.starts_with('-') && !self.is_zero()
     }
 
@@ -126,9 +165,101 @@ impl PartialEq for Amount {
 
 impl Eq for Amount {}
 
+impl From<i64> for Amount {
+    fn from(whole: i64) -> Self {
+        Self(whole.to_string())
+    }
+}
+
+/// Implements an operator for values and references. `places` gives the result's decimal places from its operands'.
+macro_rules! operator {
+    ($trait:ident, $method:ident, $places:expr) => {
+        impl<Other: Borrow<Amount>> $trait<Other> for &Amount {
+            type Output = Amount;
+
+            fn $method(self, other: Other) -> Amount {
+                let (left, right) = (self.value(), other.borrow().value());
+                let places = $places(
+                    left.fractional_digit_count(),
+                    right.fractional_digit_count(),
+                );
+                Amount(left.$method(right).with_scale(places).to_plain_string())
+            }
+        }
+
+        impl<Other: Borrow<Amount>> $trait<Other> for Amount {
+            type Output = Amount;
+
+            fn $method(self, other: Other) -> Amount {
+                (&self).$method(other)
+            }
+        }
+    };
+}
+
+operator!(Add, add, i64::max);
+operator!(Sub, sub, i64::max);
+operator!(Mul, mul, i64::add);
+
+impl Neg for Amount {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::from(0) - self
+    }
+}
+
+impl<Item: Borrow<Amount>> Sum<Item> for Amount {
+    fn sum<I: Iterator<Item = Item>>(amounts: I) -> Self {
+        amounts.fold(Self::from(0), Add::add)
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    /// `units` of the last of so many decimal places.
+    fn written(units: i128, places: u32) -> String {
+        let (sign, one) = (if units < 0 { "-" } else { "" }, 10_u128.pow(places));
+        let (whole, fraction) = (units.unsigned_abs() / one, units.unsigned_abs() % one);
+        let text = format!("{sign}{whole}.{fraction:0width$}", width = places as usize);
+        if places == 0 {
+            format!("{sign}{whole}")
+        } else {
+            text
+        }
+    }
+
+    fn units() -> impl Strategy<Value = i128> {
+        prop_oneof![-2..=2_i128, Just(100), any::<i64>().prop_map(i128::from)]
+    }
+
+    proptest! {
+        #[test]
+        fn arithmetic_is_that_of_whole_numbers(a in units(), a_places in 0..=18_u32, b in units(), b_places in 0..=18_u32) {
+            let [left, right] = [written(a, a_places), written(b, b_places)].map(|text| text.parse::<Amount>().unwrap());
+            prop_assert_eq!((&left * &right).0, written(a * b, a_places + b_places));
+            prop_assert_eq!((-left.clone()).0, written(-a, a_places));
+            let places = a_places.max(b_places);
+            let (a, b) = (a * 10_i128.pow(places - a_places), b * 10_i128.pow(places - b_places));
+            prop_assert_eq!((&left + &right).0, written(a + b, places));
+            prop_assert_eq!((&left - &right).0, written(a - b, places));
+            prop_assert_eq!(left.cmp(&right), a.cmp(&b));
+            prop_assert_eq!([left, right].iter().sum::<Amount>().0, written(a + b, places));
+        }
+    }
+
+    #[test]
+    fn the_longest_amounts_lose_no_digit() {
+        let nines: Amount = "9".repeat(100).parse().unwrap();
+        assert_eq!(
+            (&nines * &nines).0,
+            format!("{}8{}1", "9".repeat(99), "0".repeat(99))
+        );
+    }
 
     fn read(text: &str) -> Option<String> {
         text.parse::<Amount>().ok().map(|amount| amount.0)

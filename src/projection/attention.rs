@@ -137,9 +137,7 @@ impl Evidence {
                 let left = now.filter(|now| {
                     Some(*now) < most && fact.state().is_some_and(FactState::has_money)
                 });
-                let gone = most.zip(left).map(|(most, left)| {
-                    Amount::of_sum(&(most.value() - left.value()).to_plain_string())
-                });
+                let gone = most.zip(left).map(|(most, left)| most - left);
                 (name, gone.or(most.or(now).cloned()))
             })
             .collect()

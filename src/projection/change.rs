@@ -6,13 +6,28 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Attention, Evidence, FactName, FactState, Key, Label, Labels, Projection, Resource, Statement,
+    Transition,
 };
 use crate::time::Timestamp;
 
-const FUNDED: &str = "funding.funded";
-const RESTORED: &str = "funding.restored";
-
 /// One change to a resource's data, attention or facts.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+/// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+/// use relay_receiver::Change;
+///
+/// let receiver = TestReceiver::start(|receiver| {
+///     receiver.handler("log", async |change: Change| {
+///         assert_eq!(change.resource.id, "PMI-1");
+///         assert_eq!(change.transitions, ["funding.funded", "status.successful"]);
+///         Ok(())
+///     })
+/// })
+/// .await?;
+/// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[non_exhaustive]
 pub struct Change {
@@ -37,10 +52,47 @@ pub struct Change {
 impl Change {
     /// Whether this change has `funding.funded`, the signal to fulfil. At most one change of a
     /// resource does, but a handler can be given that one change more than once.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+    /// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+    /// let receiver = TestReceiver::start(|receiver| {
+    ///     receiver.handler("credit", async |change| {
+    ///         assert_eq!(change.is_funding_signal(), change.resource.version == Some(1));
+    ///         Ok(())
+    ///     })
+    /// })
+    /// .await?;
+    /// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+    /// receiver.deliver(PaymentEvent::settled("PMI-1", "24.75")).await?;
+    /// # Ok(()) }
+    /// ```
     pub fn is_funding_signal(&self) -> bool {
-        self.transitions
-            .iter()
-            .any(|transition| transition == FUNDED)
+        let signal = Transition::Fact(FactName::Funding, FactState::Funded);
+        self.typed_transitions()
+            .any(|transition| transition == signal)
+    }
+
+    /// Its `transitions`, to match on.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+    /// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+    /// use relay_receiver::{FactName, FactState, Transition};
+    ///
+    /// let receiver = TestReceiver::start(|receiver| {
+    ///     receiver.handler("log", async |change| {
+    ///         let first = change.typed_transitions().next();
+    ///         assert_eq!(first, Some(Transition::Fact(FactName::Funding, FactState::Partial)));
+    ///         Ok(())
+    ///     })
+    /// })
+    /// .await?;
+    /// receiver.deliver(PaymentEvent::partial("PMI-1", "10", "15")).await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn typed_transitions(&self) -> impl Iterator<Item = Transition> {
+        Transition::read(&self.transitions)
     }
 }
 
@@ -130,8 +182,8 @@ impl Summary {
     /// `signalled`: whether the resource has ever had `funding.funded`.
     pub fn transitions(&self, before: &Self, signalled: bool) -> Vec<String> {
         let facts = self.new_states(before).map(|(name, state)| match state {
-            FactState::Funded if signalled => RESTORED.to_owned(),
-            state => format!("{name}.{state}"),
+            FactState::Funded if signalled => Transition::FundingRestored,
+            state => Transition::Fact(name, state),
         });
         let status = self
             .labels
@@ -143,8 +195,9 @@ impl Summary {
             .iter()
             .filter(|reason| !before.attention.contains(reason));
         facts
-            .chain(status.map(|status| format!("status.{status}")))
-            .chain(attention.map(|reason| format!("attention.{reason}")))
+            .chain(status.cloned().map(Transition::Status))
+            .chain(attention.copied().map(Transition::Attention))
+            .map(|transition| transition.to_string())
             .collect()
     }
 

@@ -21,6 +21,7 @@ mod state;
 mod sums;
 #[cfg(test)]
 mod tests;
+mod transition;
 mod versions;
 
 pub use amount::Amount;
@@ -29,6 +30,7 @@ pub use fact_table::{FactName, Kind};
 pub use names::{Attention, FactState, OrderAttention, OrderState};
 pub use order::{Order, OrderChange};
 pub use resource::{Fact, Resource};
+pub use transition::Transition;
 
 pub(crate) use change::{Subject, Summary};
 pub(crate) use difference::{differences, order_differences};

@@ -11,6 +11,19 @@ use super::{Amount, Attention, Evidence, FactName, FactState, Kind, Label, Proje
 use crate::time::Timestamp;
 
 /// A payment, wallet transaction or customer deposit, as all that is known of it adds up.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+/// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+/// # let receiver = TestReceiver::start(|receiver| receiver).await?;
+/// use relay_receiver::{FactName, Kind};
+///
+/// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+/// let payment = receiver.ledger().resource(Kind::Payment, "PMI-1").await?.unwrap();
+/// assert_eq!(payment.status.as_deref(), Some("successful"));
+/// assert!(payment.facts.keys().eq(&[FactName::Funding, FactName::Settlement]));
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -47,6 +60,20 @@ pub struct Resource {
 }
 
 /// A movement of money, by the highest observation that states it.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+/// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+/// # let receiver = TestReceiver::start(|receiver| receiver).await?;
+/// use relay_receiver::{FactName, Kind};
+///
+/// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+/// let payment = receiver.ledger().resource(Kind::Payment, "PMI-1").await?.unwrap();
+/// let funding = payment.fact(FactName::Funding).unwrap();
+/// assert_eq!(funding.state, relay_receiver::FactState::Funded);
+/// assert_eq!(funding.amount, Some("25".parse()?));
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Fact {
@@ -68,6 +95,19 @@ impl Fact {
 
 impl Resource {
     /// A fact, if the kind has it and something has stated it.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+    /// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+    /// # let receiver = TestReceiver::start(|receiver| receiver).await?;
+    /// use relay_receiver::{FactName, Kind};
+    ///
+    /// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+    /// let payment = receiver.ledger().resource(Kind::Payment, "PMI-1").await?.unwrap();
+    /// assert!(payment.fact(FactName::Funding).is_some());
+    /// assert!(payment.fact(FactName::Settlement).is_none());
+    /// # Ok(()) }
+    /// ```
     pub fn fact(&self, name: FactName) -> Option<&Fact> {
         self.facts.get(&name)?.as_ref()
     }

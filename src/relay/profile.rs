@@ -97,6 +97,19 @@ impl Profile {
         }
     }
 
+    /// Whether the two make the same of every body. How Relay is asked does not matter to that.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        let of_answers = |api: &Api| (api.answer_wrapper.clone(), api.answer_version.clone());
+        self.schema_versions == other.schema_versions
+            && of_answers(&self.api) == of_answers(&other.api)
+            && self.kinds().all(|(kind, own)| {
+                *own == Spellings {
+                    get: own.get.clone(),
+                    ..other.of(kind).clone()
+                }
+            })
+    }
+
     pub fn kinds(&self) -> impl Iterator<Item = (Kind, &Spellings)> {
         Kind::all().map(|kind| (kind, self.of(kind)))
     }

@@ -8,12 +8,25 @@ use subtle::{Choice, ConstantTimeEq};
 pub const HEADER: &str = "relay-signature";
 const TOLERANCE_SECONDS: u64 = 300;
 
+/// Why a delivery is not taken for Relay's.
+///
+/// ```
+/// use relay_receiver::{Rejection, Verifier, testing};
+///
+/// let header = testing::sign("whsec_other", b"{}");
+/// assert_eq!(Verifier::new("whsec_example")?.verify(&header, b"{}"), Err(Rejection::NoSecretMatches));
+/// # Ok::<(), relay_receiver::BoxError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Rejection {
+    /// The header is missing, or has not the form `t=…,v1=…`.
     #[error("the Relay-Signature header {0}")]
     Malformed(&'static str),
+    /// The body was changed, or signed with another secret.
     #[error("no secret matches the signature")]
     NoSecretMatches,
+    /// It was signed so many seconds from now, which is over 300.
     #[error("the signature is right and the clock is {0} s off")]
     TimestampOutOfTolerance(u64),
 }

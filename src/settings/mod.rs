@@ -27,6 +27,11 @@ use crate::{outbound, text_file};
 pub(crate) use people::{Holder, Role};
 
 /// A setting that is missing or wrong. Its message names the setting, and quotes no secret.
+///
+/// ```
+/// let error = relay_receiver::Settings::from_variables([("RECEIVER_LISTEN", "nowhere")]).unwrap_err();
+/// assert!(error.to_string().starts_with("RECEIVER_LISTEN: "));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[error("{name}: {problem}")]
 pub struct SettingError {
@@ -44,6 +49,12 @@ impl SettingError {
 }
 
 /// The receiver's settings. `docs/settings.md` lists them.
+///
+/// ```
+/// let settings = relay_receiver::Settings::from_variables([("RELAY_WEBHOOK_SECRET", "whsec_example")])?;
+/// assert!(!format!("{settings:?}").contains("whsec_example"));
+/// # Ok::<(), relay_receiver::BoxError>(())
+/// ```
 #[derive(Clone)]
 pub struct Settings {
     pub(crate) webhook_secrets: Vec<SecretString>,
@@ -93,11 +104,24 @@ impl fmt::Debug for Settings {
 
 impl Settings {
     /// From the environment, and from `.env` in the working folder.
+    ///
+    /// ```
+    /// let builder = relay_receiver::Receiver::builder(relay_receiver::Settings::from_env()?);
+    /// # Ok::<(), relay_receiver::BoxError>(())
+    /// ```
     pub fn from_env() -> Result<Self, SettingError> {
         Self::read(&Source::from_environment()?)
     }
 
     /// From these variables alone, named as in the environment.
+    ///
+    /// ```
+    /// let settings = relay_receiver::Settings::from_variables([
+    ///     ("RELAY_WEBHOOK_SECRET", "whsec_example"),
+    ///     ("RECEIVER_DATABASE_URL", "sqlite://ledger.db"),
+    /// ])?;
+    /// # Ok::<(), relay_receiver::BoxError>(())
+    /// ```
     pub fn from_variables<N: Into<String>, V: Into<String>>(
         variables: impl IntoIterator<Item = (N, V)>,
     ) -> Result<Self, SettingError> {

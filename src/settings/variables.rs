@@ -265,7 +265,7 @@ fn access_key(text: &str) -> Result<SecretString, &'static str> {
 }
 
 /// Separated by commas, or in a file by lines too.
-fn secrets(text: &str) -> Result<Secrets, String> {
+pub(crate) fn secrets(text: &str) -> Result<Secrets, String> {
     Ok(text
         .split([',', '\n'])
         .map(str::trim)

@@ -41,15 +41,15 @@ impl Truth {
     }
 }
 
-#[derive(Clone)]
-pub(super) enum Value {
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
     Text(String),
     Count(u32),
     Meaning(ValueMeaning),
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum EventName {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum EventName {
     Meaning(Meaning),
     /// After the kind's prefix. Relay's guide lists no such names, so these are made up.
     Invented(&'static str),

@@ -4,7 +4,7 @@
 pub(crate) mod api;
 mod books;
 pub(crate) mod courier;
-mod lives;
+pub(crate) mod lives;
 pub(crate) mod orders;
 pub(crate) mod receiver;
 pub(crate) mod spelling;

@@ -1,5 +1,7 @@
 //! Writes a step of a life as Relay would, by a profile.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value as JsonValue, json};
 
 use super::lives::{EventName, Life, Step, Value, money};
@@ -22,7 +24,7 @@ fn text(step: &Step, field: Field) -> Option<&str> {
     }
 }
 
-pub(super) fn event_type(spellings: &Spellings, name: EventName) -> String {
+pub(crate) fn event_type(spellings: &Spellings, name: EventName) -> String {
     match name {
         EventName::Meaning(meaning) => first(spellings.events.get(&meaning)).to_owned(),
         EventName::Invented(name) => format!("{}{name}", spellings.event_prefix),
@@ -71,8 +73,16 @@ pub(super) fn conform(spellings: &Spellings, life: &mut Life) {
 
 /// A step's `data`, and the id that a reader will find in it.
 pub(super) fn data(spellings: &Spellings, own_id: &str, step: &Step) -> (JsonValue, String) {
+    spell(spellings, own_id, &step.fields)
+}
+
+pub(crate) fn spell(
+    spellings: &Spellings,
+    own_id: &str,
+    values: &BTreeMap<Field, Value>,
+) -> (JsonValue, String) {
     let mut fields: Vec<(&Path, JsonValue)> = Vec::new();
-    for (field, value) in &step.fields {
+    for (field, value) in values {
         let value = match value {
             Value::Text(text) => json!(text),
             Value::Count(count) => json!(count),
@@ -182,10 +192,13 @@ fn put_steps(target: &mut JsonValue, steps: &[path::Step], value: JsonValue) {
 }
 
 fn in_two_parts(amount: JsonValue) -> [JsonValue; 2] {
-    match amount
-        .as_str()
-        .and_then(|amount| amount.replace('.', "").parse::<u64>().ok())
-    {
+    match amount.as_str().and_then(|amount| {
+        amount
+            .replace('.', "")
+            .parse()
+            .ok()
+            .filter(|micros| money(*micros) == amount)
+    }) {
         Some(micros) => [micros / 3, micros - micros / 3].map(|part| json!(money(part))),
         None => [amount, json!(money(0))],
     }

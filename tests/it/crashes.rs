@@ -13,6 +13,14 @@ on_both!(
 );
 
 fn kill_9_loses_nothing_that_was_acknowledged(db: Db) {
+    let kills = repetitions("KILLS", 5);
+    side_by_side(kills.div_ceil(100), 10, |ledger| {
+        kill_one_ledger(db, 100 * ledger..kills.min(100 * (ledger + 1)))
+    });
+}
+
+/// Each round kills the service once, and seeds the moment.
+fn kill_one_ledger(db: Db, rounds: std::ops::Range<u64>) {
     let (busy, overlaps) = (
         Mutex::new(BTreeSet::new()),
         Arc::new(Mutex::new(Vec::new())),
@@ -28,9 +36,8 @@ fn kill_9_loses_nothing_that_was_acknowledged(db: Db) {
         status(if earlier % 11 == 0 { 500 } else { 204 })
     });
     let mut service = Service::new(db).pushing_to(&app).started();
-    let kills = repetitions("KILLS", 5);
     let mut sent = Vec::new();
-    for round in 0..kills {
+    for round in rounds.clone() {
         let events = stream(&format!("PMI{round}"), 25, round);
         storm(
             &[service.port],
@@ -45,7 +52,7 @@ fn kill_9_loses_nothing_that_was_acknowledged(db: Db) {
             round % 2 == 1 || app.count() > pushes || service.all("/v1/forwards").is_empty()
         });
     }
-    service.assert_lives_complete(25 * kills as usize);
+    service.assert_lives_complete(25 * rounds.count());
     for event in sent {
         assert_eq!(
             service

@@ -11,7 +11,6 @@ use crate::rig::*;
 on_both!(
     a_restored_backup_goes_on_and_disowns_later_cursors,
     a_database_of_a_newer_release_is_refused,
-    a_database_of_the_first_format_opens_whole
 );
 
 fn certificate() -> CertifiedKey<KeyPair> {
@@ -219,55 +218,5 @@ fn a_database_of_a_newer_release_is_refused(db: Db) {
     );
     for command in ["serve", "status"] {
         assert_has(&service.run(&[command]).exits(1), "newer release");
-    }
-}
-
-/// The dumps under `tests/stored` are never changed. A later format adds its own.
-fn a_database_of_the_first_format_opens_whole(db: Db) {
-    let service = Service::new(db).with("RECEIVER_SETTLE_WITHIN", "3650d");
-    let stored =
-        |name: &str| std::fs::read_to_string(format!("tests/stored/format-1/{name}")).unwrap();
-    execute(
-        service.url(),
-        &stored(if db == Db::Sqlite {
-            "sqlite.sql"
-        } else {
-            "postgres.sql"
-        }),
-    );
-    let service = service.started();
-    for (path, expected) in serde_json::from_str::<Value>(&stored("replies.json"))
-        .unwrap()
-        .as_object()
-        .unwrap()
-    {
-        let found = service.get(path);
-        // A later release may add fields.
-        assert_eq!(with_only(&found, expected), *expected, "{path}");
-    }
-    service.run(&["rebuild", "--check"]).exits(0);
-    let signalled = service.signalled();
-    service.deliver(&[payment("PMI-reversed", 3, "funded")]);
-    assert_eq!(
-        (
-            service.state("PMI-reversed", "funding"),
-            service.signalled()
-        ),
-        (json!("funded"), signalled)
-    );
-}
-
-fn with_only(found: &Value, shape: &Value) -> Value {
-    match (found, shape) {
-        (Value::Object(_), Value::Object(shape)) => shape
-            .iter()
-            .map(|(name, shape)| (name.clone(), with_only(&found[name], shape)))
-            .collect(),
-        (Value::Array(items), Value::Array(shapes)) if items.len() == shapes.len() => items
-            .iter()
-            .zip(shapes)
-            .map(|(item, shape)| with_only(item, shape))
-            .collect(),
-        _ => found.clone(),
     }
 }

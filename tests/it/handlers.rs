@@ -1,13 +1,15 @@
-//! Business logic in the process, and the two examples.
+//! Business logic in the process, and the examples.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use relay_receiver::{Change, FactName, Receiver, Settings};
 
 use crate::rig::*;
 
-on_both!(a_handler_that_fails_or_panics_is_retried_and_stops_nothing_else);
+on_both!(
+    a_handler_that_fails_or_panics_is_retried_and_stops_nothing_else,
+    a_mounted_webhook_answers_as_the_listener_does
+);
 
 fn a_handler_that_fails_or_panics_is_retried_and_stops_nothing_else(db: Db) {
     let service = Service::new(db);
@@ -121,14 +123,10 @@ fn only_the_right_orders_ship(service: &mut Service, shop: &str, catch_up: impl 
 
 #[test]
 fn the_rust_example_ships_each_order_once() {
-    let example = Path::new(BINARY).with_file_name("examples").join("fulfil");
-    if has(
-        "the built example, which a plain `cargo test` makes,",
-        example.is_file(),
-    ) {
+    if let Some(example) = example("fulfil") {
         let mut service = Service::new(Db::Sqlite);
         let shop = open_shop(&service);
-        service.program = vec![example.display().to_string()];
+        service.program = vec![example];
         service.restart();
         only_the_right_orders_ship(&mut service, &shop, |service| {
             eventually(0, || service.all("/v1/forwards").len())
@@ -154,4 +152,88 @@ fn the_python_example_ships_each_order_once() {
             drop(Ran::of(service.command("python3").args(arguments)).exits(0))
         });
     }
+}
+
+#[test]
+fn a_forks_replay_runs_its_handlers_and_fails_when_one_does() {
+    let Some(fork) = example("fulfil") else {
+        return;
+    };
+    let service = Service::new(Db::Sqlite);
+    let (shop, scenario) = (
+        open_shop(&service),
+        format!("{FIXTURES}/order-paid-by-two-payments"),
+    );
+    let replay = |flags: &[&str]| {
+        Ran::of(
+            service
+                .command(&fork)
+                .args(["replay", &scenario])
+                .args(flags),
+        )
+    };
+
+    let printed = replay(&["--junit", "report.xml"]).exits(1);
+    let failure = r#"the handler ship failed at "order-"#;
+    [
+        failure,
+        "unable to open database file",
+        "0 passed, 1 failed",
+    ]
+    .iter()
+    .for_each(|part| assert_has(&printed, part));
+    assert_has(
+        &std::fs::read_to_string(service.path("report.xml")).unwrap(),
+        "the handler ship failed",
+    );
+    assert_has(&replay(&["--serve", "--", "true"]).exits(1), failure);
+    replay(&["--no-handlers"]).exits(0);
+
+    std::fs::copy(service.path("shop.db"), service.path("test-shop.db")).unwrap();
+    replay(&["--shuffle", "3"]).exits(0);
+    let shipments = [shop.replace("shop.db", "test-shop.db"), shop]
+        .map(|shop| execute(&shop, "SELECT reference FROM shipments").len());
+    assert_eq!(shipments, [1, 0]);
+}
+
+fn a_mounted_webhook_answers_as_the_listener_does(db: Db) {
+    let Some(program) = example("mounted") else {
+        return;
+    };
+    let (mut service, unused) = (Service::new(db), free_port());
+    service.program = vec![program];
+    service.set("SHOP_LISTEN", format!("127.0.0.1:{}", service.port));
+    service.set("RECEIVER_LISTEN", format!("127.0.0.1:{unused}"));
+    service.spawn();
+    let state = |port| {
+        request(port, "GET", "/orders/order-1", &[], b"")
+            .map(|reply| reply.text())
+            .ok()
+    };
+    eventually(Some("no such order".to_owned()), || state(service.port));
+    assert!(connect(unused).is_err());
+
+    service.place("order-1", json!({}));
+    let body = paying("PMI-1", "order-1", 1, "100").bytes();
+    let forged = service.post_signed(&body, &signature(&body, "whsec_other", 0));
+    let large = vec![b' '; 600_000];
+    assert_eq!(
+        [
+            forged.status(),
+            service.post(&body),
+            service.post(&body),
+            service.post(&large)
+        ],
+        [400, 204, 204, 204]
+    );
+    eventually(Some("paid".to_owned()), || state(service.port));
+    assert_eq!(service.paid(), ["order-1"]);
+    assert_eq!(service.status()["quarantine"]["noSecretMatches"], 1);
+    assert_eq!(
+        request(service.port, "GET", "/v1/status", &[], b"")
+            .unwrap()
+            .status(),
+        404
+    );
+    service.stop();
 }

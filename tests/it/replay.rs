@@ -2,8 +2,6 @@
 
 use crate::rig::*;
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
-
 on_both!(an_exported_incident_replays_to_the_same_facts);
 
 fn lines(events: &[Value]) -> String {
@@ -170,7 +168,7 @@ fn an_exported_incident_replays_to_the_same_facts(db: Db) {
                 "all",
                 "--from",
                 "2020-01-01",
-                "--redact",
+                "--redact-references",
             ])
             .exits(0),
         "events: 3, answers: 1",

@@ -30,7 +30,9 @@ fn simulate(service: &Service, api_port: u16, flags: &[&str]) -> Ran {
 }
 
 fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
-    for seed in 1..=repetitions("SIMULATION_SEEDS", 3) {
+    let seeds = repetitions("SIMULATION_SEEDS", 3);
+    side_by_side(seeds, (seeds / 100).clamp(1, 10), |index| {
+        let seed = index + 1;
         let api_port = free_port();
         let service = Service::new(db)
             .with("RELAY_WEBHOOK_SECRET", format!("whsec_old,{SECRET}"))
@@ -66,7 +68,7 @@ fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
                 .iter()
                 .all(|secret| secret["lastMatchedAt"].is_string())
         );
-    }
+    });
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod resources;
 use actix_web::HttpResponse;
 use actix_web::web::{self, ServiceConfig};
 use serde::Serialize;
+use serde_json::{Value, json};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 use utoipa::{OpenApi, ToSchema};
@@ -100,7 +101,7 @@ fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
 )]
 struct Document;
 
-fn document() -> utoipa::openapi::OpenApi {
+fn document() -> Value {
     let mut document = Document::openapi();
     document
         .components
@@ -132,5 +133,19 @@ fn document() -> utoipa::openapi::OpenApi {
                 .insert("default".to_owned(), problem.clone().into());
         }
     }
+    let mut document = json!(document);
+    drop_rust_examples(&mut document);
     document
+}
+
+/// After its first paragraph, the description of a public type is about Rust.
+fn drop_rust_examples(json: &mut Value) {
+    match json {
+        Value::String(text) if text.contains("```") => {
+            text.truncate(text.find("\n\n").unwrap_or(0))
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_rust_examples),
+        Value::Object(members) => members.values_mut().for_each(drop_rust_examples),
+        _ => {}
+    }
 }

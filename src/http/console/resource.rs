@@ -9,6 +9,7 @@ use super::download::{attachment, raw_body};
 use super::page::{Frame, Rendered, render};
 use super::session::Session;
 use super::timeline::{self, Line};
+use crate::export::redact::Redaction;
 use crate::export::scenario::{self, Selection};
 use crate::http::Service;
 use crate::http::api::Located;
@@ -267,6 +268,11 @@ pub(super) async fn fixture(
     Ok(attachment(
         &format!("{name}.scenario.json"),
         "application/json",
-        scenario::bundle(&service.ledger, &selection, redact).await?,
+        scenario::bundle(
+            &service.ledger,
+            &selection,
+            redact.then_some(Redaction::Whole),
+        )
+        .await?,
     ))
 }

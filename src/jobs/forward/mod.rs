@@ -17,6 +17,7 @@ use anyhow::{Result, anyhow};
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -24,6 +25,7 @@ use tracing::Instrument;
 use self::tenure::Tenure;
 use crate::ledger::Ledger;
 use crate::ledger::forwards::{Cursor, Fate, Outgoing};
+use crate::ledger::reader::LedgerReader;
 use crate::ledger::work::Lease;
 use crate::metrics::{ForwardOutcome, Metrics};
 use crate::outbound::TIMEOUT;
@@ -42,12 +44,22 @@ struct RetryLater {
     wait: Duration,
 }
 
+/// Takes a change as it is stored.
+type Call = dyn Fn(Bytes, LedgerReader) -> BoxFuture<'static, Result<()>> + Send + Sync;
+
 #[derive(Clone)]
 pub(crate) struct NamedHandler {
     pub name: String,
     pub only: Only,
-    /// Takes a change as it is stored.
-    pub call: Arc<dyn Fn(Bytes) -> BoxFuture<'static, Result<()>> + Send + Sync>,
+    pub call: Arc<Call>,
+    /// Where a replay hears of failures, while there is room.
+    pub failures: Option<mpsc::Sender<Failure>>,
+}
+
+pub(crate) struct Failure {
+    pub handler: String,
+    pub change: Bytes,
+    pub error: String,
 }
 
 pub(super) struct Forwarder {
@@ -123,7 +135,9 @@ impl Forwarder {
         }: Outgoing,
     ) -> Called {
         let span = tracing::debug_span!("forward", handler = self.handler.name, event_id, change);
-        let calling = AssertUnwindSafe(async { (self.handler.call)(body).await }).catch_unwind();
+        let reader = LedgerReader(self.ledger.clone());
+        let calling = AssertUnwindSafe(async { (self.handler.call)(body.clone(), reader).await })
+            .catch_unwind();
         let result = match timeout(TIMEOUT, calling.instrument(span.clone())).await {
             Ok(Ok(result)) => result,
             Ok(Err(panic)) => {
@@ -177,6 +191,13 @@ impl Forwarder {
                 error,
                 "a change was not taken"
             );
+        }
+        if let Some(failures) = &self.handler.failures {
+            let _ = failures.try_send(Failure {
+                handler: self.handler.name.clone(),
+                change: body,
+                error: error.clone(),
+            });
         }
         Called {
             fate: Fate::Failed {

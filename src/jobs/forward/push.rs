@@ -42,7 +42,8 @@ pub(crate) fn handler(
     Ok(NamedHandler {
         name: NAME.to_owned(),
         only,
-        call: Arc::new(move |change| pusher.clone().push(change).boxed()),
+        call: Arc::new(move |change, _| pusher.clone().push(change).boxed()),
+        failures: None,
     })
 }
 

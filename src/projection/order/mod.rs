@@ -10,7 +10,7 @@ mod verdict;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use super::{Amount, OrderAttention, OrderState};
+use super::{Amount, OrderAttention, OrderState, Transition};
 use crate::time::Timestamp;
 
 pub(crate) use payment::Payment;
@@ -18,10 +18,20 @@ pub(crate) use standing::{AlreadySignalled, Standing};
 pub(crate) use terms::{MAX_PAYMENTS, Terms, TermsBody};
 pub(crate) use verdict::Verdict;
 
-const PAID: &str = "order.paid";
-const RESTORED: &str = "order.restored";
-
 /// What the merchant expects to be paid, and what came.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+/// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+/// # let receiver = TestReceiver::start(|receiver| receiver).await?;
+/// receiver.place_order("order-1", serde_json::json!({ "amount": "25.00", "token": "USDC" })).await?;
+/// receiver.deliver(PaymentEvent::funded("PMI-1", "20.00").token("USDC").reference("order-1")).await?;
+///
+/// let order = receiver.ledger().order("order-1").await?.unwrap();
+/// assert_eq!(order.state, relay_receiver::OrderState::Underpaid);
+/// assert_eq!((order.amount - order.received).as_str(), "5.00");
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -56,6 +66,23 @@ fn sum<'de, D: Deserializer<'de>>(input: D) -> Result<Amount, D::Error> {
 }
 
 /// One change to an order.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+/// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+/// use relay_receiver::OrderChange;
+///
+/// let receiver = TestReceiver::start(|receiver| {
+///     receiver.order_handler("log", async |change: OrderChange| {
+///         assert_eq!(change.order.reference, "order-1");
+///         assert_eq!(change.transitions, ["order.open"]);
+///         Ok(())
+///     })
+/// })
+/// .await?;
+/// receiver.place_order("order-1", serde_json::json!({ "amount": "25.00", "token": "USDC" })).await?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct OrderChange {
@@ -80,7 +107,44 @@ pub struct OrderChange {
 impl OrderChange {
     /// Whether this change has `order.paid`, the signal to ship. At most one change of an order does, but a handler
     /// can be given that one change more than once.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+    /// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+    /// let receiver = TestReceiver::start(|receiver| {
+    ///     receiver.order_handler("ship", async |change| {
+    ///         assert_eq!(change.is_paid_signal(), change.order.received.is_positive());
+    ///         Ok(())
+    ///     })
+    /// })
+    /// .await?;
+    /// receiver.place_order("order-1", serde_json::json!({ "amount": "25.00", "token": "USDC" })).await?;
+    /// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00").token("USDC").reference("order-1")).await?;
+    /// # Ok(()) }
+    /// ```
     pub fn is_paid_signal(&self) -> bool {
-        self.transitions.iter().any(|transition| transition == PAID)
+        self.typed_transitions()
+            .any(|transition| transition == Transition::Order(OrderState::Paid))
+    }
+
+    /// Its `transitions`, to match on.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+    /// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+    /// use relay_receiver::{OrderState, Transition};
+    ///
+    /// let receiver = TestReceiver::start(|receiver| {
+    ///     receiver.order_handler("log", async |change| {
+    ///         assert!(change.typed_transitions().eq([Transition::Order(OrderState::Open)]));
+    ///         Ok(())
+    ///     })
+    /// })
+    /// .await?;
+    /// receiver.place_order("order-1", serde_json::json!({ "amount": "25.00", "token": "USDC" })).await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn typed_transitions(&self) -> impl Iterator<Item = Transition> {
+        Transition::read(&self.transitions)
     }
 }

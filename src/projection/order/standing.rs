@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::verdict::Causes;
-use super::{Order, PAID, Payment, RESTORED, Terms, Verdict};
-use crate::projection::{Amount, OrderAttention, OrderState};
+use super::{Order, Payment, Terms, Verdict};
+use crate::projection::{Amount, OrderAttention, OrderState, Transition};
 use crate::time::Moment;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,10 +101,10 @@ impl Standing {
         self.dismissed
             .retain(|reason, _| causes.contains_key(reason) && !verdict.attention.contains(reason));
         let state = match verdict.state {
-            OrderState::Paid if !self.has_signalled => Some(PAID.to_owned()),
+            OrderState::Paid if !self.has_signalled => Some(Transition::Order(OrderState::Paid)),
             state if Some(state) == self.state() => None,
-            OrderState::Paid => Some(RESTORED.to_owned()),
-            state => Some(format!("order.{state}")),
+            OrderState::Paid => Some(Transition::OrderRestored),
+            state => Some(Transition::Order(state)),
         };
         let appeared = verdict
             .attention
@@ -112,7 +112,8 @@ impl Standing {
             .filter(|reason| !self.attention().contains(reason));
         let transitions = state
             .into_iter()
-            .chain(appeared.map(|reason| format!("order.attention.{reason}")))
+            .chain(appeared.copied().map(Transition::OrderAttention))
+            .map(|transition| transition.to_string())
             .collect();
         self.has_signalled |= verdict.state == OrderState::Paid;
         self.verdict = Some(verdict);

@@ -11,6 +11,7 @@ use crate::projection::tests::{START, TIMING, event, funding};
 use crate::projection::{Event, FactState, Kind, Label, Projection};
 use crate::time::Moment;
 
+const PAID: &str = "order.paid";
 const EXPIRY: &str = "1970-01-01T00:16:45Z"; // Five seconds after `START`.
 
 fn terms(body: serde_json::Value) -> Result<Terms, String> {

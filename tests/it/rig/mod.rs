@@ -27,6 +27,8 @@ pub use service::*;
 pub use sql::*;
 pub use stored::*;
 
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Db {
     Sqlite,
@@ -73,6 +75,18 @@ pub fn has_program(name: &str) -> bool {
     has(name, on_path(name).is_some())
 }
 
+/// The path of a built example.
+pub fn example(name: &str) -> Option<String> {
+    let path = std::path::Path::new(BINARY)
+        .with_file_name("examples")
+        .join(name);
+    has(
+        "the built example, which a plain `cargo test` makes,",
+        path.is_file(),
+    )
+    .then(|| path.display().to_string())
+}
+
 pub fn on_path(name: &str) -> Option<std::path::PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH")?)
         .map(|folder| folder.join(name))
@@ -104,6 +118,32 @@ pub fn assert_has(text: &str, part: &str) {
 /// How many times to repeat a randomised test: `usual`, or what the variable asks for.
 pub fn repetitions(variable: &str, usual: u64) -> u64 {
     std::env::var(variable).map_or(usual, |count| count.parse().unwrap())
+}
+
+/// Calls `run` with each number below `count`, on up to `threads` threads. For long runs, which mostly wait.
+pub fn side_by_side(count: u64, threads: u64, run: impl Fn(u64) + Sync) {
+    std::thread::scope(|scope| {
+        for first in 0..threads.min(count) {
+            let run = &run;
+            scope.spawn(move || (first..count).step_by(threads as usize).for_each(run));
+        }
+    });
+}
+
+/// The part of `found` that `shape` has fields for.
+pub fn with_only(found: &Value, shape: &Value) -> Value {
+    match (found, shape) {
+        (Value::Object(_), Value::Object(shape)) => shape
+            .iter()
+            .map(|(name, shape)| (name.clone(), with_only(&found[name], shape)))
+            .collect(),
+        (Value::Array(items), Value::Array(shapes)) if items.len() == shapes.len() => items
+            .iter()
+            .zip(shapes)
+            .map(|(item, shape)| with_only(item, shape))
+            .collect(),
+        _ => found.clone(),
+    }
 }
 
 pub fn pluck(items: &[Value], field: &str) -> Value {

@@ -1,4 +1,4 @@
-//! What is on disk: a database of format 1, and all of any database as text.
+//! What is on disk: the stored databases, and all of any database as text.
 
 use std::process::Command;
 
@@ -6,6 +6,11 @@ use super::*;
 
 /// Seven payments of 2026-09-20. Pushes of PMI-same were failing, and one of PMI-late was dead.
 pub fn stored(db: Db) -> Service {
+    dumped(db, "format-1-money")
+}
+
+/// A service, not yet started, on one of the dumps under `tests/stored`.
+pub fn dumped(db: Db, folder: &str) -> Service {
     let service = Service::new(db).with("RECEIVER_SETTLE_WITHIN", "3650d");
     let name = if db == Db::Sqlite {
         "sqlite"
@@ -14,7 +19,7 @@ pub fn stored(db: Db) -> Service {
     };
     execute(
         service.url(),
-        &std::fs::read_to_string(format!("tests/stored/format-1-money/{name}.sql")).unwrap(),
+        &std::fs::read_to_string(format!("tests/stored/{folder}/{name}.sql")).unwrap(),
     );
     service
 }

@@ -1,27 +1,28 @@
 //! `replay`
 
-use std::fmt::Write as _;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+mod check;
+mod junit;
+mod serve;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use reqwest::Url;
-use serde::Serialize;
-use serde_json::value::to_raw_value;
 use tracing::level_filters::LevelFilter;
 
-use super::export::write_json;
+use self::check::check;
 use super::output::{self, Format, or_dash};
 use super::setup::{bad_input, start_log};
 use super::{Context, Verdict};
-use crate::fixtures::expectation::{Expectation, Mismatch};
 use crate::fixtures::outcome::Outcome;
-use crate::fixtures::runner::Runner;
-use crate::fixtures::scenario::{EXPECTED, Scenario};
-use crate::fixtures::shuffle::shuffles;
+use crate::fixtures::runner::{Recipients, Runner};
+use crate::fixtures::scenario::{Scenario, TICK};
 use crate::projection::FactName;
+use crate::receiver::ReceiverBuilder;
+use crate::settings::Settings;
 use crate::settings::variables::http_url;
+use crate::testing::served::ON_LOOPBACK;
 
 /// `whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==`
 const REPLAY_FORWARD_KEY: &[u8] = b"relay-receiver-replay-key";
@@ -31,7 +32,7 @@ const REPLAY_FORWARD_KEY: &[u8] = b"relay-receiver-replay-key";
 /// A file of events prints the resources that it gives. A folder checks every scenario under it.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  relay-receiver replay events.jsonl --json\n  relay-receiver replay fixtures --shuffle 20 --junit report.xml"
+    after_help = "Examples:\n  relay-receiver replay events.jsonl --json\n  relay-receiver replay fixtures --shuffle 20 --junit report.xml\n  relay-receiver replay fixtures --serve -- npm test"
 )]
 pub(super) struct Args {
     /// Events files, and folders of scenarios
@@ -52,37 +53,45 @@ pub(super) struct Args {
     /// Push the changes to an app, signed with RECEIVER_FORWARD_SECRET or else with whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==
     #[arg(long, value_name = "URL", value_parser = http_url)]
     forward_to: Option<Url>,
+    /// Do not call the handlers that this program adds
+    #[arg(long)]
+    no_handlers: bool,
+    /// If all pass, serve them as one ledger, with its feed, API and console, until the command ends or until Ctrl-C
+    #[arg(long)]
+    serve: bool,
+    /// A test command for --serve, whose exit code is passed on. It gets RECEIVER_ADMIN_URL, RECEIVER_APP_TOKEN,
+    /// RECEIVER_ADMIN_TOKEN, RECEIVER_WEBHOOK_URL and RELAY_WEBHOOK_SECRET
+    #[arg(last = true, requires = "serve")]
+    command: Vec<OsString>,
     #[command(flatten)]
     format: Format,
 }
 
-#[derive(Serialize)]
-struct Checked {
-    scenario: String,
-    passed: bool,
-    /// The shuffled order that failed, as events' places in the file, from 1.
-    order: Option<Vec<usize>>,
-    seed: u64,
-    mismatches: Vec<Mismatch>,
-    #[serde(skip)]
-    took: Duration,
-}
-
-pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
-    let mut settings = context.settings_of(&[
+/// The environment may be production's, so only these count, and the listeners only as flags.
+fn settings(args: &Args, context: &Context) -> Result<Settings> {
+    let mut variables = vec![
         "RELAY_PROFILE",
         "RECEIVER_FORWARD_SECRET",
         "RECEIVER_FORWARD_ONLY",
         "RECEIVER_SETTLE_WITHIN",
         "RECEIVER_MAX_BODY",
-    ])?;
-    start_log(LevelFilter::ERROR, false);
+    ];
+    variables.extend(args.serve.then_some("RECEIVER_APP_TOKEN"));
+    let mut source = context.source()?.only(&variables);
+    source.add(ON_LOOPBACK.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    source.add(context.listen_flags());
+    let mut settings = Settings::read(&source)?;
+    settings.timing.retry_base = TICK;
     settings.forward_url.clone_from(&args.forward_to);
     if settings.forward_keys.is_empty() {
         settings
             .forward_keys
             .push(REPLAY_FORWARD_KEY.to_vec().into());
     }
+    Ok(settings)
+}
+
+fn read(args: &Args, settings: &Settings) -> Result<Vec<Scenario>> {
     let mut scenarios = Vec::new();
     for path in &args.paths {
         if args.update && !path.is_dir() {
@@ -105,6 +114,26 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             settings.max_body
         )));
     }
+    Ok(scenarios)
+}
+
+pub(super) async fn run(
+    args: Args,
+    context: &Context,
+    configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder,
+) -> Result<Verdict> {
+    let settings = settings(&args, context)?;
+    start_log(LevelFilter::ERROR, false);
+    let mut scenarios = read(&args, &settings)?;
+    let handlers = if args.no_handlers {
+        Vec::new()
+    } else {
+        ReceiverBuilder::handlers_of(&settings, configure)?
+    };
+    let recipients = Recipients {
+        push: true,
+        handlers: &handlers,
+    };
     let runner = Runner::new(settings).await?;
     let shows_resources =
         scenarios.iter().all(|scenario| scenario.expected.is_none()) && !args.update;
@@ -120,20 +149,30 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             ..Scenario::default()
         }];
     }
-    let mut results = Vec::new();
+    // With --serve, the changes that are forwarded are those of the ledger that is served.
+    let of_checks = if args.serve {
+        Recipients::default()
+    } else {
+        recipients
+    };
+    let (mut results, mut names) = (Vec::new(), serve::Names::default());
     for scenario in &scenarios {
-        let (outcome, checked) = check(&runner, scenario, &args)
+        let (outcome, checked) = check(&runner, scenario, &args, of_checks)
             .await
             .with_context(|| scenario.path.display().to_string())?;
+        if args.serve {
+            names.add(scenario, &outcome)?;
+        }
         if shows_resources {
             if args.format.json {
                 output::json(&outcome)
             } else {
                 print_resources(&outcome)
             }?;
-            checked.failure().into_iter().for_each(|failure| {
-                output::note(format!("another order gives another result{failure}"))
-            });
+            checked
+                .failure()
+                .into_iter()
+                .for_each(|failure| output::note(format!("{}{failure}", checked.headline())));
         } else if !args.format.json {
             let word = if !checked.passed {
                 "FAILED"
@@ -152,7 +191,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     }
     let failed = results.iter().filter(|checked| !checked.passed).count();
     if let Some(path) = &args.junit {
-        write_junit(path, &results).with_context(|| format!("cannot write {}", path.display()))?;
+        junit::write(path, &results).with_context(|| format!("cannot write {}", path.display()))?;
     }
     match (shows_resources, args.format.json) {
         (true, _) => {}
@@ -162,73 +201,10 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             results.len() - failed
         ))?,
     }
+    if args.serve && failed == 0 {
+        return serve::run(&runner, scenarios, recipients, &args.command).await;
+    }
     Ok(Verdict::done_if(failed == 0))
-}
-
-/// Where nothing is expected, other orders must give what the file's own order gave.
-async fn check(runner: &Runner, scenario: &Scenario, args: &Args) -> Result<(Outcome, Checked)> {
-    let began = Instant::now();
-    let outcome = runner
-        .run(
-            scenario,
-            &(0..scenario.events.len()).collect::<Vec<_>>(),
-            true,
-        )
-        .await?;
-    if args.update {
-        write_json(
-            &scenario.path.join(EXPECTED),
-            &Expectation::of_result(to_raw_value(&outcome)?).for_any_order()?,
-        )?;
-    }
-    let (mut mismatches, mut failed_order) = (Vec::new(), None);
-    if scenario.expected.is_some() || args.shuffle > 0 {
-        let result = to_raw_value(&outcome)?;
-        let own = Expectation::of_result(result.clone());
-        let expected = scenario.expected.as_ref().unwrap_or(&own);
-        mismatches = expected.check(&result, false)?;
-        for order in shuffles(&scenario.events, args.shuffle, args.seed) {
-            if !mismatches.is_empty() {
-                break;
-            }
-            let mut shuffled = runner.run(scenario, &order, false).await?;
-            shuffled.overlook_pasts(&outcome);
-            mismatches = expected.check(&to_raw_value(&shuffled)?, true)?;
-            failed_order =
-                (!mismatches.is_empty()).then(|| order.iter().map(|index| index + 1).collect());
-        }
-    }
-    let scenario = scenario.path.display().to_string();
-    Ok((
-        outcome,
-        Checked {
-            scenario,
-            passed: mismatches.is_empty(),
-            order: failed_order,
-            seed: args.seed,
-            mismatches,
-            took: began.elapsed(),
-        },
-    ))
-}
-
-impl Checked {
-    fn failure(&self) -> Option<String> {
-        let mut text = self
-            .mismatches
-            .iter()
-            .fold(String::new(), |text, mismatch| {
-                format!("{text}\n  {mismatch}")
-            });
-        if let Some(order) = &self.order {
-            let _ = write!(
-                text,
-                "\n  with --seed {}, and the events in the order {order:?}",
-                self.seed
-            );
-        }
-        (!self.passed).then_some(text)
-    }
 }
 
 fn print_resources(outcome: &Outcome) -> Result<()> {
@@ -281,32 +257,4 @@ fn print_resources(outcome: &Outcome) -> Result<()> {
         )?;
     }
     Ok(())
-}
-
-/// XML has no way to write these two. quick-junit drops only the control characters.
-fn xml_text(text: &str) -> String {
-    text.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
-}
-
-fn write_junit(path: &Path, results: &[Checked]) -> Result<()> {
-    let mut suite = TestSuite::new("replay");
-    for checked in results {
-        let mut status = if checked.passed {
-            TestCaseStatus::success()
-        } else {
-            TestCaseStatus::non_success(NonSuccessKind::Failure)
-        };
-        if let Some(failure) = checked.failure().as_deref().map(xml_text) {
-            status
-                .set_message(failure.trim().lines().next().unwrap_or_default())
-                .set_description(failure.trim());
-        }
-        let mut case = TestCase::new(xml_text(&checked.scenario), status);
-        case.set_classname("replay").set_time(checked.took);
-        suite.add_test_case(case);
-    }
-    let mut report = Report::new("relay-receiver");
-    report.add_test_suite(suite);
-    path.parent().map(std::fs::create_dir_all).transpose()?;
-    Ok(std::fs::write(path, report.to_string()?)?)
 }

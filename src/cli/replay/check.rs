@@ -1,0 +1,121 @@
+//! Checks one scenario: its result, other orders of arrival, and a fork's handlers.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::value::to_raw_value;
+
+use super::Args;
+use crate::cli::export::write_json;
+use crate::fixtures::expectation::{Expectation, Mismatch};
+use crate::fixtures::outcome::Outcome;
+use crate::fixtures::run::HandlersFailed;
+use crate::fixtures::runner::{Recipients, Runner};
+use crate::fixtures::scenario::{EXPECTED, Scenario};
+use crate::fixtures::shuffle::shuffles;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Checked {
+    pub scenario: String,
+    pub passed: bool,
+    /// The shuffled order that failed, as events' places in the file, from 1.
+    order: Option<Vec<usize>>,
+    seed: u64,
+    mismatches: Vec<Mismatch>,
+    handler_failures: Vec<String>,
+    #[serde(skip)]
+    pub took: Duration,
+}
+
+/// Where nothing is expected, other orders must give what the file's own order gave.
+pub(super) async fn check(
+    runner: &Runner,
+    scenario: &Scenario,
+    args: &Args,
+    recipients: Recipients<'_>,
+) -> Result<(Outcome, Checked)> {
+    let began = Instant::now();
+    let order = scenario.own_order();
+    let pushing = Recipients {
+        handlers: &[],
+        ..recipients
+    };
+    let outcome = runner.run(scenario, &order, pushing).await?;
+    // Apart, since a failure ends the run, and the result is still worth checking.
+    let handling = Recipients {
+        push: false,
+        ..recipients
+    };
+    let mut handler_failures = Vec::new();
+    if !recipients.handlers.is_empty()
+        && let Err(error) = runner.run(scenario, &order, handling).await
+    {
+        HandlersFailed(handler_failures) = error.downcast()?;
+    }
+    if args.update {
+        write_json(
+            &scenario.path.join(EXPECTED),
+            &Expectation::of_result(to_raw_value(&outcome)?).for_any_order()?,
+        )?;
+    }
+    let (mut mismatches, mut failed_order) = (Vec::new(), None);
+    if scenario.expected.is_some() || args.shuffle > 0 {
+        let result = to_raw_value(&outcome)?;
+        let own = Expectation::of_result(result.clone());
+        let expected = scenario.expected.as_ref().unwrap_or(&own);
+        mismatches = expected.check(&result, false)?;
+        for order in shuffles(&scenario.events, args.shuffle, args.seed) {
+            if !mismatches.is_empty() {
+                break;
+            }
+            let mut shuffled = runner.run(scenario, &order, Recipients::default()).await?;
+            shuffled.overlook_pasts(&outcome);
+            mismatches = expected.check(&to_raw_value(&shuffled)?, true)?;
+            failed_order =
+                (!mismatches.is_empty()).then(|| order.iter().map(|index| index + 1).collect());
+        }
+    }
+    let scenario = scenario.path.display().to_string();
+    Ok((
+        outcome,
+        Checked {
+            scenario,
+            passed: mismatches.is_empty() && handler_failures.is_empty(),
+            order: failed_order,
+            seed: args.seed,
+            mismatches,
+            handler_failures,
+            took: began.elapsed(),
+        },
+    ))
+}
+
+impl Checked {
+    /// For a file that expects nothing.
+    pub fn headline(&self) -> &'static str {
+        if self.order.is_some() {
+            "another order gives another result"
+        } else {
+            "a handler failed"
+        }
+    }
+
+    /// Each cause on an indented line of its own.
+    pub fn failure(&self) -> Option<String> {
+        let order = self.order.iter().map(|order| {
+            format!(
+                "with --seed {}, and the events in the order {order:?}",
+                self.seed
+            )
+        });
+        let causes = self
+            .mismatches
+            .iter()
+            .map(ToString::to_string)
+            .chain(order)
+            .chain(self.handler_failures.clone());
+        (!self.passed).then(|| causes.map(|cause| format!("\n  {cause}")).collect())
+    }
+}

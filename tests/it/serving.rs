@@ -1,0 +1,230 @@
+//! `replay --serve`, as a shop's tests use it.
+
+use std::process::{Child, Stdio};
+
+use crate::rig::*;
+
+/// A replay whose command writes down what it was given, and then waits for its input to end.
+struct Serving {
+    replay: Child,
+    /// A client of it.
+    client: Service,
+    secret: String,
+}
+
+impl Serving {
+    fn start(folder: &Service, paths: &[&str]) -> Self {
+        let script = r#"echo "$RECEIVER_ADMIN_URL $RECEIVER_WEBHOOK_URL $RECEIVER_APP_TOKEN $RELAY_WEBHOOK_SECRET" > given.new
+            mv given.new given; cat"#;
+        let mut command = folder.command(BINARY);
+        command
+            .arg("replay")
+            .args(paths)
+            .args(["--serve", "--", "sh", "-c", script]);
+        let mut replay = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        eventually(true, || {
+            folder.path("given").exists() || replay.try_wait().unwrap().is_some()
+        });
+        let given = std::fs::read_to_string(folder.path("given")).unwrap();
+        let [admin, webhook, token, secret] = given.split_whitespace().collect::<Vec<_>>()[..]
+        else {
+            panic!("{given}")
+        };
+        assert_eq!(token, APP_TOKEN);
+        let port = |url: &str| url.parse::<url::Url>().unwrap().port().unwrap();
+        let mut client = Service::new(Db::Sqlite);
+        (client.admin_port, client.port) = (port(admin), port(webhook));
+        assert_ne!(
+            client.admin_port, folder.admin_port,
+            "the environment's listener may be production's"
+        );
+        Self {
+            replay,
+            client,
+            secret: secret.to_owned(),
+        }
+    }
+
+    fn call(&self, method: &str, path: &str, body: &[u8]) -> Value {
+        let headers = [("authorization", &*format!("Bearer {APP_TOKEN}"))];
+        request(self.client.admin_port, method, path, &headers, body)
+            .unwrap()
+            .json()
+    }
+
+    fn paid(&self) -> Value {
+        let feed = self.call("GET", "/v1/changes?only=order.paid", b"");
+        feed["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|change| change["order"]["reference"].clone())
+            .collect()
+    }
+
+    fn end(mut self) {
+        assert!(self.replay.wait().unwrap().success());
+        assert!(connect(self.client.admin_port).is_err());
+    }
+}
+
+fn scenario(folder: &Service, name: &str, event: Value) {
+    folder.write(&format!("{name}/events.jsonl"), event.bytes());
+    folder.run(&["replay", name, "--update"]).exits(0);
+}
+
+#[test]
+fn every_scenario_is_served_as_it_was_checked() {
+    let folder = Service::new(Db::Sqlite);
+    let serving = Serving::start(&folder, &[FIXTURES]);
+    let mut compared = 0;
+    for scenario in std::fs::read_dir(FIXTURES).unwrap() {
+        let expected = std::fs::read(scenario.unwrap().path().join("expected.json")).unwrap();
+        let expected: Value = serde_json::from_slice(&expected).unwrap();
+        for group in ["order", "payment", "customer_deposit", "wallet_transaction"] {
+            for (id, expected) in expected[group]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(_, expected)| expected.is_object())
+            {
+                let found = serving.call(
+                    "GET",
+                    &format!("/v1/{}s/{id}", group.replace('_', "-")),
+                    b"",
+                );
+                assert_eq!(with_only(&found, expected), *expected, "{group} {id}");
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 50, "{compared}");
+    serving.end();
+    assert!(!folder.path("relay.db").exists());
+}
+
+#[test]
+fn a_shops_own_order_is_paid_by_a_redacted_incident() {
+    let mut real = Service::new(Db::Sqlite).started();
+    real.place("order-2", json!({}));
+    let private = json!({ "payer": "private" });
+    real.deliver(&[1, 2].map(|n| {
+        paying(&format!("PMI-private-{n}"), &format!("order-{n}"), 1, "100")
+            .with_data(private.clone())
+    }));
+    for n in [1, 2] {
+        let (name, id) = (format!("incidents/{n}"), format!("PMI-private-{n}"));
+        assert_has(
+            &real
+                .run(&["export", "scenario", &name, "--resource", &id, "--redact"])
+                .exits(0),
+            "references are kept",
+        );
+        for file in std::fs::read_dir(real.path(&name)).unwrap() {
+            assert!(
+                !std::fs::read_to_string(file.unwrap().path())
+                    .unwrap()
+                    .contains("private")
+            );
+        }
+    }
+    real.stop();
+
+    let serving = Serving::start(&real, &["incidents"]);
+    assert_eq!(serving.paid(), json!(["order-2"]));
+    for reference in ["order-1", "order-3"] {
+        serving.call(
+            "PUT",
+            &format!("/v1/orders/{reference}"),
+            br#"{"amount": "100", "token": "USDC"}"#,
+        );
+    }
+    let later = paying("PMI-3", "order-3", 1, "100").bytes();
+    assert_eq!(
+        serving
+            .client
+            .post_signed(&later, &signature(&later, &serving.secret, 0))
+            .status(),
+        204
+    );
+    eventually(json!(["order-2", "order-1", "order-3"]), || serving.paid());
+    serving.end();
+}
+
+#[test]
+fn an_id_that_is_made_of_a_kept_field_is_redacted_as_it_is_read() {
+    let real = Service::new(Db::Sqlite).with("RELAY_PROFILE", "relay.toml");
+    real.write("relay.toml", "payment.id = ['reference', 'txId']");
+    let real = real.started();
+    real.deliver(&[paying("PMI:private", "order-1", 1, "100")]);
+    for (name, flag) in [("kept", "--redact"), ("whole", "--redact-references")] {
+        real.run(&["export", "scenario", name, flag]).exits(0);
+        real.run(&["replay", name]).exits(0);
+        let expected =
+            std::fs::read_to_string(real.path(&format!("{name}/expected.json"))).unwrap();
+        assert_eq!(
+            [expected.contains("order-1:x"), expected.contains("private")],
+            [name == "kept", false]
+        );
+    }
+}
+
+#[test]
+fn the_commands_exit_code_is_passed_on() {
+    let folder = Service::new(Db::Sqlite);
+    scenario(&folder, "s", payment("PMI-1", 1, "funded"));
+    let serve = |script: &str| {
+        folder
+            .run(&["replay", "s", "--serve", "--", "sh", "-c", script])
+            .code
+    };
+    assert_eq!(["exit 0", "exit 7", "kill -9 $$"].map(serve), [0, 7, 137]);
+    assert_has(
+        &folder
+            .run(&["replay", "s", "--serve", "--", "./absent"])
+            .exits(2),
+        "cannot run ./absent",
+    );
+    assert_has(
+        &folder.run(&["replay", "s", "--", "true"]).exits(2),
+        "--serve",
+    );
+    folder.write("s/expected.json", r#"{"payment": {"PMI-1": null}}"#);
+    assert_eq!(serve("touch ran"), 1);
+    assert!(!folder.path("ran").exists());
+}
+
+#[test]
+fn scenarios_that_cannot_share_a_ledger_are_refused() {
+    let folder = Service::new(Db::Sqlite);
+    let first = paying("PMI-1", "order-1", 1, "100");
+    scenario(&folder, "a", first.clone());
+    let other = || paying("PMI-2", "order-2", 1, "100");
+    let serve = || folder.run(&["replay", "a", "b", "--serve", "--", "true"]);
+    for (second, cause) in [
+        (
+            payment("PMI-1", 2, "settled"),
+            r#"a and b both have the payment "PMI-1""#,
+        ),
+        (
+            paying("PMI-2", "order-1", 1, "5"),
+            r#"the reference "order-1""#,
+        ),
+        (
+            other().with(json!({ "id": first["id"] })),
+            "both have the event",
+        ),
+    ] {
+        scenario(&folder, "b", second);
+        assert_has(&serve().exits(2), cause);
+    }
+    scenario(&folder, "b", other());
+    folder.write("b/profile.toml", "payment.get = '/other/{id}'");
+    serve().exits(0);
+    folder.write("b/profile.toml", "payment.fields.tx_hash = 'hash'");
+    assert_has(&serve().exits(2), "have different profiles");
+}

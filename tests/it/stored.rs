@@ -1,0 +1,75 @@
+//! A database of each format opens whole. The dumps under `tests/stored` are never changed, and a later format adds its
+//! own. Beside each is what the build that made it replied.
+
+use crate::rig::*;
+
+on_both!(
+    a_database_of_format_1_opens_whole,
+    a_database_of_format_2_opens_whole
+);
+
+/// A later release may add fields.
+fn assert_replies(service: &Service, file: &str) {
+    let replies: Value =
+        serde_json::from_slice(&std::fs::read(format!("tests/stored/{file}")).unwrap()).unwrap();
+    for (path, expected) in replies.as_object().unwrap() {
+        assert_eq!(with_only(&service.get(path), expected), *expected, "{path}");
+    }
+    service.run(&["rebuild", "--check"]).exits(0);
+}
+
+fn a_database_of_format_1_opens_whole(db: Db) {
+    let service = dumped(db, "format-1").started();
+    assert_replies(&service, "format-1/replies.json");
+    let signalled = service.signalled();
+    service.deliver(&[payment("PMI-reversed", 3, "funded")]);
+    assert_eq!(
+        (
+            service.state("PMI-reversed", "funding"),
+            service.signalled()
+        ),
+        (json!("funded"), signalled)
+    );
+}
+
+/// September 2026 is closed, and has a late entry. `paid` was pushed; the app then refused `accepted`, and the service
+/// had no app when `unpushed` was paid. PMI-long has more events than one segment of the books, and lacks version 2.
+fn a_database_of_format_2_opens_whole(db: Db) {
+    let mut service = dumped(db, "format-2").started();
+    let name = if db == Db::Sqlite {
+        "sqlite"
+    } else {
+        "postgres"
+    };
+    assert_replies(&service, &format!("format-2/{name}.json"));
+
+    let app = Peer::new(|_, _| ok(""));
+    service = service
+        .pushing_to(&app)
+        .with("RECEIVER_FORWARD_ONLY", "order.paid");
+    service.restart();
+    let september = service.books("month=2026-09");
+    service.deliver(&[
+        dated("PMI-long", 2, "partial", "09-10T00:02")
+            .with_data(json!({ "confirmedAmount": "1.5" })),
+        paying("PMI-rest", "short", 1, "60"),
+        paying("PMI-again", "paid", 1, "100"),
+    ]);
+    eventually(0, || service.all("/v1/forwards").len());
+    let mut pushed: Vec<_> = app
+        .calls()
+        .iter()
+        .map(|call| {
+            call.json()["order"]["reference"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        })
+        .collect();
+    pushed.sort();
+    assert_eq!(pushed, ["accepted", "short", "unpushed"]);
+    assert_eq!(service.verdict("paid"), "paid 200 paid_twice");
+    assert_eq!(service.books("month=2026-09"), september);
+    assert_eq!(service.status()["books"]["lateEntries"], 3);
+    service.run(&["rebuild", "--check"]).exits(0);
+}
