@@ -60,11 +60,11 @@ pub(super) struct Booking {
 
 impl Booking {
     /// Format 1 kept sums only by the day.
-    pub fn of(projection: &Projection, is_outdated: bool) -> Self {
+    pub fn of(projection: &Projection, format: i64) -> Self {
         Self {
             account: Account::of(projection),
             position: Position::of(&projection.evidence),
-            lengths: if is_outdated { &[DAY] } else { &[DAY, QUARTER] },
+            lengths: if format == 1 { &[DAY] } else { &[DAY, QUARTER] },
         }
     }
 
@@ -194,7 +194,7 @@ impl Reports<'_> {
             for record in self.0.resources().readable(conn, records).await? {
                 let Booking {
                     account, position, ..
-                } = Booking::of(&record.projection, false);
+                } = Booking::of(&record.projection, resources::FORMAT);
                 for (_, sums) in position
                     .entries(account.kind)
                     .filter(|(since, _)| (from..to).contains(since))

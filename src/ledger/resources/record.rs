@@ -21,15 +21,7 @@ pub(super) enum Condition {
     /// An earlier format's rules made it.
     Outdated,
     /// Its state cannot be read, so its projection is empty.
-    Damaged {
-        is_outdated: bool,
-    },
-}
-
-impl Condition {
-    pub fn is_outdated(self) -> bool {
-        matches!(self, Self::Outdated | Self::Damaged { is_outdated: true })
-    }
+    Damaged,
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +37,8 @@ pub(crate) struct Record {
     /// Only retention sets it, so that whatever writes the resource next has it looked at again.
     pub is_pruned: bool,
     pub(super) condition: Condition,
+    /// Whose rules made it.
+    pub(super) format: i64,
     pub(super) is_stored: bool,
     /// What [`STEADY`] columns hold, if that is known.
     pub(super) steady: Option<Steady>,
@@ -102,6 +96,7 @@ impl Record {
             projection,
             is_pruned: false,
             condition: Condition::Current,
+            format: FORMAT,
             is_stored: false,
             steady: None,
         }
@@ -114,20 +109,14 @@ impl Record {
             kind: kind.parse()?,
             id,
         };
-        let is_outdated = format < FORMAT;
+        let stored = serde_json::from_slice::<Projection>(&Sample::State.unpack(state));
         let (mut projection, condition) =
-            match serde_json::from_slice::<Projection>(&Sample::State.unpack(state)) {
-                Ok(projection) if projection.kind == key.kind => (
-                    projection,
-                    if is_outdated {
-                        Condition::Outdated
-                    } else {
-                        Condition::Current
-                    },
-                ),
-                _ => (
+            match stored.ok().filter(|projection| projection.kind == key.kind) {
+                Some(projection) if format < FORMAT => (projection, Condition::Outdated),
+                Some(projection) => (projection, Condition::Current),
+                None => (
                     Projection::new(key.kind, Moment::default()),
-                    Condition::Damaged { is_outdated },
+                    Condition::Damaged,
                 ),
             };
         projection.is_erased = erased != 0;
@@ -141,6 +130,7 @@ impl Record {
             projection,
             is_pruned: false,
             condition,
+            format,
             is_stored: true,
             steady: None,
         };
@@ -160,11 +150,11 @@ impl Record {
 
     /// What it has added to the stored sums.
     pub(in crate::ledger) fn booking(&self) -> Booking {
-        Booking::of(&self.projection, self.condition.is_outdated())
+        Booking::of(&self.projection, self.format)
     }
 
     pub(super) fn is_damaged(&self) -> bool {
-        matches!(self.condition, Condition::Damaged { .. })
+        self.condition == Condition::Damaged
     }
 
     pub(super) fn steady(&self) -> Steady {

@@ -239,7 +239,7 @@ impl<'a> Reader<'a> {
             )?,
         };
         let needs_writing = resumed
-            || record.condition.is_outdated()
+            || record.format < super::FORMAT
             || !(differences.is_empty() && merge.readings.is_empty() && merge.fetches.is_empty())
             || serde_json::to_vec(&old.evidence)? != serde_json::to_vec(&new.evidence)?;
         let Merge {

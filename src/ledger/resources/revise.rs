@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::entry::Entry;
 use super::journal::{self, JournalEntry};
-use super::record::Condition;
+use super::record::{Condition, FORMAT};
 use super::reread::{Reader, Reread};
 use super::{Arriving, Record, Resources, schedule, sql};
 use crate::ledger::books::booking::{self, Unbooked};
@@ -62,7 +62,7 @@ impl UnitOfWork<'_> {
         self.head.applied -= reread.newly_held;
         if entry.record.is_damaged() {
             // The same bodies gave what was lost, so that is taken as published and booked, unless it was never signalled.
-            entry.booked = Booking::of(&reread.projection, entry.record.condition.is_outdated());
+            entry.booked = Booking::of(&reread.projection, entry.record.format);
             if entry.record.signal.is_some() || !reread.projection.evidence.is_funded() {
                 entry.published = Summary::of(&reread.projection);
             }
@@ -88,7 +88,7 @@ impl UnitOfWork<'_> {
         };
         let record = &mut entry.record;
         (record.projection, record.listed) = (reread.projection, reread.listed);
-        (record.condition, record.steady) = (Condition::Current, None);
+        (record.condition, record.format, record.steady) = (Condition::Current, FORMAT, None);
         Ok(())
     }
 }
