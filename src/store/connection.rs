@@ -4,20 +4,19 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use sqlx::pool::PoolConnection;
-use sqlx::{AssertSqlSafe, Postgres, Sqlite};
+use sqlx::{AssertSqlSafe, Sqlite};
 
 use super::bind::{Bound, Dialect};
+use super::database::STATEMENT_TIMEOUT;
 use super::outage::{self, Outage};
+use super::postgres_pool::Borrowed;
 use super::rows::{Row, Rows, Untyped};
 use super::value::Value;
 use super::writes::Writes;
 
-/// A server can hang without closing its connections.
-pub(super) const STATEMENT_TIMEOUT: Duration = Duration::from_secs(10);
-
 pub(super) enum Link {
     Sqlite(PoolConnection<Sqlite>),
-    Postgres(PoolConnection<Postgres>),
+    Postgres(Borrowed),
 }
 
 /// Dropped in mid-transaction, it rolls back. Dropped in mid-statement or after an outage, it is closed and not
@@ -196,7 +195,7 @@ impl Conn {
                     .await
                     .map(Rows::Sqlite),
                 (Link::Postgres(link), Bound::Postgres(bound)) => sqlx::query_with(sql, bound)
-                    .fetch_all(&mut **link)
+                    .fetch_all(link.connection())
                     .await
                     .map(Rows::Postgres),
                 _ => Err(sqlx::Error::InvalidArgument(

@@ -12,6 +12,8 @@ use super::postgres::PostgresPools;
 use super::sqlite::SqlitePools;
 
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
+/// A server can hang without closing its connections.
+pub(super) const STATEMENT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {

@@ -10,6 +10,7 @@ mod migrations;
 mod outage;
 mod page;
 mod postgres;
+mod postgres_pool;
 mod postgres_setup;
 pub(crate) mod queue;
 mod rows;

@@ -3,7 +3,7 @@
 use std::io;
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use crate::rig::*;
@@ -129,30 +129,12 @@ fn postgres_hangs_without_closing_its_connections() {
     if !has_postgres() {
         return;
     }
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = SHARED_CLUSTER.new_database().replace(
-        &format!(":{}/", SHARED_CLUSTER.port),
-        &format!(":{}/", listener.local_addr().unwrap().port()),
-    );
     // Odd while the server hangs. A connection works only in the era in which it was opened.
     let era = Arc::new(AtomicUsize::new(0));
     let shared = era.clone();
-    std::thread::spawn(move || {
-        for client in listener.incoming().flatten().take(1000) {
-            let server = TcpStream::connect(("127.0.0.1", SHARED_CLUSTER.port)).unwrap();
-            let born = shared.load(SeqCst);
-            for (from, to) in [
-                (client.try_clone().unwrap(), server.try_clone().unwrap()),
-                (server, client),
-            ] {
-                let era = shared.clone();
-                std::thread::spawn(move || {
-                    relay_bytes(from, to, || {
-                        born.is_multiple_of(2) && era.load(SeqCst) == born
-                    })
-                });
-            }
-        }
+    let url = behind_a_proxy(move || {
+        let (era, born) = (shared.clone(), shared.load(SeqCst));
+        move |_: &[u8]| born.is_multiple_of(2) && era.load(SeqCst) == born
     });
     weather(
         Service::on(&url),
@@ -161,20 +143,80 @@ fn postgres_hangs_without_closing_its_connections() {
     );
 }
 
+#[test]
+fn postgres_hangs_as_a_connection_is_given_back_and_as_the_next_is_opened() {
+    const PING: &[u8] = b"S\0\0\0\x04";
+    if !has_postgres() {
+        return;
+    }
+    // At 1 a connection has carried the marked event, at 2 it hangs, and at 3 so does the one that replaces it.
+    let step = Arc::new(AtomicUsize::new(0));
+    let shared = step.clone();
+    let url = behind_a_proxy(move || {
+        let step = shared.clone();
+        let take = move |from| {
+            step.compare_exchange(from, from + 1, SeqCst, SeqCst)
+                .is_ok()
+        };
+        let (is_marked, hangs) = (AtomicBool::new(false), AtomicBool::new(take(2)));
+        move |bytes: &[u8]| {
+            let has_mark = String::from_utf8_lossy(bytes).contains("PMI-marked");
+            is_marked.fetch_or(has_mark && take(0), SeqCst);
+            hangs.fetch_or(bytes == PING && is_marked.load(SeqCst) && take(1), SeqCst);
+            !hangs.load(SeqCst)
+        }
+    });
+    let service = Service::on(&url)
+        .with("RECEIVER_DATABASE_CONNECTIONS", "4")
+        .started();
+    for id in ["PMI-marked", "PMI-next"] {
+        let event = payment(id, 1, "funded").bytes();
+        eventually(204, || post_to(service.port, &event).unwrap().status());
+    }
+    assert_eq!(step.load(SeqCst), 3);
+    eventually("funded", || service.state("PMI-next", "funding"));
+}
+
+/// A new database's URL. `connect` gives each connection a function that says whether these bytes get through.
+fn behind_a_proxy<F>(connect: impl Fn() -> F + Send + 'static) -> String
+where
+    F: Fn(&[u8]) -> bool + Send + Sync + 'static,
+{
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = SHARED_CLUSTER.new_database().replace(
+        &format!(":{}/", SHARED_CLUSTER.port),
+        &format!(":{}/", listener.local_addr().unwrap().port()),
+    );
+    std::thread::spawn(move || {
+        for client in listener.incoming().flatten().take(1000) {
+            let server = TcpStream::connect(("127.0.0.1", SHARED_CLUSTER.port)).unwrap();
+            let passes = Arc::new(connect());
+            for (from, to) in [
+                (client.try_clone().unwrap(), server.try_clone().unwrap()),
+                (server, client),
+            ] {
+                let passes = passes.clone();
+                std::thread::spawn(move || relay_bytes(from, to, &*passes));
+            }
+        }
+    });
+    url
+}
+
 fn relay_bytes(
     mut from: TcpStream,
     mut to: TcpStream,
-    is_alive: impl Fn() -> bool,
+    passes: impl Fn(&[u8]) -> bool,
 ) -> io::Result<()> {
     use std::io::{Read, Write};
     to.set_nodelay(true)?;
     let mut buffer = vec![0; 1 << 16];
     while let Ok(count @ 1..) = from.read(&mut buffer) {
-        if is_alive() {
+        if passes(&buffer[..count]) {
             to.write_all(&buffer[..count])?;
         }
     }
-    if !is_alive() {
+    if !passes(&[]) {
         std::thread::sleep(Duration::from_secs(120));
     }
     to.shutdown(std::net::Shutdown::Both)

@@ -57,12 +57,12 @@ pub(crate) async fn push(
                 apalis_sqlite::queries::push_tasks(&mut **link, &queue, &tasks).await?
             }
             Link::Postgres(link) => {
-                apalis_postgres::queries::push_tasks(&mut **link, &queue, tasks).await?
+                apalis_postgres::queries::push_tasks(link.connection(), &queue, tasks).await?
             }
         }
         Ok(())
     };
-    tokio::time::timeout(super::connection::STATEMENT_TIMEOUT, pushing)
+    tokio::time::timeout(super::database::STATEMENT_TIMEOUT, pushing)
         .await
         .map_err(|_| Outage::no_answer())?
 }
