@@ -163,15 +163,20 @@ impl TestReceiver {
         data: Value,
     ) -> Result<(), BoxError> {
         let digest = Sha256::digest(json!([event_type, version, data]).to_string());
+        let id = format!("test-{}", hex::encode(&digest[..8]));
+        let earlier = self.0.run.pipeline.ledger.events().body(&id).await?;
         let event = json!({
-            "id": format!("test-{}", hex::encode(&digest[..8])),
+            "id": id,
             "type": event_type,
             "schemaVersion": self.profile()?.schema_versions.0.first(),
             "occurredAt": self.now(),
             "resourceVersion": version,
             "data": data,
         });
-        Ok(self.0.run.deliver(&event.to_string().into()).await?)
+        // A repeat has the first one's time. With other bytes, it would be held as a conflict.
+        let body = earlier.and_then(|body| body.kept());
+        let body = body.unwrap_or_else(|| event.to_string().into());
+        Ok(self.0.run.deliver(&body.into()).await?)
     }
 
     /// As if Relay had answered a GET for the resource so.

@@ -186,3 +186,16 @@ async fn events_are_spelt_by_the_profile() -> Result<(), BoxError> {
     );
     Ok(())
 }
+
+#[tokio::test]
+async fn the_same_event_is_a_repeat_after_the_clock_has_moved() -> Result<(), BoxError> {
+    let receiver = TestReceiver::start(|receiver| receiver).await?;
+    let funded = || PaymentEvent::funded("PMI-1", "25").version(1);
+    receiver.deliver(funded()).await?;
+    receiver.advance(HOUR).await?;
+    receiver.deliver(funded()).await?;
+    let payment = receiver.ledger().resource(Kind::Payment, "PMI-1").await?;
+    let payment = payment.unwrap();
+    assert_eq!((payment.revision, payment.attention), (1, vec![]));
+    Ok(())
+}
