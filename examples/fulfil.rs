@@ -1,6 +1,7 @@
 //! The whole receiver, with a handler that ships each paid order once.
 //!
 //!     SHOP_DATABASE=shop.db RELAY_WEBHOOK_SECRET=whsec_… cargo run --example fulfil -- serve
+//!     sqlite3 test-shop.db '.read examples/shop.sql'
 //!     cargo run --example fulfil -- replay fixtures
 //!
 //! The shop's tables are in `shop.sql`. A replay uses those in `test-shop.db`.

@@ -163,6 +163,7 @@ async fn dispatch(
     let running = match command {
         Command::Serve => return serve::run(context, configure, stop).await,
         Command::Demo(args) => return demo::run(args, context, stop).await,
+        Command::Replay(args) => return replay::run(args, context, configure, stop).await,
         Command::Profile => {
             return output::line(context.settings_of(&["RELAY_PROFILE"])?.profile.trim_end())
                 .map(|()| Verdict::Done);
@@ -172,7 +173,6 @@ async fn dispatch(
             clap_complete::generate(shell, &mut definition(), "relay-receiver", &mut script);
             return Ok(io::stdout().write_all(&script).map(|()| Verdict::Done)?);
         }
-        Command::Replay(args) => replay::run(args, context, configure).boxed_local(),
         Command::Send(args) => send::run(args, context).boxed_local(),
         Command::Simulate(args) => simulate::run(args, context).boxed_local(),
         Command::Show(args) => show::run(args, context).boxed_local(),
@@ -187,9 +187,5 @@ async fn dispatch(
         Command::Rebuild(args) => rebuild::run(args, context).boxed_local(),
         Command::Copy(args) => copy::run(args, context).boxed_local(),
     };
-    // Dropping the command, and not the whole process at once, lets it delete its temporary files.
-    tokio::select! {
-        result = running => result,
-        () = stop => anyhow::bail!("interrupted"),
-    }
+    setup::unless_stopped(stop, running).await
 }

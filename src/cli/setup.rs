@@ -227,6 +227,17 @@ pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
+/// Dropping the work, and not the whole process at once, lets it delete its temporary files.
+pub(super) async fn unless_stopped<T>(
+    stop: impl Future<Output = ()>,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    tokio::select! {
+        result = work => result,
+        () = stop => anyhow::bail!("interrupted"),
+    }
+}
+
 /// A kind as JSON or a URL writes it.
 pub(super) fn kind(text: &str) -> Result<Kind, String> {
     let name = text.to_lowercase().replace('-', "_");

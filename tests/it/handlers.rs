@@ -186,7 +186,12 @@ fn a_forks_replay_runs_its_handlers_and_fails_when_one_does() {
         &std::fs::read_to_string(service.path("report.xml")).unwrap(),
         "the handler ship failed",
     );
-    assert_has(&replay(&["--serve", "--", "true"]).exits(1), failure);
+    let served = replay(&["--junit", "served.xml", "--serve", "--", "true"]);
+    assert_has(&served.exits(1), failure);
+    assert_has(
+        &std::fs::read_to_string(service.path("served.xml")).unwrap(),
+        "the handler ship failed",
+    );
     replay(&["--no-handlers"]).exits(0);
 
     std::fs::copy(service.path("shop.db"), service.path("test-shop.db")).unwrap();

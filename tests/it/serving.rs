@@ -1,5 +1,6 @@
 //! `replay --serve`, as a shop's tests use it.
 
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
 use crate::rig::*;
@@ -105,6 +106,69 @@ fn every_scenario_is_served_as_it_was_checked() {
     assert!(compared > 50, "{compared}");
     serving.end();
     assert!(!folder.path("relay.db").exists());
+}
+
+#[test]
+fn the_clock_stands_at_the_latest_scenario_and_earlier_ones_stay_as_checked() {
+    let folder = Service::new(Db::Sqlite);
+    let half = json!({ "reference": "order-1" });
+    folder.write(
+        "january/orders.json",
+        r#"{"order-0": {"amount": "1", "token": "USDC", "expiresAt": "2026-02-01T00:00:00Z"}}"#,
+    );
+    scenario(
+        &folder,
+        "january",
+        dated("PMI-0", 1, "funded", "01-10T09:00"),
+    );
+    scenario(
+        &folder,
+        "september",
+        dated("PMI-1", 1, "funded", "09-10T09:00").with_data(half),
+    );
+    let serving = Serving::start(&folder, &["september", "january"]);
+    let terms = br#"{"amount": "1000", "token": "USDC"}"#;
+    serving.call("PUT", "/v1/orders/order-1", terms);
+    let cancelled = serving.call("POST", "/v1/orders/order-1/cancel", b"");
+    assert_eq!(cancelled["state"], "underpaid", "it was not paid late");
+    // Longer than the dispatcher takes to find what is due.
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    assert_eq!(
+        [
+            &serving.call("GET", "/v1/orders/order-0", b"")["state"],
+            &serving.call("GET", "/v1/payments/PMI-0", b"")["attention"]
+        ],
+        [&json!("open"), &json!([])]
+    );
+    serving.end();
+}
+
+#[test]
+fn a_push_that_the_app_refuses_while_the_command_runs_fails_the_replay() {
+    let folder = Service::new(Db::Sqlite);
+    scenario(&folder, "s", paying("PMI-1", "order-1", 1, "100"));
+    let app = Peer::new(|_, earlier| status(if earlier == 0 { 204 } else { 500 }));
+    let mut serving = Serving::start(&folder, &["s", "--forward-to", &app.url]);
+    let later = payment("PMI-2", 1, "funded").bytes();
+    let signed = signature(&later, &serving.secret, 0);
+    assert_eq!(serving.client.post_signed(&later, &signed).status(), 204);
+    assert_eq!(serving.replay.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn a_signal_lets_the_command_end_by_itself() {
+    let folder = Service::new(Db::Sqlite);
+    scenario(&folder, "s", payment("PMI-1", 1, "funded"));
+    let script = "trap 'exit 9' TERM; echo Console; for n in $(seq 600); do sleep 0.1; done";
+    for (command, code) in [(&["--", "sh", "-c", script][..], 9), (&[], 0)] {
+        let mut replay = folder.command(BINARY);
+        replay.args(["replay", "s", "--serve"]).args(command);
+        let mut replay = replay.stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(replay.stdout.take().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().starts_with("Console")));
+        send_signal("TERM", [replay.id()]);
+        assert_eq!(replay.wait().unwrap().code(), Some(code));
+    }
 }
 
 #[test]

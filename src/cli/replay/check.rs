@@ -15,7 +15,7 @@ use crate::fixtures::runner::{Recipients, Runner};
 use crate::fixtures::scenario::{EXPECTED, Scenario};
 use crate::fixtures::shuffle::shuffles;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Checked {
     pub scenario: String,
@@ -93,6 +93,15 @@ pub(super) async fn check(
 }
 
 impl Checked {
+    /// A failure that is no one scenario's.
+    pub fn failed(name: &str, cause: String) -> Self {
+        Self {
+            scenario: name.to_owned(),
+            handler_failures: vec![cause],
+            ..Self::default()
+        }
+    }
+
     /// For a file that expects nothing.
     pub fn headline(&self) -> &'static str {
         if self.order.is_some() {

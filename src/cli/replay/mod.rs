@@ -1,19 +1,21 @@
 //! `replay`
 
 mod check;
+mod command;
 mod junit;
 mod serve;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::pin::pin;
 
 use anyhow::{Context as _, Result};
 use reqwest::Url;
 use tracing::level_filters::LevelFilter;
 
-use self::check::check;
+use self::check::{Checked, check};
 use super::output::{self, Format, or_dash};
-use super::setup::{bad_input, start_log};
+use super::setup::{bad_input, start_log, unless_stopped};
 use super::{Context, Verdict};
 use crate::fixtures::outcome::Outcome;
 use crate::fixtures::runner::{Recipients, Runner};
@@ -121,7 +123,9 @@ pub(super) async fn run(
     args: Args,
     context: &Context,
     configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder,
+    stop: impl Future<Output = ()>,
 ) -> Result<Verdict> {
+    let mut stop = pin!(stop);
     let settings = settings(&args, context)?;
     start_log(LevelFilter::ERROR, false);
     let mut scenarios = read(&args, &settings)?;
@@ -157,9 +161,11 @@ pub(super) async fn run(
     };
     let (mut results, mut names) = (Vec::new(), serve::Names::default());
     for scenario in &scenarios {
-        let (outcome, checked) = check(&runner, scenario, &args, of_checks)
-            .await
-            .with_context(|| scenario.path.display().to_string())?;
+        let checking = async {
+            let checked = check(&runner, scenario, &args, of_checks).await;
+            checked.with_context(|| scenario.path.display().to_string())
+        };
+        let (outcome, checked) = unless_stopped(&mut stop, checking).await?;
         if args.serve {
             names.add(scenario, &outcome)?;
         }
@@ -190,9 +196,12 @@ pub(super) async fn run(
         results.push(checked);
     }
     let failed = results.iter().filter(|checked| !checked.passed).count();
-    if let Some(path) = &args.junit {
-        junit::write(path, &results).with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    let write_junit = |results: &[Checked]| {
+        args.junit.iter().try_for_each(|path| {
+            junit::write(path, results).with_context(|| format!("cannot write {}", path.display()))
+        })
+    };
+    write_junit(&results)?;
     match (shows_resources, args.format.json) {
         (true, _) => {}
         (false, true) => output::json(&serde_json::json!({ "items": results }))?,
@@ -202,7 +211,12 @@ pub(super) async fn run(
         ))?,
     }
     if args.serve && failed == 0 {
-        return serve::run(&runner, scenarios, recipients, &args.command).await;
+        let served = serve::run(&runner, scenarios, recipients, &args.command, stop).await;
+        if let Err(error) = &served {
+            results.push(Checked::failed("--serve", output::describe(error)));
+            write_junit(&results)?;
+        }
+        return served;
     }
     Ok(Verdict::done_if(failed == 0))
 }

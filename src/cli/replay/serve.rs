@@ -1,17 +1,17 @@
 //! `replay --serve`: every scenario in one ledger, for a shop's own tests.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitStatus;
+use std::pin::pin;
 
 use anyhow::{Context as _, Result};
 
-use crate::cli::setup::bad_input;
+use super::command;
+use crate::cli::setup::{bad_input, unless_stopped};
 use crate::cli::{Verdict, output};
 use crate::fixtures::outcome::Outcome;
-use crate::fixtures::run::SECRET;
+use crate::fixtures::run::Run;
 use crate::fixtures::runner::{Recipients, Runner};
 use crate::fixtures::scenario::Scenario;
 use crate::http::console;
@@ -66,10 +66,9 @@ pub(super) async fn run(
     mut scenarios: Vec<Scenario>,
     recipients: Recipients<'_>,
     command: &[OsString],
+    stop: impl Future<Output = ()>,
 ) -> Result<Verdict> {
-    // Each is played at its own time. With the latest first, the clock never passes the end of one that is in the
-    // ledger, so no order expires that did not when it was checked.
-    scenarios.sort_by_cached_key(|scenario| Reverse(scenario.end()));
+    scenarios.sort_by_cached_key(Scenario::end);
     let first = scenarios.first().context("there is no scenario")?;
     let profile = Profile::with(runner.profile(first))?;
     for other in &scenarios {
@@ -82,7 +81,7 @@ pub(super) async fn run(
         }
     }
     let served = Served::start(runner.start(first, first.end(), recipients).await?)?;
-    let verdict = play_and_serve(&served, &scenarios, command).await;
+    let verdict = play_and_serve(&served, &scenarios, command, stop).await;
     served.stop().await;
     verdict
 }
@@ -91,12 +90,10 @@ async fn play_and_serve(
     served: &Served,
     scenarios: &[Scenario],
     command: &[OsString],
+    stop: impl Future<Output = ()>,
 ) -> Result<Verdict> {
-    for scenario in scenarios {
-        let played = served.run.play(scenario, &scenario.own_order()).await;
-        played.with_context(|| scenario.path.display().to_string())?;
-    }
-    served.run.await_pushes().await?;
+    let mut stop = pin!(stop);
+    unless_stopped(&mut stop, play_all(&served.run, scenarios)).await?;
     let Some((program, arguments)) = command.split_first() else {
         let Served {
             admin_url,
@@ -109,39 +106,31 @@ async fn play_and_serve(
             "Console  {link}\nFeed     curl -H 'Authorization: Bearer {admin_token}' {admin_url}/v1/changes"
         ))?;
         output::note("Ctrl-C stops it, and deletes its database.");
-        return std::future::pending().await;
+        stop.await;
+        return Ok(Verdict::Done);
     };
-    let mut child = tokio::process::Command::new(program)
-        .args(arguments)
-        .envs([
-            ("RECEIVER_ADMIN_URL", &*served.admin_url),
-            ("RECEIVER_APP_TOKEN", &served.app_token),
-            ("RECEIVER_ADMIN_TOKEN", &served.admin_token),
-            ("RECEIVER_WEBHOOK_URL", &served.webhook_url),
-            ("RELAY_WEBHOOK_SECRET", SECRET),
-        ])
-        .env_remove("RECEIVER_APP_TOKEN_FILE")
-        .env_remove("RECEIVER_ADMIN_TOKEN_FILE")
-        .env_remove("RELAY_WEBHOOK_SECRET_FILE")
-        .kill_on_drop(true)
-        .spawn()
-        .map_err(|error| bad_input(format!("cannot run {}: {error}", program.display())))?;
-    let status = child.wait().await?;
-    if !status.success() {
-        return Ok(Verdict::Exited(exit_code(status)));
+    let code = command::run(program, arguments, served, &mut stop).await?;
+    if code != 0 {
+        return Ok(Verdict::Exited(code));
     }
-    // The command may have placed orders or sent events, and a handler may fail at those.
-    served.run.await_applied().await?;
-    served.run.await_handlers().await.map(|()| Verdict::Done)
+    // The command may have placed orders or sent events, and a handler or the app may fail at those.
+    let finishing = async {
+        served.run.await_applied().await?;
+        served.run.await_handlers().await?;
+        served.run.await_pushes().await
+    };
+    unless_stopped(stop, finishing)
+        .await
+        .map(|()| Verdict::Done)
 }
 
-/// As a shell gives it.
-fn exit_code(status: ExitStatus) -> u8 {
-    #[cfg(unix)]
-    let code = status
-        .code()
-        .or(std::os::unix::process::ExitStatusExt::signal(&status).map(|signal| 128 + signal));
-    #[cfg(not(unix))]
-    let code = status.code();
-    code.and_then(|code| code.try_into().ok()).unwrap_or(1)
+/// Each at its own time, from the earliest on. The deadlines of those before it are dropped, so that they stay as they
+/// were checked.
+async fn play_all(run: &Run, scenarios: &[Scenario]) -> Result<()> {
+    for scenario in scenarios {
+        run.pipeline.ledger.work().drop_deadlines().await?;
+        let played = run.play(scenario, &scenario.own_order()).await;
+        played.with_context(|| scenario.path.display().to_string())?;
+    }
+    run.await_pushes().await
 }

@@ -176,6 +176,15 @@ impl Work<'_> {
         }
     }
 
+    /// For a replay: no order that is there now expires, and no settlement becomes overdue, until it changes again.
+    pub async fn drop_deadlines(self) -> Result<()> {
+        let mut conn = self.0.store.write().await?;
+        for queue in [Queue::Expiry, Queue::Overdue] {
+            sql::clear_queue(&mut conn, &queue).await?;
+        }
+        conn.commit().await
+    }
+
     pub async fn release(self, lease: &Lease) -> Result<()> {
         let mut conn = self.0.store.write().await?;
         leases::release(&mut conn, lease).await?;

@@ -77,6 +77,11 @@ pub async fn exists(conn: &mut Conn, slot: &Slot) -> Result<bool> {
         > 0)
 }
 
+pub async fn clear_queue(conn: &mut Conn, queue: &Queue) -> Result<()> {
+    let sql = "DELETE FROM work WHERE priority >= 0 AND queue = $1";
+    conn.execute(sql, values![queue.to_string()]).await
+}
+
 /// Makes some of a queue's retries due now, and tells how many.
 pub async fn hurry(conn: &mut Conn, queue: &Queue, now: Moment) -> Result<usize> {
     let sql = "UPDATE work SET due_at = $2, chosen_at = $2 WHERE (subject, queue, priority) IN (
