@@ -71,6 +71,15 @@ groups:
             See that no proxy drops or rewrites the Relay-Signature header. Then replay the failed
             deliveries from Relay's dashboard, or reconcile your open orders.
 
+      - alert: RelayDeliveriesMisrouted
+        expr: max without (instance) (relay_receiver_problem{name="deliveries_misrouted"}) == 1
+        labels: { severity: page }
+        annotations:
+          summary: Correctly signed deliveries come to a wrong path
+          runbook: |
+            `relay-receiver status` names the path. Correct the endpoint in Relay's dashboard, or your proxy,
+            within the few hours that Relay retries. Then press Acknowledge on the console's overview.
+
       - alert: RelayEventsHeld
         expr: max without (instance) (relay_receiver_problem{name="held_events"}) == 1
         labels: { severity: ticket }

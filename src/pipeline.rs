@@ -45,6 +45,9 @@ impl Pipeline {
             None => ledger,
         });
         ledger.require_account(settings.account.as_deref()).await?;
+        if let Some(zone) = settings.zone {
+            ledger.adopt_zone(zone).await?;
+        }
         let standing = ledger.profiles().offer(&settings.profile).await?;
         if standing != ProfileStanding::InForce {
             tracing::warn!("{standing}");

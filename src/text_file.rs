@@ -1,19 +1,25 @@
 //! Text files as people save them.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use bytesize::ByteSize;
 
-/// UTF-8, or whatever a byte-order mark says.
-pub(crate) fn read(path: &Path) -> Result<String> {
-    let (text, malformed) = decode(path)?;
+/// The size limit for `.env`, a profile, a secret or a certificate.
+pub(crate) const MAX_SETTINGS: ByteSize = ByteSize::mib(1);
+/// The size limit for a table or a list of ids.
+pub(crate) const MAX_TABLE: ByteSize = ByteSize::mib(64);
+/// The size limit for each file of a scenario.
+pub(crate) const MAX_SCENARIO: ByteSize = ByteSize::mib(128);
+
+/// Reads UTF-8, or whatever a byte-order mark says.
+pub(crate) fn read(path: &Path, limit: ByteSize) -> Result<String> {
+    let (text, malformed) = decode(path, limit)?;
     let line = || {
-        text.split('\u{FFFD}')
-            .next()
-            .unwrap_or_default()
-            .matches('\n')
-            .count()
-            + 1
+        let before = text.split('\u{FFFD}').next().unwrap_or_default();
+        before.matches('\n').count() + 1
     };
     ensure!(
         !malformed,
@@ -24,13 +30,21 @@ pub(crate) fn read(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// With U+FFFD for what is malformed.
-pub(crate) fn read_lossy(path: &Path) -> Result<String> {
-    Ok(decode(path)?.0)
+/// As [`read`], with U+FFFD for what is malformed.
+pub(crate) fn read_lossy(path: &Path, limit: ByteSize) -> Result<String> {
+    Ok(decode(path, limit)?.0)
 }
 
-fn decode(path: &Path) -> Result<(String, bool)> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+fn decode(path: &Path, limit: ByteSize) -> Result<(String, bool)> {
+    let mut bytes = Vec::new();
+    // The file may be a pipe, whose size is not known beforehand.
+    File::open(path)
+        .and_then(|file| file.take(limit.as_u64() + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    if bytes.len() as u64 > limit.as_u64() {
+        let cause = anyhow::anyhow!("it is larger than the limit of {limit}");
+        return Err(cause.context(path.display().to_string()));
+    }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(
         !text.contains('\0'),

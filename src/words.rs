@@ -138,6 +138,8 @@ pub(crate) fn problem(name: ProblemName) -> (&'static str, Option<&'static str>)
         DeliveriesRejected => ("Deliveries were rejected", Some("/quarantine")),
         DeliveriesLost => ("Rejected deliveries were dropped", None),
         DeliveriesTooLarge => ("Deliveries were too large", None),
+        DeliveriesMisrouted => ("Deliveries came to a wrong path", None),
+        DeliveriesUnsigned => ("Deliveries came without a signature", None),
         LogGrowing => ("The database's log is growing", None),
         DeliveriesRefused => ("Deliveries cannot be stored", None),
         SecretsDiffer => ("Instances have different secrets", None),

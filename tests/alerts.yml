@@ -98,6 +98,7 @@ tests:
       - { series: 'relay_receiver_attention_resources{reason="version_gap"}', values: 0x10 1x50 }
       - { series: 'relay_receiver_attention_orders{reason="overpaid"}', values: 0x10 1x50 }
       - { series: 'relay_receiver_undecided_orders{state="review"}', values: 0x10 1x50 }
+      - { series: 'relay_receiver_problem{name="deliveries_misrouted"}', values: 0x10 1x50 }
       - { series: 'relay_receiver_problem{name="secrets_differ"}', values: 0x10 1x50 }
       - { series: 'relay_receiver_problem{name="alerts_failing"}', values: 0x10 1x50 }
     promql_expr_test:
@@ -111,5 +112,6 @@ tests:
           - { labels: '{alertname="RelaySettlementOverdue"}', value: 1 }
           - { labels: '{alertname="RelayOrderNeedsAttention"}', value: 1 }
           - { labels: '{alertname="RelayOrderUndecided"}', value: 1 }
+          - { labels: '{alertname="RelayDeliveriesMisrouted"}', value: 1 }
           - { labels: '{alertname="RelaySecretsDiffer"}', value: 1 }
           - { labels: '{alertname="RelayAlertsFailing"}', value: 1 }

@@ -6,13 +6,15 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{self, Excel, Format};
-use super::setup::bad_input;
+use super::period::PeriodArgs;
+use super::setup::{bad_input, open_ledger};
 use super::{Context, Verdict};
 use crate::export::{self, hledger::Journal};
 use crate::ledger::books::{BookRow, BooksError, EntryFilter};
 use crate::ledger::{Ledger, PageRequest};
+use crate::settings::Settings;
 use crate::time::Period;
-use crate::zone::{Bound, Month, Zone};
+use crate::zone::Zone;
 
 /// Print what moved in a period, from opening to closing; list its entries; or close it
 #[derive(clap::Args)]
@@ -24,7 +26,7 @@ pub(super) struct Args {
     #[command(subcommand)]
     action: Option<Action>,
     #[command(flatten)]
-    period: DaysArgs,
+    period: PeriodArgs,
     /// Print CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
@@ -47,6 +49,11 @@ enum Action {
         #[command(flatten)]
         format: Format,
     },
+    /// Change the ledger's time zone, which moves the bounds of every month, closed ones included
+    Zone {
+        /// An IANA name, such as Europe/Berlin
+        name: Zone,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -55,37 +62,26 @@ enum EntryFormat {
     Hledger,
 }
 
-/// A period of the merchant's own days.
-#[derive(Clone, Copy, clap::Args)]
-pub(super) struct DaysArgs {
-    /// Such as 2026-09; it stands for both --from and --to
-    #[arg(long, global = true)]
-    month: Option<Month>,
-    /// From the start of this day, or from this time
-    #[arg(long, global = true)]
-    from: Option<Bound>,
-    /// Up to this day or time, which is not included
-    #[arg(long, global = true)]
-    to: Option<Bound>,
-    /// Whose days, by an IANA name; without it, RECEIVER_TIME_ZONE
-    #[arg(long, global = true)]
-    zone: Option<Zone>,
-}
-
-impl DaysArgs {
-    pub fn period(self, usual: Zone) -> Result<(Period, Zone)> {
-        let zone = self.zone.unwrap_or(usual);
-        Ok((
-            zone.period(self.month, self.from, self.to)
-                .map_err(bad_input)?,
-            zone,
-        ))
-    }
+/// Opens the ledger without RECEIVER_TIME_ZONE, which may name the new zone already.
+async fn change_zone(zone: Zone, context: &Context) -> Result<Verdict> {
+    let settings = Settings {
+        zone: None,
+        ..context.settings()?
+    };
+    let ledger = open_ledger(&settings).await?;
+    let before = ledger.change_zone(zone, context.remark()).await?;
+    output::line(format!(
+        "the ledger's time zone is now {zone}; it was {before}"
+    ))?;
+    Ok(Verdict::Done)
 }
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
+    if let Some(Action::Zone { name }) = args.action {
+        return change_zone(name, context).await;
+    }
     let (ledger, settings) = context.ledger().await?;
-    let (period, zone) = args.period.period(settings.zone)?;
+    let (period, zone) = args.period.period(&ledger, &settings).await?;
     finish_upgrade(&ledger).await?;
     match args.action {
         Some(Action::Entries { .. }) if args.format.json => {
@@ -106,7 +102,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             })?;
             ledger
                 .books()
-                .close(to, context.remark())
+                .close(to, zone, context.remark())
                 .await
                 .map_err(explain)?;
             if format.json || args.format.json {
@@ -118,7 +114,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
                 ))?;
             }
         }
-        None => {
+        None | Some(Action::Zone { .. }) => {
             let books = ledger.books().of(period).await.map_err(explain)?;
             if args.format.json {
                 output::json(&books)?;
@@ -149,7 +145,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
 
 /// No service may be running to do it.
 pub(super) async fn finish_upgrade(ledger: &Ledger) -> Result<()> {
-    if ledger.status(&[], false, 0).await?.outdated > 0 {
+    if ledger.status(&[], false).await?.outdated > 0 {
         output::note("finishing the upgrade, which writes the entries");
         while ledger.resources().upgrade_some().await? {}
     }
@@ -194,6 +190,8 @@ fn explain(error: BooksError) -> anyhow::Error {
     match error {
         BooksError::Store(error) => error,
         BooksError::Upgrading(_) => error.into(),
-        BooksError::Future(_) | BooksError::Backward(_) => bad_input(error),
+        BooksError::Future(_) | BooksError::Backward(_) | BooksError::OtherZone { .. } => {
+            bad_input(error)
+        }
     }
 }

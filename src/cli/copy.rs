@@ -12,7 +12,7 @@ use crate::ledger::copy::CopyError;
 /// The copy is of one moment, with the feed's cursors and all pending work.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  relay-receiver copy --to sqlite://backup.db\n  relay-receiver copy --to postgres://relay@localhost/shop"
+    after_help = "Examples:\n  relay-receiver copy --to sqlite://backup.db\n  relay-receiver copy --to postgres://relay_receiver@localhost/shop"
 )]
 pub(super) struct Args {
     /// A sqlite:// or postgres:// URL; PGPASSWORD keeps a password off the command line

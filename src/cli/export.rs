@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
-use super::report::PeriodArgs;
+use super::period::PeriodArgs;
 use super::setup::{bad_input, kind};
 use super::{Context, Verdict, output, show};
 use crate::export::csv::{self, Rows};
@@ -54,22 +54,22 @@ struct Incident {
     /// A new or empty folder
     folder: PathBuf,
     /// An order's reference
-    #[arg(long = "order", value_name = "REFERENCE", conflicts_with_all = ["from", "to"])]
+    #[arg(long = "order", value_name = "REFERENCE", conflicts_with_all = ["month", "from", "to"])]
     orders: Vec<String>,
     /// A resource's id; with neither, every resource with an event that arrived in the period
-    #[arg(long = "resource", value_name = "ID", conflicts_with_all = ["from", "to"])]
+    #[arg(long = "resource", value_name = "ID", conflicts_with_all = ["month", "from", "to"])]
     resources: Vec<String>,
     /// The resources' kind, should two kinds share an id
     #[arg(long, value_parser = kind, requires = "resources")]
     kind: Option<Kind>,
     #[command(flatten)]
     period: PeriodArgs,
-    /// Replace ids, addresses, hashes and every unknown field's value, consistently; references stay
-    #[arg(long)]
+    /// Replace ids, references, addresses, hashes and every unknown field's value, consistently
+    #[arg(long, alias = "redact-references")]
     redact: bool,
-    /// As --redact, and replace references too: for those that name a person, or for a stranger's eyes
-    #[arg(long)]
-    redact_references: bool,
+    /// With --redact, keep the references, so that your own orders still match
+    #[arg(long, requires = "redact")]
+    keep_references: bool,
 }
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
@@ -77,22 +77,17 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         What::Resources(sheet) => (Rows::Resources, sheet),
         What::Facts(sheet) => (Rows::Facts, sheet),
         What::Orders(period) => {
-            let period = period.period()?;
-            return csv::orders(&context.ledger().await?.0, period, args.excel.stdout()?)
+            let (ledger, settings) = context.ledger().await?;
+            let (period, _) = period.period(&ledger, &settings).await?;
+            return csv::orders(&ledger, period, args.excel.stdout()?)
                 .await
                 .map(|()| Verdict::Done);
         }
         What::Scenario(incident) => return write_scenario(incident, context).await,
     };
-    let period = sheet.period.period()?;
-    csv::write(
-        &context.ledger().await?.0,
-        rows,
-        sheet.kind,
-        period,
-        args.excel.stdout()?,
-    )
-    .await?;
+    let (ledger, settings) = context.ledger().await?;
+    let (period, _) = sheet.period.period(&ledger, &settings).await?;
+    csv::write(&ledger, rows, sheet.kind, period, args.excel.stdout()?).await?;
     Ok(Verdict::Done)
 }
 
@@ -104,7 +99,7 @@ async fn write_scenario(
         kind,
         period,
         redact,
-        redact_references,
+        keep_references,
     }: Incident,
     context: &Context,
 ) -> Result<Verdict> {
@@ -114,7 +109,7 @@ async fn write_scenario(
             folder.display()
         )));
     }
-    let (ledger, _) = context.ledger().await?;
+    let (ledger, settings) = context.ledger().await?;
     let mut selection = Selection::default();
     for id in &resources {
         let record = show::find_one(&ledger, id, kind).await?;
@@ -130,7 +125,8 @@ async fn write_scenario(
             .await?;
     }
     if resources.is_empty() && orders.is_empty() {
-        selection.add_period(&ledger, period.period()?).await?;
+        let (period, _) = period.period(&ledger, &settings).await?;
+        selection.add_period(&ledger, period).await?;
     }
     let incomplete = selection.incomplete.len();
     if incomplete > 0 {
@@ -146,16 +142,11 @@ async fn write_scenario(
         }));
     }
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let redaction = if redact_references {
-        Some(Redaction::Whole)
+    let redaction = redact.then_some(if keep_references {
+        Redaction::ButReferences
     } else {
-        redact.then_some(Redaction::ButReferences)
-    };
-    if redaction == Some(Redaction::ButReferences) {
-        output::note(
-            "references are kept, so that your orders match; --redact-references replaces them too",
-        );
-    }
+        Redaction::Whole
+    });
     let exported = scenario::export(
         &ledger,
         &selection,

@@ -11,6 +11,7 @@ mod doctor;
 mod erase;
 mod export;
 mod output;
+mod period;
 mod rebuild;
 mod reconcile;
 mod replay;
@@ -32,6 +33,7 @@ use futures_util::FutureExt;
 use self::setup::{BadInput, Context};
 use crate::ledger::OpenError;
 use crate::ledger::account::OtherAccount;
+use crate::ledger::zone::OtherZone;
 use crate::receiver::ReceiverBuilder;
 use crate::settings::SettingError;
 
@@ -102,13 +104,13 @@ impl Verdict {
 /// Runs the `relay-receiver` command line, in a runtime of its own.
 ///
 /// `serve` and `replay` pass a builder through `configure`, which is where handlers are added. No other command calls it.
-/// In a replay the handlers get made-up events, which [`ReceiverBuilder::is_replay`] tells.
+/// A replay calls the handlers only with `--handlers`, since its events are made up; see [`ReceiverBuilder::is_replay`].
 ///
 /// ```standalone_crate
 /// fn main() -> std::process::ExitCode {
 /// #   if std::env::args().len() == 1 {
 /// #       let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-/// #       let printed = again.args(["replay", "fixtures/partial-payment"]).output().unwrap().stdout;
+/// #       let printed = again.args(["replay", "--handlers", "fixtures/partial-payment"]).output().unwrap().stdout;
 /// #       assert!(String::from_utf8_lossy(&printed).contains(r#"["funding.partial"]"#));
 /// #       return std::process::ExitCode::SUCCESS;
 /// #   }
@@ -143,7 +145,11 @@ pub fn run(configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder) -> ExitCo
             let is_users = error.is::<BadInput>()
                 || error.is::<SettingError>()
                 || error.is::<OtherAccount>()
-                || matches!(error.downcast_ref(), Some(OpenError::Missing));
+                || error.is::<OtherZone>()
+                || matches!(
+                    error.downcast_ref(),
+                    Some(OpenError::Missing | OpenError::UnfinishedCopy)
+                );
             ExitCode::from(if is_users { 2 } else { 1 })
         }
     }

@@ -15,7 +15,7 @@ use crate::ledger::audit::Remark;
 use crate::ledger::fetches::RequestError;
 use crate::projection::{Key, Kind};
 use crate::settings::Settings;
-use crate::table::Table;
+use crate::table::{Rows, Table};
 use crate::text_file;
 
 /// Have the service fetch resources from Relay, even ones it has never heard of
@@ -134,17 +134,16 @@ pub(super) async fn request(
 type Cells = Vec<(String, String)>;
 
 fn read_column(path: &Path, name: &str) -> Result<Cells> {
-    let table = Table::read(path, name, None)?;
-    table.remark(path).into_iter().for_each(output::note);
-    Ok(table
-        .rows
+    let Rows { rows, remark } = Table::read(path, name)?.rows([], &[])?;
+    remark.into_iter().for_each(output::note);
+    Ok(rows
         .into_iter()
         .map(|row| (format!("{}, line {}", path.display(), row.line), row.id))
         .collect())
 }
 
 fn read_list(path: &Path, no_header: bool) -> Result<Cells> {
-    let text = text_file::read(path)?;
+    let text = text_file::read(path, text_file::MAX_TABLE)?;
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)

@@ -43,7 +43,7 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
             "replay" => variable == "RELAY_PROFILE" || variable.ends_with("_LISTEN"),
             "simulate" | "profile" => variable == "RELAY_PROFILE",
             "rebuild" => matches!(variable, "RECEIVER_DATABASE_URL" | "RELAY_PROFILE"),
-            "books" | "compare" => {
+            "books" | "compare" | "report" | "export" => {
                 matches!(variable, "RECEIVER_DATABASE_URL" | "RECEIVER_TIME_ZONE")
             }
             "send" | "completions" => false,
@@ -176,6 +176,9 @@ pub(super) async fn open_ledger(settings: &Settings) -> Result<Ledger> {
     )
     .await?;
     ledger.require_account(settings.account.as_deref()).await?;
+    if let Some(zone) = settings.zone {
+        ledger.check_zone(zone).await?;
+    }
     Ok(ledger)
 }
 

@@ -34,7 +34,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let deadline = Instant::now() + args.timeout;
     let status = loop {
         let status = ledger
-            .status(&settings.webhook_secrets, settings.api.is_some(), 0)
+            .status(&settings.webhook_secrets, settings.api.is_some())
             .await?;
         if !args.wait_idle || status.is_idle() || Instant::now() > deadline {
             break status;

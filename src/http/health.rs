@@ -6,6 +6,7 @@ use actix_web::HttpResponse;
 use actix_web::web::{self, Data};
 
 use super::Service;
+use super::auth::AnyToken;
 use super::problem::{Problem, Reply};
 
 pub(super) fn routes(config: &mut web::ServiceConfig) {
@@ -33,6 +34,11 @@ pub(super) async fn ready(service: Data<Service>) -> Reply {
             "the database does not take deliveries",
         ))
     }
+}
+
+/// Under RECEIVER_ADMIN_PATH, which a proxy may show to the world.
+pub(super) async fn metrics_with_token(_: AnyToken, service: Data<Service>) -> HttpResponse {
+    metrics(service).await
 }
 
 /// Metrics for Prometheus

@@ -12,6 +12,7 @@ mod health;
 mod mounted;
 mod open_files;
 mod params;
+mod period_params;
 mod problem;
 mod resource_params;
 mod servers;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 
 use actix_web::{HttpRequest, web};
 use anyhow::{Context, Result};
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
 use self::body::BodyBudget;
@@ -49,6 +51,8 @@ pub(crate) struct Service {
     stopping: CancellationToken,
     bodies: BodyBudget,
     too_large_log: Throttle,
+    /// One permit for each request that may wait for a change.
+    long_polls: Semaphore,
 }
 
 impl Service {
@@ -62,6 +66,7 @@ impl Service {
             stopping,
             bodies,
             too_large_log,
+            long_polls: Semaphore::new(0),
         }
     }
 
@@ -73,9 +78,22 @@ impl Service {
         self.inbox.status(self.settings.api.is_some()).await
     }
 
-    async fn acknowledge(&self, problem: &str, remark: Remark<'_>) -> Result<(), Problem> {
+    fn begin_long_poll(&self) -> Result<SemaphorePermit<'_>, Problem> {
+        self.long_polls.try_acquire().map_err(|_| {
+            Problem::unavailable(
+                "too many requests are waiting for a change; try again, or leave out `wait`",
+            )
+        })
+    }
+
+    async fn acknowledge(
+        &self,
+        problem: &str,
+        up_to: Option<i64>,
+        remark: Remark<'_>,
+    ) -> Result<(), Problem> {
         let name = params::one_of(problem, "").map_err(Problem::not_found)?;
         self.inbox.save_counts().await?;
-        Ok(self.ledger.acknowledge(name, remark).await?)
+        Ok(self.ledger.acknowledge(name, up_to, remark).await?)
     }
 }

@@ -21,7 +21,6 @@ use crate::ledger::orders::OrderFilter;
 use crate::ledger::quarantine::Cause;
 
 use crate::projection::{OrderAttention, OrderState};
-use crate::time::{Period, Timestamp};
 
 pub(super) const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 1000;
@@ -184,19 +183,10 @@ pub(super) struct NoFilter {}
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct PeriodParams {
-    /// Inclusive: an RFC 3339 time, or a date for midnight UTC
-    #[param(value_type = Option<String>)]
-    from: Option<Timestamp>,
-    /// Exclusive
-    #[param(value_type = Option<String>)]
-    to: Option<Timestamp>,
-}
-
-impl PeriodParams {
-    pub fn period(self) -> Result<Period, Problem> {
-        Period::new(self.from, self.to).map_err(Problem::bad_request)
-    }
+#[serde(rename_all = "camelCase")]
+pub(super) struct AcknowledgeParams {
+    /// The problem's `upTo` in the status that you read; without it, all so far is acknowledged
+    pub up_to: Option<i64>,
 }
 
 #[derive(Default, Deserialize, IntoParams)]

@@ -167,6 +167,7 @@ impl From<OrderError> for Problem {
             | Shipped
             | NeedsPayment(_)
             | ListedElsewhere { .. }
+            | PaidElsewhere { .. }
             | NotShowing(_)
             | Changed => Self::conflict(error),
             Store(error) => error.into(),
@@ -179,7 +180,7 @@ impl From<BooksError> for Problem {
         match error {
             BooksError::Upgrading(_) => Self::unavailable(error),
             BooksError::Future(_) => Self::bad_request(error),
-            BooksError::Backward(_) => Self::conflict(error),
+            BooksError::Backward(_) | BooksError::OtherZone { .. } => Self::conflict(error),
             BooksError::Store(error) => error.into(),
         }
     }

@@ -12,7 +12,7 @@ use super::problem::Problem;
 use crate::json::excerpt;
 use crate::ledger::resources::Filter;
 use crate::projection::{Attention, FactName, FactState, Kind};
-use crate::time::{Period, Timestamp};
+use crate::time::Period;
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, rename_all = "camelCase")]
@@ -33,16 +33,11 @@ pub(super) struct ResourceParams {
     #[serde(deserialize_with = "none")]
     #[param(value_type = Option<String>)]
     order: Option<()>,
-    /// Its earliest observation is at or after this time
-    #[param(value_type = Option<String>)]
-    from: Option<Timestamp>,
-    /// And before this one
-    #[param(value_type = Option<String>)]
-    to: Option<Timestamp>,
 }
 
 impl ResourceParams {
-    pub fn filter(self, kind: Kind) -> Result<Filter, Problem> {
+    /// `period` holds the resource's earliest observation.
+    pub fn filter(self, kind: Kind, period: Period) -> Result<Filter, Problem> {
         let Self {
             facts,
             attention,
@@ -51,15 +46,12 @@ impl ResourceParams {
             tx_hash,
             token,
             order,
-            from,
-            to,
         } = self;
         if order.is_some() && kind != Kind::Payment {
             return Err(Problem::bad_request(
                 "order: only payments belong to orders",
             ));
         }
-        let period = Period::new(from, to).map_err(Problem::bad_request)?;
         let [from, to] = [period.from, period.to].map(|bound| bound.map(|at| at.0));
         Ok(Filter {
             kind: Some(kind),
@@ -106,6 +98,7 @@ fn unknown(name: &str, kind: Kind) -> String {
         .facts()
         .map(|fact| fact.to_string())
         .chain(others)
+        .chain(super::period_params::NAMES.map(str::to_owned))
         .collect();
     format!(
         "there is no filter \"{}\"; {} have {}",

@@ -2,11 +2,14 @@
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
+use std::time::Duration;
 
-use actix_web::dev::{Server, ServerHandle, ServiceResponse};
-use actix_web::http::StatusCode;
+use actix_web::body::BoxBody;
+use actix_web::dev::{Server, ServerHandle, ServiceRequest, ServiceResponse};
+use actix_web::error::ErrorInternalServerError;
 use actix_web::http::header::ALLOW;
-use actix_web::middleware::{DefaultHeaders, ErrorHandlerResponse, ErrorHandlers, from_fn};
+use actix_web::http::{Method, StatusCode};
+use actix_web::middleware::{DefaultHeaders, ErrorHandlerResponse, ErrorHandlers, Next, from_fn};
 use actix_web::{App, HttpServer, ResponseError, web};
 use anyhow::{Context, Result};
 
@@ -17,6 +20,8 @@ use super::{
 
 const MAX_WORKERS: usize = 4;
 const GRACE_SECONDS: u64 = 6;
+/// Longer than the 60 s for which load balancers keep an idle connection, so that none writes to one that we are closing.
+const KEEP_ALIVE: Duration = Duration::from_secs(75);
 
 /// `variable` is the setting that gave the address.
 pub(crate) fn listen(variable: &str, address: SocketAddr) -> Result<TcpListener> {
@@ -44,6 +49,8 @@ impl Servers {
     /// Starts the admin listener. `handlers` is how many there are, push included.
     pub fn start(admin: TcpListener, service: Service, handlers: usize) -> Result<Self> {
         let shares = open_files::share_out(handlers * service.settings.forward_concurrency);
+        // The other half of the connections stays free for requests that do not wait.
+        service.long_polls.add_permits(shares.admin / 2);
         let (admin_address, service) = (admin.local_addr()?, web::Data::new(service));
         Ok(Self {
             handles: vec![spawn(admin_server(admin, service.clone(), shares.admin)?)],
@@ -69,11 +76,12 @@ impl Servers {
                 .wrap(from_fn(unread::hold_body))
                 .configure(webhook::routes)
                 .configure(health::routes)
-                .default_service(web::to(not_found))
+                .default_service(web::to(webhook::unrouted))
         })
         .workers(workers)
         .max_connections(self.public_connections / workers)
         .tcp_nodelay(true)
+        .keep_alive(KEEP_ALIVE)
         .client_request_timeout(body::DEADLINE)
         .shutdown_timeout(GRACE_SECONDS)
         .disable_signals();
@@ -125,15 +133,18 @@ fn admin_server(
             .add(("content-security-policy", console::POLICY));
         let routes = |config: &mut web::ServiceConfig| {
             config
-                .service(web::resource("/metrics").get(health::metrics))
                 .configure(health::routes)
                 .configure(api::routes)
                 .configure(console::routes);
         };
         let path = &service.settings.admin_path;
-        let under_path = (!path.is_empty()).then(|| web::scope(path).configure(routes));
+        let under_path = (!path.is_empty()).then(|| {
+            let metrics = web::resource("/metrics").get(health::metrics_with_token);
+            web::scope(path).service(metrics).configure(routes)
+        });
         App::new()
             .app_data(service.clone())
+            .wrap(from_fn(finish_changes))
             .wrap(from_fn(unread::hold_body))
             .wrap(ErrorHandlers::new().handler(StatusCode::METHOD_NOT_ALLOWED, wrong_method))
             .wrap(from_fn(console::as_page))
@@ -143,10 +154,14 @@ fn admin_server(
                     .into_iter()
                     .for_each(|scope| _ = config.service(scope))
             })
+            .service(web::resource("/metrics").get(health::metrics))
             .configure(routes)
-            .default_service(web::to(not_found))
+            .default_service(web::to(webhook::unrouted))
     })
     .workers(1)
+    .keep_alive(KEEP_ALIVE)
+    // A long poll then ends when its client hangs up.
+    .h1_allow_half_closed(false)
     .max_connections(connections)
     .tcp_nodelay(true)
     .shutdown_timeout(GRACE_SECONDS)
@@ -170,6 +185,14 @@ fn wrong_method<B>(refusal: ServiceResponse<B>) -> actix_web::Result<ErrorHandle
     ))
 }
 
-async fn not_found() -> Problem {
-    Problem::not_found("there is no such route")
+/// actix drops a request whose client hangs up. A change may take several transactions, so it runs to its end in a task.
+async fn finish_changes(
+    request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
+    if request.method() == Method::GET {
+        return next.call(request).await;
+    }
+    let task = actix_web::rt::spawn(next.call(request));
+    task.await.map_err(ErrorInternalServerError)?
 }

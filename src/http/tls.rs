@@ -77,7 +77,7 @@ fn read(files: &TlsFiles) -> Result<CertifiedKey, SettingError> {
     let bad_chain = |problem: String| SettingError::new("RECEIVER_TLS_CERT", problem);
     let bad_key = |problem: String| SettingError::new("RECEIVER_TLS_KEY", problem);
     let text = |path| {
-        crate::text_file::read(path)
+        crate::text_file::read(path, crate::text_file::MAX_SETTINGS)
             .map_err(|error| format!("names no readable text file: {}", error.root_cause()))
     };
     let chain = text(&files.certificate).map_err(bad_chain)?;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use actix_web::http::StatusCode;
+use actix_web::http::{Method, StatusCode};
 use actix_web::web::{self, Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 
@@ -25,7 +25,7 @@ pub(super) fn routes(config: &mut web::ServiceConfig) {
 /// A delivery from Relay, on the public listener
 #[utoipa::path(post, path = "/relay/webhooks", tag = "deliveries", security(()),
     params(("Relay-Signature" = String, Header, description = "`t=<seconds>,v1=<hex>`")),
-    request_body(content = Object, description = "An event, exactly as Relay signed it"),
+    request_body(content = std::collections::BTreeMap<String, serde_json::Value>, description = "An event, exactly as Relay signed it"),
     responses(
         (status = 204, description = "Stored and synced, now or earlier"),
         (status = 400, description = "Not verified", body = Problem, content_type = "application/problem+json"),
@@ -70,7 +70,7 @@ async fn take(
     {
         service
             .inbox
-            .log_rejection(rejection, claimed_id.as_deref());
+            .note_rejection(rejection, claimed_id.as_deref());
         return Err(rejected(rejection));
     }
     let (body, _share) = service
@@ -110,6 +110,31 @@ async fn take(
                 (DeliveryOutcome::Unavailable, Problem::unavailable(cause))
             }
         })
+}
+
+/// Answers a request that matches no route. A delivery gets 503, so that Relay retries it while the path is corrected.
+pub(super) async fn unrouted(
+    service: Data<Service>,
+    request: HttpRequest,
+    mut payload: Payload,
+) -> Problem {
+    let signature =
+        header(&request, signature::HEADER).filter(|_| request.method() == Method::POST);
+    let Some(signature) = signature else {
+        return Problem::not_found("there is no such route");
+    };
+    let declared = header(&request, "content-length").and_then(|length| length.parse().ok());
+    if let Ok(signature) = Signature::parse(&signature)
+        && let Ok((body, _share)) = service
+            .bodies
+            .read(&mut payload, declared, service.settings.max_body)
+            .await
+    {
+        service
+            .inbox
+            .note_misrouted(request.path(), &signature, &body);
+    }
+    Problem::unavailable(format!("deliveries go to {PATH} on the public listener"))
 }
 
 fn rejected(rejection: Rejection) -> (DeliveryOutcome, Problem) {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use secrecy::SecretString;
@@ -15,6 +16,9 @@ pub(crate) struct DeliveryCounts {
     /// For each secret, when it last matched, or 0 if that has been saved.
     matched: Vec<(Gauge, AtomicI64)>,
     too_large: AtomicUsize,
+    unsigned: AtomicUsize,
+    misrouted: AtomicUsize,
+    misrouted_path: Mutex<String>,
     saving: tokio::sync::Mutex<()>,
 }
 
@@ -29,6 +33,9 @@ impl DeliveryCounts {
         Self {
             matched: matched.collect(),
             too_large: AtomicUsize::new(0),
+            unsigned: AtomicUsize::new(0),
+            misrouted: AtomicUsize::new(0),
+            misrouted_path: Mutex::default(),
             saving: Default::default(),
         }
     }
@@ -43,13 +50,21 @@ impl DeliveryCounts {
         self.too_large.fetch_add(1, Relaxed);
     }
 
+    pub(super) fn unsigned(&self) {
+        self.unsigned.fetch_add(1, Relaxed);
+    }
+
+    pub(super) fn misrouted(&self, path: String) {
+        *self
+            .misrouted_path
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner) = path;
+        self.misrouted.fetch_add(1, Relaxed);
+    }
+
     /// When the secret at a position last matched, if that is yet to be saved.
     pub fn unsaved_match(&self, position: usize) -> Option<Moment> {
         Some(Moment(self.matched.get(position)?.1.load(Relaxed))).filter(|at| at.0 != 0)
-    }
-
-    pub fn unsaved_too_large(&self) -> usize {
-        self.too_large.load(Relaxed)
     }
 
     pub(super) async fn save(&self, store: &Store) -> Result<()> {
@@ -61,13 +76,32 @@ impl DeliveryCounts {
                 let _ = unsaved.compare_exchange(at.0, 0, Relaxed, Relaxed); // Unless it has matched again.
             }
         }
+        self.save_refusals(store).await
+    }
+
+    pub(super) async fn save_refusals(&self, store: &Store) -> Result<()> {
         let _alone = self.saving.lock().await;
-        let too_large = self.unsaved_too_large();
-        if too_large > 0 {
+        for (gauge, unsaved) in [
+            (Gauge::TooLarge, &self.too_large),
+            (Gauge::Unsigned, &self.unsigned),
+            (Gauge::Misrouted, &self.misrouted),
+        ] {
+            let count = unsaved.load(Relaxed);
+            if count == 0 {
+                continue;
+            }
             let mut conn = store.write().await?;
-            gauges::add(&mut conn, &Gauge::TooLarge, too_large).await?;
+            gauges::add(&mut conn, &gauge, count).await?;
+            if matches!(gauge, Gauge::Misrouted) {
+                let path = self
+                    .misrouted_path
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .clone();
+                gauges::set_misrouted_path(&mut conn, path).await?;
+            }
             conn.commit().await?;
-            self.too_large.fetch_sub(too_large, Relaxed);
+            unsaved.fetch_sub(count, Relaxed);
         }
         Ok(())
     }

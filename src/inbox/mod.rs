@@ -65,6 +65,7 @@ pub(crate) struct Inbox {
     /// One for each cause, so that a flood of forgeries cannot hide a drifting clock.
     rejection_logs: [Throttle; 3],
     claimed_id_log: Throttle,
+    misrouted_log: Throttle,
 }
 
 impl Inbox {
@@ -78,6 +79,7 @@ impl Inbox {
             probed: Mutex::default(),
             rejection_logs: Default::default(),
             claimed_id_log: Throttle::default(),
+            misrouted_log: Throttle::default(),
             ledger,
             secrets,
         }
@@ -99,7 +101,7 @@ impl Inbox {
         {
             Ok(position) => self.counts.matched(position, now),
             Err(rejection) => {
-                self.log_rejection(rejection, claimed_id.as_deref());
+                self.note_rejection(rejection, claimed_id.as_deref());
                 if !matches!(rejection, Rejection::Malformed(_)) {
                     let kept = quarantine::keepable(rejection, body, signature, now);
                     let size = kept
@@ -131,7 +133,27 @@ impl Inbox {
         Ok(stored)
     }
 
-    pub fn log_rejection(&self, rejection: Rejection, claimed_id: Option<&str>) {
+    /// Reports a delivery that came to a wrong path, if one of our secrets signed it.
+    pub fn note_misrouted(&self, path: &str, signature: &Signature, body: &[u8]) {
+        let verified = signature.verify(body, &self.secrets, Moment::now().unix_seconds());
+        let is_signed = matches!(verified, Ok(_) | Err(Rejection::TimestampOutOfTolerance(_)));
+        if is_signed {
+            self.counts.misrouted(excerpt(path));
+        }
+        if let Some(omitted) = self.misrouted_log.pass() {
+            tracing::warn!(
+                path = excerpt(path),
+                is_signed,
+                omitted,
+                "a delivery came to a wrong path"
+            );
+        }
+    }
+
+    pub fn note_rejection(&self, rejection: Rejection, claimed_id: Option<&str>) {
+        if matches!(rejection, Rejection::Malformed(_)) && claimed_id.is_some() {
+            self.counts.unsigned();
+        }
         let log = match rejection {
             Rejection::Malformed(_) => &self.rejection_logs[0],
             Rejection::NoSecretMatches => &self.rejection_logs[1],
@@ -183,10 +205,9 @@ impl Inbox {
         let matches: Vec<_> = (0..self.secrets.len())
             .map(|position| self.counts.unsaved_match(position))
             .collect();
-        let mut status = self
-            .ledger
-            .status(&self.secrets, fetching, self.counts.unsaved_too_large())
-            .await?;
+        // A database that takes no writes can still give its status, and the counts are saved later.
+        let _ = self.counts.save_refusals(&self.store).await;
+        let mut status = self.ledger.status(&self.secrets, fetching).await?;
         for (secret, unsaved) in status.secrets.iter_mut().zip(matches) {
             secret.last_matched_at = secret.last_matched_at.max(unsaved.map(Timestamp));
         }

@@ -31,6 +31,7 @@ pub(crate) enum Action {
     Forget,
     Acknowledge,
     Rebuild,
+    Zone,
 }
 
 /// Who acts, and what they give with the action. The default is the shop's app or a replay, which leave no line.

@@ -1,4 +1,4 @@
-//! Holds a statement from outside against the ledger.
+//! Compares a statement from outside with the ledger.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::resources::{self, Filter, Record};
 use super::{Ledger, PageRequest, books};
+use crate::json::excerpt;
 use crate::projection::{EntryType, FactName, Key, Kind, Label, is_hexadecimal};
 use crate::time::Period;
 
@@ -15,10 +16,59 @@ use crate::time::Period;
 #[derive(Default)]
 pub(crate) struct Stated {
     pub lines: Vec<u64>,
-    /// Their sum, if the statement has amounts.
-    pub amount: Option<BigDecimal>,
-    /// As written beside the amounts.
-    pub tokens: Vec<String>,
+    /// By the token in lower case. `None` is for the rows that name no token.
+    sums: BTreeMap<Option<String>, TokenSum>,
+}
+
+struct TokenSum {
+    /// As the statement first writes it.
+    token: Option<String>,
+    /// `None` if a row has no amount, as when only ids are compared.
+    amount: Option<BigDecimal>,
+}
+
+impl Stated {
+    pub fn add(&mut self, line: u64, token: Option<&str>, amount: Option<BigDecimal>) {
+        self.lines.push(line);
+        let sum = self
+            .sums
+            .entry(token.map(str::to_lowercase))
+            .or_insert_with(|| TokenSum {
+                token: token.map(excerpt),
+                amount: Some(BigDecimal::zero()),
+            });
+        sum.amount = sum
+            .amount
+            .take()
+            .zip(amount)
+            .map(|(sum, amount)| sum + amount);
+    }
+
+    fn is_zero(&self) -> bool {
+        self.sums
+            .values()
+            .all(|sum| sum.amount.as_ref().is_some_and(Zero::is_zero))
+    }
+
+    /// Such as `50 USDT + 1.5 TRX`. A single token is named only if `names_token`.
+    fn describe(&self, names_token: bool) -> Option<String> {
+        let parts = self.sums.values().take(TOKENS_SHOWN).filter_map(|sum| {
+            let token = sum
+                .token
+                .as_ref()
+                .filter(|_| names_token || self.sums.len() > 1);
+            with_token(sum.amount.as_ref(), token)
+        });
+        parts.reduce(|all, part| format!("{all} + {part}"))
+    }
+}
+
+const TOKENS_SHOWN: usize = 3;
+
+/// A hexadecimal hash in lower case and without `0x`, since statements write it either way.
+pub(crate) fn hash_digits(hash: &str) -> Option<String> {
+    let lower = is_hexadecimal(hash).then(|| hash.to_ascii_lowercase())?;
+    Some(lower.trim_start_matches("0x").to_owned())
 }
 
 #[derive(Default, Serialize)]
@@ -106,6 +156,11 @@ fn plain(amount: Option<&BigDecimal>) -> Option<String> {
     amount.map(|amount| amount.normalized().to_plain_string())
 }
 
+fn with_token(amount: Option<&BigDecimal>, token: Option<&String>) -> Option<String> {
+    let words = plain(amount).into_iter().chain(token.cloned());
+    words.reduce(|amount, token| format!("{amount} {token}"))
+}
+
 impl Ledger {
     /// A statement's id is a resource's. Failing that, it is the id in another letter case, or the transaction hash,
     /// of those with money in the period.
@@ -156,6 +211,9 @@ impl Ledger {
         let unmatched = statement
             .keys()
             .filter(|id| !matched.contains_key(id.as_str()));
+        let hash_key = |hash: &str| hash_digits(hash).unwrap_or_else(|| hash.to_owned());
+        let hashes: HashMap<String, &String> =
+            unmatched.clone().map(|id| (hash_key(id), id)).collect();
         let unmatched: HashMap<String, &String> =
             unmatched.map(|id| (id.to_lowercase(), id)).collect();
 
@@ -181,11 +239,7 @@ impl Ledger {
                     .projection
                     .evidence
                     .label(Label::TxHash)
-                    .and_then(|hash| {
-                        unmatched
-                            .get(&hash.to_lowercase())
-                            .filter(|stated| is_hexadecimal(hash) || **stated == hash)
-                    });
+                    .and_then(|hash| hashes.get(&hash_key(hash)));
                 match unmatched.get(&money.id.to_lowercase()).or(by_hash) {
                     Some(stated) => matched.entry(stated).or_default().push(money),
                     None => comparison.missing_there.push(Finding {
@@ -205,60 +259,94 @@ impl Ledger {
     }
 }
 
+/// How the rows of one id stand against the ledger's money in one token. Later variants are worse.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Agreement {
+    Agrees,
+    AgreesInAnotherPeriod,
+    OtherAmount,
+    OtherToken,
+}
+
+/// A dashboard shows an amount as it stands, and a statement what moved in its period. Either agrees.
+fn compare_amounts(ours: &[&Money], there: Option<BigDecimal>) -> Agreement {
+    let now: Option<BigDecimal> = ours.iter().map(|money| money.now.clone()).sum();
+    let moved: Option<BigDecimal> = ours.iter().map(|money| money.moved.clone()).sum();
+    // A statement may show what went out as negative.
+    let goes_out = ours.iter().all(|money| money.goes_out);
+    let there = there.map(|there| if goes_out { there.abs() } else { there });
+    if there == moved && there.as_ref().is_some_and(|there| !there.is_zero()) {
+        Agreement::Agrees
+    } else if there.is_some() && there != now {
+        Agreement::OtherAmount
+    } else if moved != now {
+        Agreement::AgreesInAnotherPeriod
+    } else {
+        Agreement::Agrees
+    }
+}
+
+/// Rows in other tokens, such as gas, are left out. Where Relay named no token, the rows of any one token may agree.
+fn compare_token(token: &Option<String>, ours: &[&Money], stated: &Stated) -> Agreement {
+    let in_token = |token: &Option<String>| {
+        let named = stated.sums.get(token).filter(|_| token.is_some());
+        let sums: Vec<_> = named.into_iter().chain(stated.sums.get(&None)).collect();
+        if sums.is_empty() {
+            return Agreement::OtherToken;
+        }
+        compare_amounts(ours, sums.iter().map(|sum| sum.amount.clone()).sum())
+    };
+    match token {
+        Some(_) => in_token(token),
+        None => stated
+            .sums
+            .keys()
+            .map(in_token)
+            .min()
+            .unwrap_or(Agreement::OtherToken),
+    }
+}
+
 impl Comparison {
-    /// A dashboard shows an amount as it stands, and a statement what moved in its period. Either agrees.
-    fn judge(
-        &mut self,
-        id: &str,
-        Stated {
-            lines,
-            amount,
-            tokens,
-        }: &Stated,
-        ours: Option<Vec<Money>>,
-    ) {
+    fn judge(&mut self, id: &str, stated: &Stated, ours: Option<Vec<Money>>) {
         let mut finding = Finding {
             id: id.to_owned(),
-            lines: lines.clone(),
+            lines: stated.lines.clone(),
             here: None,
-            there: plain(amount.as_ref()),
+            there: stated.describe(false),
             to_fetch: vec![id.to_owned()],
         };
         let Some(ours) = ours else {
-            return self.missing_here.push(finding);
+            // Spam and failed transfers moved nothing, so the ledger need not know them.
+            return self
+                .missing_here
+                .extend((!stated.is_zero()).then_some(finding));
         };
-        let now: Option<BigDecimal> = ours.iter().map(|money| money.now.clone()).sum();
-        let moved: Option<BigDecimal> = ours.iter().map(|money| money.moved.clone()).sum();
-        // A statement may show what went out as negative.
-        let there = amount.as_ref().map(|there| {
-            if ours.iter().all(|money| money.goes_out) {
-                there.abs()
-            } else {
-                there.clone()
+        let names_tokens = stated.sums.keys().any(Option::is_some);
+        let mut by_token = BTreeMap::<_, Vec<&Money>>::new();
+        for money in &ours {
+            let token = money.token.as_ref().filter(|_| names_tokens);
+            by_token
+                .entry(token.map(|token| token.to_lowercase()))
+                .or_default()
+                .push(money);
+        }
+        let worst = by_token
+            .iter()
+            .map(|(token, ours)| (compare_token(token, ours, stated), ours))
+            .max_by_key(|(agreement, _)| *agreement);
+        match worst {
+            None | Some((Agreement::Agrees, _)) => {}
+            Some((Agreement::AgreesInAnotherPeriod, _)) => self.booked_elsewhere.push(finding.id),
+            Some((difference, differing)) => {
+                let names_token = difference == Agreement::OtherToken || stated.sums.len() > 1;
+                let now: Option<BigDecimal> = differing.iter().map(|money| money.now.clone()).sum();
+                let token = differing.iter().find_map(|money| money.token.as_ref());
+                finding.here = with_token(now.as_ref(), token.filter(|_| names_token));
+                finding.there = stated.describe(names_token);
+                finding.to_fetch = ours.iter().map(|money| money.id.clone()).collect();
+                self.different.push(finding);
             }
-        });
-        let mut known = ours.iter().filter_map(|money| money.token.as_ref());
-        let other_token = known.find_map(|ours| {
-            Some((
-                ours,
-                tokens
-                    .iter()
-                    .find(|theirs| !theirs.eq_ignore_ascii_case(ours))?,
-            ))
-        });
-        let is_as_moved = there.is_some()
-            && there == moved
-            && moved.as_ref().is_some_and(|moved| !moved.is_zero());
-        if other_token.is_some() || there.is_some() && there != now && !is_as_moved {
-            finding.here = plain(now.as_ref());
-            if let Some((ours, theirs)) = other_token {
-                finding.here = finding.here.map(|amount| format!("{amount} {ours}"));
-                finding.there = finding.there.map(|amount| format!("{amount} {theirs}"));
-            }
-            finding.to_fetch = ours.into_iter().map(|money| money.id).collect();
-            self.different.push(finding);
-        } else if !is_as_moved && moved != now {
-            self.booked_elsewhere.push(finding.id);
         }
     }
 }

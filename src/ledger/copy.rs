@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Ledger, head};
 use crate::store::copy::{self, Table};
-use crate::store::{Access, DatabaseUrl, Store};
+use crate::store::{Access, Conn, DatabaseUrl, Store};
 
 const fn small(name: &'static str) -> Table {
     Table {
@@ -76,28 +76,26 @@ impl Ledger {
         url: &DatabaseUrl,
         progress: impl FnMut(&'static str, usize),
     ) -> Result<usize, CopyError> {
-        let target = Store::open(url, Access::Create, 4).await?;
+        let target = Store::open(url, Access::CopyTarget, 4).await?;
         let copied = self.fill(&target, progress).await;
         let closed = target.close_checked().await.map_err(CopyError::Incomplete);
         copied.and_then(|events| closed.map(|()| events))
     }
 
-    /// In one transaction, so that an interrupted copy leaves the target empty.
+    /// Writes in one transaction, so that an interrupted copy leaves the target empty and marked as unfinished.
     async fn fill(
         &self,
         target: &Store,
         mut progress: impl FnMut(&'static str, usize),
     ) -> Result<usize, CopyError> {
+        require_empty(&mut target.read().await?).await?;
+        target.mark_as_target().await?;
         let mut to = target.begin_target().await?;
         head::lock(&mut to).await?;
-        for table in ["events", "resources", "orders", "quarantine"] {
-            if to
-                .optional::<()>(&format!("SELECT 1 FROM {table} LIMIT 1"), vec![])
-                .await?
-                .is_some()
-            {
-                return Err(CopyError::NotEmpty(table));
-            }
+        // A service that runs on the target may have stored something meanwhile.
+        if let Err(refusal) = require_empty(&mut to).await {
+            to.commit().await?;
+            return Err(refusal);
         }
         let mut from = self.store.begin_source().await?;
         let mut counts = Vec::new();
@@ -110,4 +108,14 @@ impl Ledger {
         to.commit().await?;
         Ok(counts[0])
     }
+}
+
+async fn require_empty(conn: &mut Conn) -> Result<(), CopyError> {
+    for table in ["events", "resources", "orders", "quarantine"] {
+        let sql = format!("SELECT 1 FROM {table} LIMIT 1");
+        if conn.optional::<()>(&sql, vec![]).await?.is_some() {
+            return Err(CopyError::NotEmpty(table));
+        }
+    }
+    Ok(())
 }

@@ -33,10 +33,11 @@ pub(super) struct Head {
     pub erasures: i64,
     /// The cursor of the newest change that retention has removed.
     pub pruned_to: Option<String>,
+    pub zone: Option<String>,
 }
 
 const SELECT: &str = "SELECT identity, profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders,
-    entries, late_entries, closed_to, account, erasures, pruned_to FROM ledger";
+    entries, late_entries, closed_to, account, erasures, pruned_to, zone FROM ledger";
 
 pub(super) async fn read(conn: &mut Conn) -> Result<Head> {
     conn.one(SELECT, vec![]).await
@@ -68,8 +69,8 @@ pub(super) fn save(writes: &mut Writes, head: &Head) -> Result<()> {
     } = *head;
     writes.one(
         "UPDATE ledger SET profile = $1, commits = $2, steps = $3, resources = $4, changes = $5, applied = $6, held = $7, outdated = $8,
-            orders = $9, before_orders = $10, entries = $11, late_entries = $12, closed_to = $13, erasures = $14, pruned_to = $15",
-        values![profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders, entries, late_entries, closed_to, erasures, head.pruned_to.as_ref()],
+            orders = $9, before_orders = $10, entries = $11, late_entries = $12, closed_to = $13, erasures = $14, pruned_to = $15, zone = $16",
+        values![profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders, entries, late_entries, closed_to, erasures, head.pruned_to.as_ref(), head.zone.as_ref()],
     )
 }
 

@@ -30,6 +30,7 @@ pub(crate) mod sums;
 mod testing;
 mod unit;
 pub(crate) mod work;
+pub(crate) mod zone;
 
 use std::sync::Arc;
 
@@ -41,7 +42,8 @@ use crate::store::{Access, Store};
 use crate::time::Clock;
 
 pub(crate) use crate::store::{
-    DatabaseUrl, OpenError, Outage, Page, PageRequest, Server, batches_within_budget,
+    DatabaseUrl, OpenError, Outage, Page, PageRequest, Server, USE_ANOTHER_ROLE,
+    batches_within_budget,
 };
 
 pub(crate) struct Ledger {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use utoipa::openapi::{ObjectBuilder, Type};
 
 use super::{
-    Attention, Evidence, FactName, FactState, Key, Label, Labels, Projection, Resource, Statement,
-    Transition,
+    Attention, Evidence, FactName, FactState, Key, Kind, Label, Labels, Projection, Resource,
+    Statement, Transition,
 };
 use crate::time::Timestamp;
 
@@ -37,6 +38,7 @@ pub struct Change {
     pub cursor: String,
     /// The resource's kind and `.updated`.
     #[serde(rename = "type")]
+    #[schema(schema_with = change_types)]
     pub change_type: String,
     /// When it was written.
     pub timestamp: Timestamp,
@@ -47,6 +49,14 @@ pub struct Change {
     /// The ledger's `RECEIVER_ACCOUNT`, if it had one by then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
+}
+
+/// As an enum, so that a generated client can tell a resource's change from an order's.
+fn change_types() -> ObjectBuilder {
+    let types = Kind::all().map(|kind| format!("{kind}.updated"));
+    ObjectBuilder::new()
+        .schema_type(Type::String)
+        .enum_values(Some(types))
 }
 
 impl Change {

@@ -55,7 +55,7 @@ pub struct Resource {
     pub attention: Vec<Attention>,
     /// The `data` of its highest observation, as JSON text so that numbers keep their digits. Empty once it was
     /// erased or pruned.
-    #[schema(value_type = Option<Object>)]
+    #[schema(value_type = Option<BTreeMap<String, serde_json::Value>>)]
     pub data: Option<Box<RawValue>>,
 }
 

@@ -200,10 +200,15 @@ impl Projection {
         raised
     }
 
+    /// Whether it cannot pay an order. A dismissal only hides a reason from the queue, so dismissed reasons count too.
+    pub fn is_in_doubt(&self) -> bool {
+        let mut reasons = self.attention.iter().chain(self.dismissed.keys());
+        reasons.any(|reason| reason.holds_back_an_order())
+    }
+
     /// Whether an order may have had to wait for it, now or earlier.
     pub fn was_ever_in_doubt(&self) -> bool {
-        let mut reasons = self.attention.iter().chain(self.dismissed.keys());
-        self.evidence.held_at.is_some() || reasons.any(|reason| reason.holds_back_an_order())
+        self.evidence.held_at.is_some() || self.is_in_doubt()
     }
 
     pub fn due(&self, timing: &Timing) -> Due {

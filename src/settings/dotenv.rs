@@ -1,15 +1,17 @@
-//! The `.env` file, which may be another program's too.
+//! The `.env` file, which may be another program's too. It is read here because the usual libraries expand `$` in a
+//! value, which would change a secret.
 
 use std::path::Path;
 
-use adotenv::{Dialect, Entry, ItemKind, Multiline, Quote};
-
 use super::SettingError;
+use crate::text_file;
 
-/// Its value, or why its line cannot be taken whole. The reason quotes no value, which may be a secret.
+/// A name with its value, or with why its line cannot be taken whole. The reason quotes no value, which may be a secret.
 pub(super) type Variable = (String, Result<String, String>);
 
-/// The variables that `is_wanted`. Any other line may be what it likes.
+const NOT_AN_ASSIGNMENT: &str = "is not NAME=value, with any quotes closed on that line";
+
+/// Returns the variables that `is_wanted`. Any other line may hold what it likes.
 pub(super) fn read(
     path: &Path,
     is_wanted: fn(&str) -> bool,
@@ -17,52 +19,71 @@ pub(super) fn read(
     if !path.is_file() {
         return Ok(Vec::new());
     }
-    let text = crate::text_file::read_lossy(path)
+    let text = text_file::read_lossy(path, text_file::MAX_SETTINGS)
         .map_err(|error| SettingError::new(".env", format!("{error:#}")))?;
-    // A quote that may span lines would swallow those after a stray apostrophe.
-    let (document, _) =
-        adotenv::parse_with(&text, Dialect::PORTABLE.with_multiline(Multiline::NONE));
-    let is_set = |name: &str| document.get(name).is_some() || std::env::var_os(name).is_some();
-    let lines = document
-        .items()
-        .filter(|item| item.entry().is_some() || item.kind() == ItemKind::Invalid);
-    let variables = lines.filter_map(|item| {
-        let (name, value) = match item.entry() {
-            Some(entry) => (
-                Some(entry.key()).filter(|name| is_wanted(name))?,
-                value(entry, is_set),
-            ),
-            None => {
-                let mut words = item
-                    .raw()
-                    .split('=')
-                    .next()?
-                    .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-                (words.find(|word| is_wanted(word))?, Err(NOT_AN_ASSIGNMENT))
-            }
+    let lines = text.split(['\r', '\n']).map(str::trim);
+    let lines: Vec<_> = lines
+        .filter(|line| !line.starts_with('#'))
+        .map(split)
+        .collect();
+    let is_set =
+        |name: &str| lines.iter().any(|(set, _)| *set == name) || std::env::var_os(name).is_some();
+    let mut variables = Vec::new();
+    for (left, right) in &lines {
+        let Some(name) = words(left).find(|word| is_wanted(word)) else {
+            continue;
         };
-        Some((
-            name.to_owned(),
-            value.map_err(|problem| format!("its line in .env {problem}")),
-        ))
-    });
-    Ok(variables.collect())
+        let value = match right {
+            Some(right) if name == *left => value(right, is_set),
+            _ => Err(NOT_AN_ASSIGNMENT),
+        };
+        let value = value.map_err(|problem| format!("its line in .env {problem}"));
+        variables.push((name.to_owned(), value));
+    }
+    Ok(variables)
 }
 
-const NOT_AN_ASSIGNMENT: &str = "is not NAME=value, with any quotes closed on that line";
+/// What stands before the first `=`, without a shell's `export`, and what stands after it.
+fn split(line: &str) -> (&str, Option<&str>) {
+    let line = line.strip_prefix("export ").unwrap_or(line);
+    match line.split_once('=') {
+        Some((left, right)) => (left.trim(), Some(right)),
+        None => (line, None),
+    }
+}
 
-fn value(entry: Entry, is_set: impl Fn(&str) -> bool) -> Result<String, &'static str> {
-    let value = entry.value().ok_or(NOT_AN_ASSIGNMENT)?;
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+}
+
+fn value(written: &str, is_set: impl Fn(&str) -> bool) -> Result<String, &'static str> {
+    let trimmed = written.trim();
+    let quote = trimmed.chars().next().filter(|c| ['"', '\''].contains(c));
+    let value = match quote {
+        Some(quote) => {
+            let (inside, after) = trimmed[1..].split_once(quote).ok_or(NOT_AN_ASSIGNMENT)?;
+            if !after.is_empty() && !after.trim_start().starts_with('#') {
+                return Err(NOT_AN_ASSIGNMENT);
+            }
+            inside
+        }
+        None => {
+            let comment = [" #", "\t#"]
+                .iter()
+                .filter_map(|mark| written.find(mark))
+                .min();
+            written[..comment.unwrap_or(written.len())].trim()
+        }
+    };
     let is_reference = |after: &str| {
-        let name = after
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .next()
-            .unwrap_or_default();
-        after.starts_with('{') || (!name.is_empty() && is_set(name))
+        after.starts_with('{')
+            || words(after)
+                .next()
+                .is_some_and(|name| !name.is_empty() && is_set(name))
     };
     if value.contains(char::REPLACEMENT_CHARACTER) {
         Err("is not UTF-8; save the file as UTF-8")
-    } else if entry.quote() != Quote::Single && value.split('$').skip(1).any(is_reference) {
+    } else if quote != Some('\'') && value.split('$').skip(1).any(is_reference) {
         // Taken as it stands, `${TOKEN}` would be a token that anyone can guess.
         Err(
             "refers to another variable, and nothing is expanded; write the value out, or put it in 'single quotes' if it is one",

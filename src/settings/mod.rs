@@ -76,7 +76,8 @@ pub struct Settings {
     pub(crate) account: Option<String>,
     pub(crate) keep_for: Option<Duration>,
     pub(crate) timing: Timing,
-    pub(crate) zone: Zone,
+    /// Without it, the ledger's stored zone counts.
+    pub(crate) zone: Option<Zone>,
     pub(crate) forward_url: Option<Url>,
     pub(crate) forward_keys: Vec<SecretSlice<u8>>,
     pub(crate) forward_only: Only,
@@ -144,9 +145,9 @@ impl Settings {
             ("RELAY_API_URL", given.api_url),
             ("RELAY_ACCESS_KEY", given.access_key),
         )?;
-        let overrides = given
-            .profile
-            .map_or(Ok(String::new()), |path| text_file::read(&path));
+        let overrides = given.profile.map_or(Ok(String::new()), |path| {
+            text_file::read(&path, text_file::MAX_SETTINGS)
+        });
         let profile = overrides.and_then(|overrides| {
             Profile::with(&overrides).and_then(|_| Profile::document(&overrides))
         });
@@ -205,6 +206,12 @@ impl Settings {
                 "RECEIVER_FORWARD_SECRET",
                 format!("is needed to sign pushes; {MAKE_A_KEY}"),
             ));
+        }
+        let is_reachable = !settings.admin_listen.ip().is_loopback()
+            || !settings.admin_path.is_empty()
+            || settings.admin_url.is_some();
+        if is_reachable {
+            people::refuse_short_tokens(&settings.holders)?;
         }
         Ok(settings)
     }

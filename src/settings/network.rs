@@ -21,6 +21,15 @@ pub(super) fn read(source: &Source) -> Result<Network, SettingError> {
         let Some(url) = in_any_case(name)? else {
             continue;
         };
+        if scheme.is_empty() && network.proxies.len() == 2 {
+            continue; // The other two leave nothing to ALL_PROXY.
+        }
+        if url.to_ascii_lowercase().starts_with("socks") {
+            return Err(SettingError::new(
+                name,
+                "names a SOCKS proxy, and only http:// and https:// proxies are supported",
+            ));
+        }
         let proxy = match scheme {
             "https" => Proxy::https(url),
             "http" => Proxy::http(url),

@@ -106,3 +106,24 @@ pub(super) fn holders(
     }
     Ok(all)
 }
+
+const SHORTEST_TOKEN: usize = 16;
+
+/// For an admin listener that other machines can reach, directly or through a proxy.
+pub(super) fn refuse_short_tokens(holders: &[Holder]) -> Result<(), SettingError> {
+    let is_short = |holder: &&Holder| holder.token.expose_secret().chars().count() < SHORTEST_TOKEN;
+    let Some(holder) = holders.iter().find(is_short) else {
+        return Ok(());
+    };
+    let variable = match holder.name.as_deref() {
+        None => "RECEIVER_APP_TOKEN",
+        Some(ADMIN) => "RECEIVER_ADMIN_TOKEN",
+        Some(_) => "RECEIVER_OPERATORS",
+    };
+    Err(SettingError::new(
+        variable,
+        format!(
+            "has a token of under {SHORTEST_TOKEN} characters, and other machines can reach the API; make one with: openssl rand -hex 32"
+        ),
+    ))
+}

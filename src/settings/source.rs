@@ -124,7 +124,7 @@ impl Source {
             )),
             (None, Some(path)) => {
                 // The path stays out of the message: people paste the secret itself there.
-                let text = text_file::read(Path::new(path));
+                let text = text_file::read(Path::new(path), text_file::MAX_SETTINGS);
                 let text = text.map_err(|error| {
                     SettingError::new(
                         &from_file,

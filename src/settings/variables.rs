@@ -101,9 +101,9 @@ pub(crate) struct Variables {
     /// The first wait after a failed fetch or push
     #[arg(id = "RECEIVER_RETRY_BASE", long = "retry-base", default_value = "5s", value_parser = positive_duration)]
     pub retry_base: Duration,
-    /// An IANA name. Days in the books and times in the console are this zone's
-    #[arg(id = "RECEIVER_TIME_ZONE", long = "time-zone", default_value = "UTC")]
-    pub time_zone: Zone,
+    /// An IANA name, which `serve` stores in the ledger. A date means midnight there. Without it, the stored zone, or UTC
+    #[arg(id = "RECEIVER_TIME_ZONE", long = "time-zone")]
+    pub time_zone: Option<Zone>,
     /// Where changes are pushed
     #[arg(id = "RECEIVER_FORWARD_URL", long = "forward-url", value_parser = http_url)]
     pub forward_url: Option<Url>,

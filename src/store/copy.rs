@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::database::Purpose;
+use super::database::{MARK_UNFINISHED_COPY, Purpose};
 use super::rows::Untyped;
 use super::{Conn, Store, values, within_budget};
 
@@ -27,6 +27,13 @@ impl Store {
         allow_pauses(self.snapshot().await?).await
     }
 
+    /// Keeps all else from opening the database, until the transaction of [`Self::begin_target`] commits.
+    pub async fn mark_as_target(&self) -> Result<()> {
+        let mut conn = self.write().await?;
+        conn.execute(MARK_UNFINISHED_COPY, vec![]).await?;
+        conn.commit().await
+    }
+
     /// The one transaction that a copy is written in.
     pub async fn begin_target(&self) -> Result<Conn> {
         if self.is_sqlite() {
@@ -37,6 +44,7 @@ impl Store {
         }
         let mut conn = allow_pauses(self.write().await?).await?;
         conn.statement_timeout = TARGET_TIMEOUT;
+        conn.execute("DROP TABLE unfinished_copy", vec![]).await?;
         Ok(conn)
     }
 }

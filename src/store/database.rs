@@ -19,6 +19,9 @@ pub(super) const STATEMENT_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) enum Access {
     /// Creates it if need be, and shares a SQLite file with no other service.
     Serve,
+    /// Creates it as the target of a copy. Nothing else opens it until the copy is whole.
+    CopyTarget,
+    #[cfg(test)]
     Create,
     Existing,
 }
@@ -29,6 +32,10 @@ pub(crate) enum OpenError {
         "there is no ledger there yet; check RECEIVER_DATABASE_URL, or run `relay-receiver serve` to create one"
     )]
     Missing,
+    #[error(
+        "it holds a copy that was never finished, and no ledger; copy into it again, or delete it"
+    )]
+    UnfinishedCopy,
     #[error(
         "another `serve` is already using this SQLite file; for several instances, use PostgreSQL"
     )]
@@ -42,6 +49,10 @@ pub(crate) enum OpenError {
     )]
     OlderService,
 }
+
+/// The table `unfinished_copy` exists from before a copy's first write until its commit.
+pub(super) const MARK_UNFINISHED_COPY: &str =
+    "CREATE TABLE IF NOT EXISTS unfinished_copy (id BIGINT PRIMARY KEY)";
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
@@ -82,6 +93,7 @@ impl Store {
 
     /// An empty SQLite file for what need not outlast the process.
     pub async fn scratch(path: &Path) -> Result<Conn> {
+        super::sqlite::create_private(path)?;
         Ok(Conn::new(Link::Sqlite(
             super::sqlite::scratch(path).acquire().await?,
         )))
@@ -89,6 +101,7 @@ impl Store {
 
     /// Creates and migrates such a file, and closes it so that it can be copied.
     pub async fn create_throwaway(path: &Path) -> Result<()> {
+        super::sqlite::create_private(path)?;
         let pools = SqlitePools::throwaway(path);
         pools.migrate().await?;
         pools.pool(Purpose::Write).close().await;

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use apalis_postgres::PostgresStorage;
 use sqlx::postgres::PgConnectOptions;
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, PgConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, FromRow, PgConnection};
 use tokio::time::timeout;
 
-use super::database::{Access, OpenError};
+use super::database::{Access, MARK_UNFINISHED_COPY, OpenError};
 use super::migrations;
+use super::postgres_guards::{self, HIDES_OTHER_TABLES, USE_ANOTHER_ROLE};
 
 /// An index over a large ledger takes a while to build.
 const MIGRATION_TIMEOUT: Duration = Duration::from_secs(3600);
@@ -18,6 +18,8 @@ const MIGRATION_TIMEOUT: Duration = Duration::from_secs(3600);
 struct Findings {
     encoding: String,
     is_read_only: bool,
+    is_unfinished_copy: bool,
+    hides_other_tables: bool,
     /// Another connection has our name, and so is probably a `serve`.
     is_served: bool,
     /// Who owns the schema `apalis`, if it is there and we may not use its tables.
@@ -26,6 +28,7 @@ struct Findings {
 
 const FINDINGS: &str = "SELECT current_setting('server_encoding') AS encoding,
     current_setting('transaction_read_only') = 'on' AS is_read_only,
+    EXISTS (SELECT FROM pg_tables WHERE schemaname = 'relay' AND tablename = 'unfinished_copy') AS is_unfinished_copy,
     EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
         AND application_name = current_setting('application_name')) AS is_served,
     (SELECT nspowner::regrole::text FROM pg_namespace n WHERE nspname = 'apalis' AND (
@@ -47,8 +50,14 @@ pub(super) async fn prepare(
     patience: Duration,
 ) -> Result<()> {
     let looking = async {
-        let mut conn = options.connect().await?;
-        let findings: Findings = sqlx::query_as(FINDINGS).fetch_one(&mut conn).await?;
+        let mut conn = options.connect().await.map_err(explain_certificate)?;
+        let sql = format!("{FINDINGS}, {HIDES_OTHER_TABLES} AS hides_other_tables");
+        // Before the check opens a second connection, which would look like a service.
+        let findings = sqlx::raw_sql(AssertSqlSafe(sql))
+            .fetch_one(&mut conn)
+            .await?;
+        let findings = Findings::from_row(&findings)?;
+        postgres_guards::refuse_transaction_pooling(&mut conn, options).await?;
         let applied = applied(&mut conn, "relay", "relay_migrations").await?;
         anyhow::Ok((conn, findings, applied))
     };
@@ -58,9 +67,15 @@ pub(super) async fn prepare(
     let Findings {
         encoding,
         is_read_only,
+        is_unfinished_copy,
+        hides_other_tables,
         is_served,
         apalis_owner,
     } = findings;
+    ensure!(
+        !is_unfinished_copy || access == Access::CopyTarget,
+        OpenError::UnfinishedCopy
+    );
     let ours = migrations::of_postgres();
     migrations::refuse_newer(&ours, &applied)?;
     let is_behind = migrations::are_pending(&ours, &applied);
@@ -80,6 +95,8 @@ pub(super) async fn prepare(
         matches!(&*encoding, "UTF8" | "SQL_ASCII"),
         "its encoding is {encoding}, which cannot hold every id; create it with ENCODING 'UTF8'"
     );
+    // On a ledger that exists, the harm is done, and refusing to start would only lose deliveries. `doctor` reports it.
+    ensure!(!hides_other_tables || !applied.is_empty(), USE_ANOTHER_ROLE);
     let migrating = async {
         conn.execute("SET client_min_messages = warning; SET lock_timeout = '60s'; SET statement_timeout = 0").await?;
         if access != Access::Existing {
@@ -87,6 +104,10 @@ pub(super) async fn prepare(
         }
         if is_behind {
             conn.execute("SET search_path = relay").await?;
+            if access == Access::CopyTarget && applied.is_empty() {
+                conn.execute("CREATE SCHEMA IF NOT EXISTS relay").await?;
+                conn.execute(MARK_UNFINISHED_COPY).await?;
+            }
             ours.run(&mut conn)
                 .await
                 .context("cannot set up the schema relay")?;
@@ -98,6 +119,22 @@ pub(super) async fn prepare(
         .context("migrating took over an hour")?
 }
 
+/// rustls refuses some certificates that psql takes, and names only the rule that they break.
+fn explain_certificate(error: sqlx::Error) -> anyhow::Error {
+    let cause = format!("{error:?}");
+    let advice = if cause.contains("UnsupportedCertVersion") {
+        "the server's certificate is of X.509 version 1; issue it again with a subjectAltName, which makes it version 3"
+    } else if cause.contains("CaUsedAsEndEntity") {
+        "the server presents a certificate authority's certificate as its own; issue one for the server with CA:FALSE"
+    } else if cause.contains("NotValidForName") {
+        "the server's certificate does not have this host in its subjectAltName, and the CN does not count; \
+         issue it again, or give a name that it has as host= and the address as hostaddr="
+    } else {
+        return error.into();
+    };
+    anyhow::Error::from(error).context(advice)
+}
+
 async fn migrate_apalis(conn: &mut PgConnection, foreign_owner: Option<String>) -> Result<()> {
     if let Some(owner) = foreign_owner {
         anyhow::bail!(
@@ -105,7 +142,7 @@ async fn migrate_apalis(conn: &mut PgConnection, foreign_owner: Option<String>) 
              GRANT USAGE ON SCHEMA apalis TO <this role>; GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA apalis TO <this role>"
         );
     }
-    let mut theirs = PostgresStorage::migrations();
+    let mut theirs = postgres_guards::confined_apalis_migrations();
     if migrations::are_pending(&theirs, &applied(conn, "apalis", "_sqlx_migrations").await?) {
         conn.execute(PATH_FOR_APALIS).await?;
         // The merchant's own apalis may be newer.

@@ -1,6 +1,6 @@
 //! SQLite: one writing connection, for which tasks queue in order, and a few that read.
 
-use std::fs::{File, TryLockError};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,13 +9,16 @@ use apalis_sqlite::SqliteStorage;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 
-use super::database::{ACQUIRE_TIMEOUT, Access, OpenError, Purpose};
+use super::database::{ACQUIRE_TIMEOUT, Access, MARK_UNFINISHED_COPY, OpenError, Purpose};
 use super::migrations;
 
 /// A resource takes over a kilobyte, and each page written is two system calls.
 pub(super) const PAGE_SIZE: u32 = 8192;
 /// How long to wait for another process's write lock.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Earlier versions can corrupt the file when a checkpoint and a write run at once, as ours do.
+const OLDEST_VERSION: [u32; 3] = [3, 51, 3];
 
 pub(super) struct SqlitePools {
     writer: SqlitePool,
@@ -41,11 +44,30 @@ impl SqlitePools {
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
         }
+        create_private(path)?;
         let lock = (access == Access::Serve)
             .then(|| lock_for_service(path))
             .transpose()?;
         let mut pools = Self::new(path, SqliteSynchronous::Full);
+        let version: String = sqlx::query_scalar("SELECT sqlite_version()")
+            .fetch_one(&pools.writer)
+            .await?;
+        refuse_old_version(&version)?;
         let (ours, applied) = (migrations::of_sqlite(), pools.applied().await?);
+        if access != Access::CopyTarget {
+            ensure!(
+                !pools.has_table("unfinished_copy").await?,
+                OpenError::UnfinishedCopy
+            );
+        } else if applied.is_empty() {
+            sqlx::query(MARK_UNFINISHED_COPY)
+                .execute(&pools.writer)
+                .await?;
+        }
+        ensure!(
+            access != Access::Existing || !applied.is_empty(),
+            OpenError::Missing
+        );
         migrations::refuse_newer(&ours, &applied)?;
         if lock.is_none() && !applied.is_empty() && migrations::are_pending(&ours, &applied) {
             lock_for_service(path).map_err(|error| {
@@ -81,9 +103,16 @@ impl SqlitePools {
         Ok(options.pragma("temp_store", "FILE").connect().await?)
     }
 
+    async fn has_table(&self, name: &str) -> Result<bool> {
+        let sql = "SELECT count(*) > 0 FROM sqlite_schema WHERE name = $1";
+        Ok(sqlx::query_scalar(sql)
+            .bind(name)
+            .fetch_one(&self.writer)
+            .await?)
+    }
+
     async fn applied(&self) -> Result<Vec<i64>> {
-        let exists = "SELECT count(*) > 0 FROM sqlite_schema WHERE name = 'relay_migrations'";
-        if !sqlx::query_scalar(exists).fetch_one(&self.writer).await? {
+        if !self.has_table("relay_migrations").await? {
             return Ok(Vec::new());
         }
         Ok(sqlx::query_scalar("SELECT version FROM relay_migrations")
@@ -185,18 +214,60 @@ fn pool(options: SqliteConnectOptions, size: u32) -> SqlitePool {
         .connect_lazy_with(options)
 }
 
+/// A build can link the system's SQLite in place of the bundled one.
+fn refuse_old_version(version: &str) -> Result<()> {
+    let numbers = version.split('.').map(|part| part.parse().unwrap_or(0));
+    ensure!(
+        numbers.ge(OLDEST_VERSION),
+        "this program is linked with SQLite {version}, which can corrupt a file in WAL mode; build it with 3.51.3 or later"
+    );
+    Ok(())
+}
+
+/// Options that create a file which only its owner can read.
+fn private_file() -> OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(false);
+    options
+}
+
+/// SQLite would let everyone read a new file. It gives the -wal and -shm files the mode of the database.
+pub(super) fn create_private(path: &Path) -> Result<()> {
+    // Closing a file that this process has open in SQLite would drop SQLite's locks on it.
+    if !path.exists() {
+        private_file()
+            .open(path)
+            .with_context(|| format!("cannot create {}", path.display()))?;
+    }
+    Ok(())
+}
+
 fn lock_for_service(database: &Path) -> Result<File> {
     // Through any link, so that two names for one file share a lock.
     let path = database
         .canonicalize()
         .unwrap_or_else(|_| database.to_owned())
         .with_added_extension("lock");
-    let file = File::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+    let file = private_file()
+        .open(&path)
+        .with_context(|| format!("cannot create {}", path.display()))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(OpenError::InUse.into()),
         Err(TryLockError::Error(error)) => {
             Err(error).with_context(|| format!("cannot lock {}", path.display()))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_sqlite_with_the_wal_fault_is_refused() {
+        let is_taken = |version| super::refuse_old_version(version).is_ok();
+        assert_eq!(["3.40.1", "3.51.2", "3.9.0"].map(is_taken), [false; 3]);
+        assert_eq!(["3.51.3", "3.100.0", "4.0.0"].map(is_taken), [true; 3]);
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+use percent_encoding::percent_decode_str;
 use sqlx::ConnectOptions;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::sqlite::SqliteConnectOptions;
@@ -95,17 +96,9 @@ fn postgres<'a>(
     text: &str,
     variable: impl Fn(&str) -> Result<Option<&'a str>, String>,
 ) -> Result<PostgresUrl, String> {
-    let mut url = split(text)?;
-    let mut parameters = parameters(&url)?;
-    let in_url = [
-        ("host", url.has_host()),
-        ("port", url.port().is_some()),
-        ("user", !url.username().is_empty()),
-        ("password", url.password().is_some()),
-        ("dbname", url.path().len() > 1),
-    ];
+    let mut parameters = parameters(text)?;
     for (name, parameter) in POSTGRES_VARIABLES {
-        if !parameters.contains_key(parameter) && !in_url.contains(&(parameter, true)) {
+        if !parameters.contains_key(parameter) {
             parameters
                 .extend(variable(name)?.map(|value| (parameter.to_owned(), value.to_owned())));
         }
@@ -140,10 +133,11 @@ fn postgres<'a>(
         return Err("port must be a number up to 65535".to_owned());
     }
     let (mode, uses_system_roots) = ssl_mode(&mut parameters)?;
-    url.query_pairs_mut().clear().extend_pairs(parameters);
-    let options = PgConnectOptions::from_url(&url)
-        .map_err(|_| UNESCAPED)?
-        .ssl_mode(mode);
+    let url = Url::parse_with_params("postgres:///", parameters).map_err(|_| UNESCAPED)?;
+    let options = PgConnectOptions::from_url(&url).map_err(|_| UNESCAPED)?;
+    // As in libpq, a socket never uses TLS, whatever the mode.
+    let is_socket = options.get_socket().is_some();
+    let options = options.ssl_mode(if is_socket { PgSslMode::Disable } else { mode });
     Ok(PostgresUrl {
         options: if uses_system_roots {
             options.ssl_root_cert_from_pem(Vec::new())
@@ -156,53 +150,70 @@ fn postgres<'a>(
     })
 }
 
-fn split(text: &str) -> Result<Url, &'static str> {
-    let mut parts = text
-        .split('?')
-        .next()
-        .unwrap_or(text)
-        .split(['/', '#'])
-        .skip(2);
-    let hosts = parts
-        .next()
-        .and_then(|authority| authority.rsplit('@').next())
-        .unwrap_or_default();
-    // An unescaped password can parse too, as a port and a database, and would then be printed.
-    if parts.any(|part| part.contains('@')) {
-        Err(UNESCAPED)
-    } else if hosts.contains(',') {
-        Err(SEVERAL_HOSTS)
-    } else {
-        Url::parse(text).map_err(|_| UNESCAPED)
+/// Percent-decodes a part of the URL. A `+` stays a plus sign.
+fn decoded(part: &str) -> Result<String, String> {
+    let text = percent_decode_str(part).decode_utf8();
+    Ok(text.map_err(|_| UNESCAPED)?.into_owned())
+}
+
+/// Every part of the URL, as the parameter that means the same. Any part may be empty, which a web URL does not allow.
+fn parameters(url: &str) -> Result<Parameters, String> {
+    let (_, rest) = url.split_once("://").unwrap_or_default();
+    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
+    let (authority, database) = rest.split_once('/').unwrap_or((rest, ""));
+    let (login, address) = authority.rsplit_once('@').unwrap_or(("", authority));
+    let (user, password) = login.split_once(':').unwrap_or((login, ""));
+    let (host, port) = match address.rsplit_once(':') {
+        Some((host, port)) if !port.contains(']') => (host, port),
+        _ => (address, ""),
+    };
+    if address.contains(',') {
+        return Err(SEVERAL_HOSTS.to_owned());
     }
+    // An unescaped password can look like a port and a database, and would then be printed.
+    if database.contains('@')
+        || rest.contains('#')
+        || !port.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        return Err(UNESCAPED.to_owned());
+    }
+    let host = host.trim_matches(['[', ']']);
+    let parts = [
+        ("user", user),
+        ("password", password),
+        ("host", host),
+        ("port", port),
+        ("dbname", database),
+    ];
+    let mut parameters = Parameters::new();
+    for (name, value) in parts.into_iter().filter(|(_, value)| !value.is_empty()) {
+        parameters.insert(name.to_owned(), decoded(value)?);
+    }
+    let may_hold_password = login.is_empty() && query.contains('@');
+    for pair in query.split('&').filter(|pair| !pair.is_empty()) {
+        let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+        match parameter_name(&decoded(name)?) {
+            Ok(name) => parameters.insert(name, decoded(value)?),
+            Err(_) if may_hold_password => return Err(UNESCAPED.to_owned()),
+            Err(unknown) => return Err(unknown),
+        };
+    }
+    Ok(parameters)
 }
 
 /// sqlx would ignore a name that it does not know.
-fn parameters(url: &Url) -> Result<Parameters, String> {
+fn parameter_name(name: &str) -> Result<String, String> {
     let known = POSTGRES_VARIABLES.map(|(_, parameter)| parameter);
-    let mut parameters = Parameters::new();
-    for (name, value) in url.query_pairs() {
-        let name = ALIASES
-            .iter()
-            .find(|(alias, _)| *alias == name)
-            .map_or(&*name, |(_, name)| name);
-        if known.contains(&name)
-            || name == "statement-cache-capacity"
-            || name.starts_with("options[")
-        {
-            parameters.insert(name.to_owned(), value.into_owned());
-        } else if url.query().is_some_and(|query| query.contains('@')) && url.username().is_empty()
-        {
-            return Err(UNESCAPED.to_owned()); // The rest of a password that has a question mark.
-        } else {
-            return Err(format!(
-                "the parameter \"{}\" is not one of {}",
-                excerpt(name),
-                known.join(", ")
-            ));
-        }
+    let alias = ALIASES.iter().find(|(alias, _)| *alias == name);
+    let name = alias.map_or(name, |(_, name)| name);
+    if known.contains(&name) || name == "statement-cache-capacity" || name.starts_with("options[") {
+        return Ok(name.to_owned());
     }
-    Ok(parameters)
+    Err(format!(
+        "the parameter \"{}\" is not one of {}",
+        excerpt(name),
+        known.join(", ")
+    ))
 }
 
 /// Also tells whether `sslrootcert` is `system`.
@@ -231,7 +242,10 @@ fn ssl_mode(parameters: &mut Parameters) -> Result<(PgSslMode, bool), &'static s
             .or_insert(root.display().to_string());
     }
     let mode = match given.unwrap_or_default() {
-        PgSslMode::Require if parameters.contains_key("sslrootcert") => PgSslMode::VerifyCa,
+        // sqlx trusts the system's authorities beside `sslrootcert`. Unless the host's name is checked as well, anyone's
+        // public certificate would pass.
+        PgSslMode::VerifyCa => PgSslMode::VerifyFull,
+        PgSslMode::Require if parameters.contains_key("sslrootcert") => PgSslMode::VerifyFull,
         PgSslMode::Allow => PgSslMode::Prefer, // sqlx would never try TLS.
         mode => mode,
     };
@@ -248,7 +262,9 @@ impl fmt::Display for DatabaseUrl {
                 write!(
                     f,
                     "postgres://{}:{}/{}",
-                    options.get_host(),
+                    options
+                        .get_socket()
+                        .map_or(options.get_host().into(), |folder| folder.to_string_lossy()),
                     options.get_port(),
                     options.get_database().unwrap_or_default()
                 )

@@ -2,7 +2,6 @@
 
 use bigdecimal::BigDecimal;
 
-use super::Table;
 use crate::json::excerpt;
 use crate::projection::Amount;
 
@@ -61,29 +60,32 @@ fn value(cell: &str, mark: DecimalMark) -> Option<BigDecimal> {
     is_grouped_rightly.then(|| amount.value())
 }
 
-impl Table {
-    /// The other column as amounts, of which an empty cell is zero. An error has the line.
-    ///
-    /// `1,234` is always ambiguous. `1.234` is not, where nothing speaks for a decimal comma and something for a point.
-    pub fn amounts(&self, mark: Option<DecimalMark>) -> Result<Vec<BigDecimal>, String> {
-        let readings = || {
-            self.rows.iter().map(|row| {
-                (
-                    row,
-                    value(&row.other, DecimalMark::Point),
-                    value(&row.other, DecimalMark::Comma),
-                )
-            })
-        };
-        let has_comma = readings().any(|(_, point, comma)| point.is_none() && comma.is_some());
-        let has_point = self.separator == b','
-            || readings().any(|(_, point, comma)| point.is_some() && comma.is_none());
-        let amounts = readings().map(|(row, point, comma)| {
-            let (line, cell) = (row.line, excerpt(&row.other));
+/// Reads a column's cells, each with its line, as amounts. An empty cell is zero. An error has the line.
+///
+/// `1,234` is always ambiguous. `1.234` is not, where nothing speaks for a decimal comma and something for a point.
+pub(crate) fn amounts(
+    cells: &[(u64, &str)],
+    separator: u8,
+    mark: Option<DecimalMark>,
+) -> Result<Vec<BigDecimal>, String> {
+    let readings = || {
+        cells.iter().map(|row| {
+            (
+                row,
+                value(row.1, DecimalMark::Point),
+                value(row.1, DecimalMark::Comma),
+            )
+        })
+    };
+    let has_comma = readings().any(|(_, point, comma)| point.is_none() && comma.is_some());
+    let has_point =
+        separator == b',' || readings().any(|(_, point, comma)| point.is_some() && comma.is_none());
+    let amounts = readings().map(|(&(line, text), point, comma)| {
+        let cell = excerpt(text);
             let amount = match (mark, point, comma) {
-                _ if row.other.is_empty() => Some(BigDecimal::default()),
+                _ if text.is_empty() => Some(BigDecimal::default()),
                 (Some(DecimalMark::Point), amount, _) | (Some(DecimalMark::Comma), _, amount) => amount,
-                (None, Some(point), Some(comma)) if point != comma && (row.other.contains(',') || has_comma || !has_point) => {
+                (None, Some(point), Some(comma)) if point != comma && (text.contains(',') || has_comma || !has_point) => {
                     return Err(format!(
                         "line {line}: \"{cell}\" is ambiguous: it is {point} with a decimal point, and {comma} with a decimal comma. Give --decimal point or --decimal comma"
                     ));
@@ -92,29 +94,16 @@ impl Table {
             };
             amount.ok_or_else(|| format!("line {line}: \"{cell}\" is no amount"))
         });
-        amounts.collect()
-    }
+    amounts.collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::Row;
 
     fn read(separator: u8, cells: &[&str]) -> Result<String, String> {
-        let rows = cells.iter().zip(1..).map(|(cell, line)| Row {
-            line,
-            id: String::new(),
-            other: cell.to_string(),
-        });
-        let table = Table {
-            rows: rows.collect(),
-            without_id: Vec::new(),
-            separator,
-        };
-        table
-            .amounts(None)
-            .map(|amounts| amounts[0].normalized().to_plain_string())
+        let cells: Vec<_> = (1..).zip(cells.iter().copied()).collect();
+        amounts(&cells, separator, None).map(|amounts| amounts[0].normalized().to_plain_string())
     }
 
     #[test]

@@ -16,18 +16,34 @@ const HEADER_WITHIN: usize = 100;
 /// No text file has it. It is put after the last row, and so ends up in a cell only if a quote is never closed.
 const END: &str = "\0";
 
+/// What the column of ids holds in a row that is about no payment.
+const NOT_IDS: [&str; 6] = ["", "total", "totals", "grand total", "subtotal", "sum"];
+
+/// A table whose header has been found.
 pub(crate) struct Table {
-    pub rows: Vec<Row>,
-    /// The lines of the rows that have cells and no id, as a total has.
-    pub without_id: Vec<u64>,
+    /// Its name, for messages.
+    pub file: String,
     pub separator: u8,
+    text: String,
+    header_line: u64,
+    names: Vec<String>,
+    id: Column,
 }
 
-pub(crate) struct Row {
+#[derive(Clone, Copy)]
+pub(crate) struct Column(usize);
+
+pub(crate) struct Row<const N: usize> {
     pub line: u64,
     pub id: String,
-    /// Its cell in the other column, if one was asked for.
-    pub other: String,
+    /// The cells of the columns that were asked for.
+    pub cells: [String; N],
+}
+
+pub(crate) struct Rows<const N: usize> {
+    pub rows: Vec<Row<N>>,
+    /// What a person should know of the rows that have cells and no id, as a total has.
+    pub remark: Option<String>,
 }
 
 type Cells = (u64, Vec<String>);
@@ -93,9 +109,11 @@ fn header(text: &str, fits: impl Fn(&[String]) -> bool) -> Option<(u8, Cells)> {
 }
 
 impl Table {
-    /// Takes the column of ids, and perhaps one more, each by its name in any letter case.
-    pub fn read(path: &Path, id_column: &str, other_column: Option<&str>) -> Result<Self> {
-        let (text, file) = (format!("{}\n{END}", text_file::read(path)?), path.display());
+    /// Finds the header by the name of the column with the ids.
+    pub fn read(path: &Path, id_column: &str) -> Result<Self> {
+        let mut text = text_file::read_lossy(path, text_file::MAX_TABLE)?;
+        text.extend(["\n", END]);
+        let file = path.display().to_string();
         let found = header(&text, |cells| {
             cells.iter().any(|cell| is_named(cell, id_column))
         });
@@ -104,80 +122,143 @@ impl Table {
         else {
             bail!("{file}: it is empty");
         };
-        let column = |name: &str| {
-            let places: Vec<usize> = (0..names.len())
-                .filter(|&place| is_named(&names[place], name))
-                .collect();
-            match places[..] {
-                [place] => Ok(place),
-                [] => bail!(
-                    "{file}: no column is named \"{}\"; line {header_line} has {}",
-                    printable(name),
-                    names
-                        .iter()
-                        .take(40)
-                        .map(|name| format!("\"{}\"", excerpt(name)))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                ),
-                _ => bail!(
-                    "{file}, line {header_line}: several columns are named \"{}\"; rename one",
-                    printable(name)
-                ),
-            }
-        };
-        let (id_place, other_place) = (column(id_column)?, other_column.map(column).transpose()?);
         let mut table = Self {
-            rows: Vec::new(),
-            without_id: Vec::new(),
+            file,
             separator,
+            text,
+            header_line,
+            names,
+            id: Column(0),
         };
-        // Files that were joined repeat their header.
-        for (line, cells) in rows(&text, separator)
-            .filter(|(line, cells)| *line > header_line && width(cells) > 0 && *cells != names)
-        {
-            let holds_rows = |cell: &String| {
-                cell.lines()
-                    .skip(1)
-                    .any(|rest| rest.split(char::from(separator)).count() >= names.len().max(3))
-            };
-            ensure!(
-                !cells
-                    .iter()
-                    .any(|cell| cell.contains(END) || holds_rows(cell)),
-                "{file}, line {line}: a cell holds the rows after it; a quote is left open"
-            );
-            ensure!(
-                width(cells.get(names.len()..).unwrap_or_default()) == 0,
-                "{file}, line {line}: it has more cells than the header; a cell with a \"{}\" in it needs quotes",
-                char::from(separator).escape_default()
-            );
-            let cell = |place: usize| cells.get(place).cloned().unwrap_or_default();
-            let (id, other) = (cell(id_place), other_place.map(cell).unwrap_or_default());
-            if ["", "total", "totals", "grand total", "subtotal", "sum"]
-                .iter()
-                .any(|word| is_named(id.trim_end_matches(':'), word))
-            {
-                table.without_id.push(line);
-                continue;
-            }
-            ensure!(
-                Key::is_usable(&id),
-                "{file}, line {line}: \"{}\" is no id",
-                excerpt(&id)
-            );
-
-            table.rows.push(Row { line, id, other });
-        }
+        table.id = table.column(id_column)?;
         Ok(table)
     }
 
-    /// What a person should know of the rows that were passed over.
-    pub fn remark(&self, path: &Path) -> Option<String> {
-        let (first, count) = (self.without_id.first()?, self.without_id.len());
-        Some(format!(
-            "{}: rows without an id are skipped: {count}, the first on line {first}",
-            path.display()
-        ))
+    /// Whether a column has this name, in any letter case.
+    pub fn has_column(&self, name: &str) -> bool {
+        self.names.iter().any(|own| is_named(own, name))
+    }
+
+    pub fn column(&self, name: &str) -> Result<Column> {
+        let Self {
+            file,
+            header_line,
+            names,
+            ..
+        } = self;
+        let places: Vec<usize> = (0..names.len())
+            .filter(|&place| is_named(&names[place], name))
+            .collect();
+        let name = printable(name);
+        match places[..] {
+            [place] => Ok(Column(place)),
+            [] => {
+                let quoted = |name: &String| format!("\"{}\"", excerpt(name));
+                let known: Vec<String> = names.iter().take(40).map(quoted).collect();
+                let known = known.join(", ");
+                let hint = if known.contains(char::REPLACEMENT_CHARACTER) {
+                    "; save the file as UTF-8"
+                } else {
+                    ""
+                };
+                bail!("{file}: no column is named \"{name}\"; line {header_line} has {known}{hint}")
+            }
+            _ => bail!(
+                "{file}, line {header_line}: several columns are named \"{name}\"; rename one"
+            ),
+        }
+    }
+
+    /// The rows that meet every condition, each with its cells in `columns`. A column that is `None` gives empty
+    /// cells. Only the cells that are used need to be UTF-8.
+    pub fn rows<const N: usize>(
+        &self,
+        columns: [Option<Column>; N],
+        conditions: &[(Column, &str)],
+    ) -> Result<Rows<N>> {
+        let file = &self.file;
+        let (mut found, mut without_id) = (Vec::new(), Vec::new());
+        for (line, cells) in rows(&self.text, self.separator) {
+            // Files that were joined repeat their header.
+            if line <= self.header_line || width(&cells) == 0 || cells == self.names {
+                continue;
+            }
+            self.check_shape(line, &cells)?;
+            let cell = |Column(place)| cells.get(place).map_or("", String::as_str);
+            let require_utf8 = |column| {
+                ensure!(
+                    !cell(column).contains(char::REPLACEMENT_CHARACTER),
+                    "{file}, line {line}: not UTF-8; save the file as UTF-8"
+                );
+                Ok(())
+            };
+            conditions
+                .iter()
+                .try_for_each(|(column, _)| require_utf8(*column))?;
+            if !conditions
+                .iter()
+                .all(|(column, wanted)| is_named(cell(*column), wanted))
+            {
+                continue;
+            }
+            let id = cell(self.id);
+            if NOT_IDS
+                .iter()
+                .any(|word| is_named(id.trim_end_matches(':'), word))
+            {
+                without_id.push(line);
+                continue;
+            }
+            columns
+                .into_iter()
+                .flatten()
+                .chain([self.id])
+                .try_for_each(require_utf8)?;
+            ensure!(
+                Key::is_usable(id),
+                "{file}, line {line}: \"{}\" is no id",
+                excerpt(id)
+            );
+            found.push(Row {
+                line,
+                id: id.to_owned(),
+                cells: columns.map(|column| column.map_or("", cell).to_owned()),
+            });
+        }
+        let remark = without_id.first().map(|first| {
+            let count = without_id.len();
+            format!("{file}: rows without an id are skipped: {count}, the first on line {first}")
+        });
+        Ok(Rows {
+            rows: found,
+            remark,
+        })
+    }
+
+    fn check_shape(&self, line: u64, cells: &[String]) -> Result<()> {
+        let Self {
+            file,
+            separator,
+            names,
+            ..
+        } = self;
+        let separator = *separator;
+        let holds_rows = |cell: &String| {
+            cell.lines()
+                .skip(1)
+                .any(|rest| rest.split(char::from(separator)).count() >= names.len().max(3))
+        };
+        ensure!(
+            !cells
+                .iter()
+                .any(|cell| cell.contains(END) || holds_rows(cell)),
+            "{file}, line {line}: a cell holds the rows after it; a quote is left open"
+        );
+        ensure!(
+            width(cells.get(names.len()..).unwrap_or_default()) == 0,
+            "{file}, line {line}: it has more cells than the header; a cell with a \"{}\" in it needs quotes",
+            char::from(separator).escape_default()
+        );
+        Ok(())
     }
 }

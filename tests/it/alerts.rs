@@ -155,3 +155,13 @@ fn a_database_that_is_down_is_told_by_one_instance() {
     assert_has(&text(&chat.calls()[1]), "The database is back");
     assert!(chat.calls()[1].at - chat.calls()[0].at >= Duration::from_secs(60));
 }
+
+#[test]
+fn the_chats_reason_for_a_refusal_is_logged() {
+    let chat = Peer::new(|_, _| Answer(410, Vec::new(), "channel_is_archived".to_owned()));
+    let service = Service::new(Db::Sqlite)
+        .with("RECEIVER_ALERT_URL", &chat.url)
+        .started();
+    service.deliver(&[deposit("CD-1", 1, "deposit_review_required")]);
+    eventually(true, || service.log().contains("channel_is_archived"));
+}

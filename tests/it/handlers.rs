@@ -173,7 +173,11 @@ fn a_forks_replay_runs_its_handlers_and_fails_when_one_does() {
         )
     };
 
-    let printed = replay(&["--junit", "report.xml"]).exits(1);
+    assert_has(
+        &replay(&[]).exits(0),
+        "left out, and --handlers calls them: ship",
+    );
+    let printed = replay(&["--handlers", "--junit", "report.xml"]).exits(1);
     let failure = r#"the handler ship failed at "order-"#;
     [
         failure,
@@ -186,7 +190,14 @@ fn a_forks_replay_runs_its_handlers_and_fails_when_one_does() {
         &std::fs::read_to_string(service.path("report.xml")).unwrap(),
         "the handler ship failed",
     );
-    let served = replay(&["--junit", "served.xml", "--serve", "--", "true"]);
+    let served = replay(&[
+        "--handlers",
+        "--junit",
+        "served.xml",
+        "--serve",
+        "--",
+        "true",
+    ]);
     assert_has(&served.exits(1), failure);
     assert_has(
         &std::fs::read_to_string(service.path("served.xml")).unwrap(),
@@ -195,7 +206,7 @@ fn a_forks_replay_runs_its_handlers_and_fails_when_one_does() {
     replay(&["--no-handlers"]).exits(0);
 
     std::fs::copy(service.path("shop.db"), service.path("test-shop.db")).unwrap();
-    replay(&["--shuffle", "3"]).exits(0);
+    replay(&["--handlers", "--shuffle", "3"]).exits(0);
     let shipments = [shop.replace("shop.db", "test-shop.db"), shop]
         .map(|shop| execute(&shop, "SELECT reference FROM shipments").len());
     assert_eq!(shipments, [1, 0]);

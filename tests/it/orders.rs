@@ -140,10 +140,8 @@ fn a_payment_belongs_to_one_order(db: Db) {
         (409, 404)
     );
     assert_has(&refused.text(), r#"\"b\" lists the payment \"P\""#);
-    assert_eq!(
-        service.put_order("b", json!({ "amount": "140" })).status(),
-        409
-    );
+    service.place("b", json!({ "amount": "140" }));
+    assert_eq!(service.verdict("b"), "paid 140.00");
     service.deliver(&[
         paying("first", "d", 1, "100"),
         paying("second", "d", 1, "100"),
@@ -166,12 +164,12 @@ fn a_payment_belongs_to_one_order(db: Db) {
     service.place("b", json!({ "amount": "140" }));
     assert_eq!(
         ["a", "b"].map(|order| service.verdict(order)),
-        ["underpaid 40", "reversed 0"]
+        ["open 0", "reversed 80.00"]
     );
     service.deliver(&[paying("P", "nobody", 2, "40")]);
     assert_eq!(
         (service.verdict("a"), unclaimed(&service)),
-        ("open 0".to_owned(), json!(["early", "P", "later", "bare"]))
+        ("open 0".to_owned(), json!(["early", "later"]))
     );
     service.run(&["rebuild", "--check"]).exits(0);
 }

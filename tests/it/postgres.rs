@@ -1,7 +1,5 @@
 //! PostgreSQL as merchants have it.
 
-use std::process::Stdio;
-
 use rcgen::generate_simple_self_signed;
 
 use crate::rig::*;
@@ -238,42 +236,11 @@ fn a_server_with_no_connection_to_spare_refuses_no_delivery() {
 
 #[test]
 fn two_instances_fit_behind_a_stock_pgbouncer_and_a_full_pool_hangs_no_command() {
-    let program = on_path("pgbouncer").unwrap_or("/usr/sbin/pgbouncer".into());
-    if !has_postgres() || !has("pgbouncer", program.is_file()) {
+    let Some(pooler) = Pooler::start("") else {
         return;
-    }
-    let (direct, port) = (SHARED_CLUSTER.new_database(), free_port());
-    let [users, config] = ["users", "ini"].map(|ending| {
-        SHARED_CLUSTER
-            .folder
-            .join(format!("pgbouncer-{port}.{ending}"))
-    });
-    std::fs::write(&users, "\"postgres\" \"\"\n").unwrap();
-    let settings = format!(
-        "listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = trust\nauth_file = {}",
-        users.display()
-    );
-    std::fs::write(
-        &config,
-        format!(
-            "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\n{settings}\n",
-            SHARED_CLUSTER.port
-        ),
-    )
-    .unwrap();
-    // It ends when its input closes, however the test does.
-    let script = r#""$0" "$1" & read _; kill $!"#;
-    let mut pooler = SHARED_CLUSTER
-        .command("sh".into())
-        .args(["-c", script])
-        .arg(program)
-        .arg(config)
-        .stdin(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    eventually(true, || connect(port).is_ok());
-    let url = direct.replace(&format!(":{}/", SHARED_CLUSTER.port), &format!(":{port}/"));
+    };
+    let (direct, port) = (SHARED_CLUSTER.new_database(), pooler.port);
+    let url = pooler.url(&direct);
     let first = Service::on(&url).started();
     let second = first.sibling().started();
     std::thread::scope(|scope| {
@@ -314,5 +281,4 @@ fn two_instances_fit_behind_a_stock_pgbouncer_and_a_full_pool_hangs_no_command()
     eventually(20, in_use);
     assert_has(&first.run(&["status"]).exits(1), "its pool may be full");
     assert_eq!(second.post(&payment("later", 1, "funded").bytes()), 204);
-    pooler.wait().unwrap();
 }

@@ -182,12 +182,9 @@ fn a_shops_own_order_is_paid_by_a_redacted_incident() {
     }));
     for n in [1, 2] {
         let (name, id) = (format!("incidents/{n}"), format!("PMI-private-{n}"));
-        assert_has(
-            &real
-                .run(&["export", "scenario", &name, "--resource", &id, "--redact"])
-                .exits(0),
-            "references are kept",
-        );
+        let export = ["export", "scenario", &name, "--resource", &id];
+        real.run(&[&export[..], &["--redact", "--keep-references"]].concat())
+            .exits(0);
         for file in std::fs::read_dir(real.path(&name)).unwrap() {
             assert!(
                 !std::fs::read_to_string(file.unwrap().path())
@@ -225,8 +222,12 @@ fn an_id_that_is_made_of_a_kept_field_is_redacted_as_it_is_read() {
     real.write("relay.toml", "payment.id = ['reference', 'txId']");
     let real = real.started();
     real.deliver(&[paying("PMI:private", "order-1", 1, "100")]);
-    for (name, flag) in [("kept", "--redact"), ("whole", "--redact-references")] {
-        real.run(&["export", "scenario", name, flag]).exits(0);
+    for (name, flags) in [
+        ("kept", &["--redact", "--keep-references"][..]),
+        ("whole", &["--redact"]),
+    ] {
+        real.run(&[&["export", "scenario", name], flags].concat())
+            .exits(0);
         real.run(&["replay", name]).exits(0);
         let expected =
             std::fs::read_to_string(real.path(&format!("{name}/expected.json"))).unwrap();

@@ -21,6 +21,8 @@ fn a_bad_setting_is_exit_2_and_is_named_without_its_secret() {
         ),
         ("RECEIVER_DATABASE_URL", "sqlite::memory:"),
         ("RECEIVER_LISTEN", "8080"),
+        ("HTTPS_PROXY", "socks5://user:hunter2@127.0.0.1:1"),
+        ("RECEIVER_TIME_ZONE", "Berlin"),
         ("RECEIVER_FETCH_DELAY", "5"),
         ("RECEIVER_SWEEP_AFTER", "5M"),
         ("RECEIVER_MAX_BODY", "1GiB"),

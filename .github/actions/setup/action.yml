@@ -15,7 +15,7 @@ runs:
         key=$("$GITHUB_ACTION_PATH/cache-key")
         echo "key=$key" >>"$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         key: ${{ steps.source.outputs.key }}
         path: ~/.relay-receiver
@@ -26,7 +26,7 @@ runs:
         --root ~/.relay-receiver --target-dir "$RUNNER_TEMP/relay-receiver"
     # Now, and not when the job ends: a test that fails would throw the build away.
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         key: ${{ steps.source.outputs.key }}
         path: ~/.relay-receiver

@@ -18,6 +18,8 @@ use crate::doctor::{self, Diagnosis, Finding, Level, Sample};
 use crate::fixtures::scenario::Scenario;
 use crate::ledger::OpenError;
 use crate::ledger::account::OtherAccount;
+use crate::ledger::profiles::recent::{MAX_ANSWERS, MAX_BYTES, MAX_EVENTS};
+use crate::ledger::zone::OtherZone;
 use crate::projection::Key;
 use crate::relay::envelope::{Envelope, body_id};
 use crate::relay::profile::Profile;
@@ -120,10 +122,31 @@ fn of_files(paths: &[PathBuf], context: &Context) -> Result<Diagnosis> {
                     .chain(recorded)
                     .map(|(key, answer)| (key, answer.get().into())),
             );
+            keep_last(&mut sample.events, MAX_EVENTS);
+            keep_last(&mut sample.answers, MAX_ANSWERS);
         }
+    }
+    if sample.events.len() < seen.len() {
+        output::note(format!(
+            "only the last {} of {} events are checked",
+            sample.events.len(),
+            seen.len()
+        ));
     }
     sample.events.reverse();
     doctor::examine(&context.settings_of(&["RELAY_PROFILE"])?.profile, &sample)
+}
+
+/// Applies the limits that a ledger's sample has.
+fn keep_last<T>(bodies: &mut Vec<(T, Vec<u8>)>, most: usize) {
+    let mut bytes = 0;
+    let fitting = bodies.iter().rev().take(most).take_while(|(_, body)| {
+        let has_room = bytes < MAX_BYTES;
+        bytes += body.len();
+        has_room
+    });
+    let dropped = bodies.len() - fitting.count();
+    bodies.drain(..dropped);
 }
 
 async fn of_service(context: &Context) -> Result<Diagnosis> {
@@ -151,7 +174,7 @@ async fn of_service(context: &Context) -> Result<Diagnosis> {
                 ),
             ));
         }
-        Err(error) if error.is::<OtherAccount>() => return Err(error),
+        Err(error) if error.is::<OtherAccount>() || error.is::<OtherZone>() => return Err(error),
         Err(error) => findings.push(Finding::new(
             Level::Problem,
             "database",

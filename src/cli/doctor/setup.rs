@@ -8,9 +8,10 @@ use secrecy::ExposeSecret;
 use crate::doctor::{Finding, Level};
 use crate::http::Certificate;
 use crate::ledger::profiles::ProfileStanding;
-use crate::ledger::{Ledger, Server};
+use crate::ledger::{DatabaseUrl, Ledger, Server, USE_ANOTHER_ROLE};
 use crate::settings::Settings;
 use crate::time::Moment;
+use crate::zone::Zone;
 
 const MAX_SKEW: Duration = Duration::from_secs(3);
 
@@ -55,13 +56,14 @@ pub(super) fn check_settings(settings: &Settings) -> Vec<Finding> {
 }
 
 pub(super) async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result<Vec<Finding>> {
-    let status = ledger.status(&[], settings.api.is_some(), 0).await?;
+    let status = ledger.status(&[], settings.api.is_some()).await?;
     let standing = ledger.profiles().standing(&settings.profile).await?;
     let (
         Server {
             time: theirs,
             syncs: synced,
             is_read_only,
+            hides_other_tables,
         },
         ours,
     ) = (ledger.server().await?, Moment::now());
@@ -70,7 +72,11 @@ pub(super) async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result
         status.quarantine.no_secret_matches,
         status.quarantine.timestamp_out_of_tolerance,
     );
+    let zone = settings.zone.unwrap_or(ledger.zone().await?);
     let checks = [
+        (Level::Ok, true, "time zone", format!("{zone}, by the IANA data {}", Zone::data_version())),
+        (Level::Problem, hides_other_tables, "database", USE_ANOTHER_ROLE.to_owned()),
+        (Level::Note, is_readable_by_all(&settings.database), "database", "every user of this machine can read its file; run chmod 600 on it, and on its -wal and -shm files".to_owned()),
         (
             Level::Ok,
             synced,
@@ -154,4 +160,13 @@ pub(super) async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result
         .filter(|(_, applies, ..)| *applies)
         .map(|(level, _, topic, message)| Finding::new(level, topic, message))
         .collect())
+}
+
+fn is_readable_by_all(database: &DatabaseUrl) -> bool {
+    match database {
+        #[cfg(unix)]
+        DatabaseUrl::Sqlite(path) => std::fs::metadata(path)
+            .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o004 != 0),
+        _ => false,
+    }
 }

@@ -20,6 +20,7 @@ use super::{Context, Verdict};
 use crate::fixtures::outcome::Outcome;
 use crate::fixtures::runner::{Recipients, Runner};
 use crate::fixtures::scenario::{Scenario, TICK};
+use crate::jobs::forward::NamedHandler;
 use crate::projection::FactName;
 use crate::receiver::ReceiverBuilder;
 use crate::settings::Settings;
@@ -55,8 +56,11 @@ pub(super) struct Args {
     /// Push the changes to an app, signed with RECEIVER_FORWARD_SECRET or else with whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==
     #[arg(long, value_name = "URL", value_parser = http_url)]
     forward_to: Option<Url>,
-    /// Do not call the handlers that this program adds
+    /// Call the handlers that this program adds, with the made-up events
     #[arg(long)]
+    handlers: bool,
+    /// Do not even set those handlers up, or name them
+    #[arg(long, conflicts_with = "handlers")]
     no_handlers: bool,
     /// If all pass, serve them as one ledger, with its feed, API and console, until the command ends or until Ctrl-C
     #[arg(long)]
@@ -119,6 +123,30 @@ fn read(args: &Args, settings: &Settings) -> Result<Vec<Scenario>> {
     Ok(scenarios)
 }
 
+/// A fork's handlers may ship real goods, so they get made-up events only when the user asks for that.
+fn handlers(
+    args: &Args,
+    settings: &Settings,
+    configure: impl FnOnce(ReceiverBuilder) -> ReceiverBuilder,
+) -> Result<Vec<NamedHandler>> {
+    if args.no_handlers {
+        return Ok(Vec::new());
+    }
+    let handlers = ReceiverBuilder::handlers_of(settings, configure)?;
+    if args.handlers || handlers.is_empty() {
+        return Ok(handlers);
+    }
+    let names: Vec<&str> = handlers
+        .iter()
+        .map(|handler| handler.name.as_str())
+        .collect();
+    output::note(format!(
+        "these handlers are left out, and --handlers calls them: {}",
+        names.join(", ")
+    ));
+    Ok(Vec::new())
+}
+
 pub(super) async fn run(
     args: Args,
     context: &Context,
@@ -129,11 +157,7 @@ pub(super) async fn run(
     let settings = settings(&args, context)?;
     start_log(LevelFilter::ERROR, false);
     let mut scenarios = read(&args, &settings)?;
-    let handlers = if args.no_handlers {
-        Vec::new()
-    } else {
-        ReceiverBuilder::handlers_of(&settings, configure)?
-    };
+    let handlers = handlers(&args, &settings, configure)?;
     let recipients = Recipients {
         push: true,
         handlers: &handlers,

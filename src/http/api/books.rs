@@ -8,27 +8,28 @@ use utoipa::ToSchema;
 use super::{List, input, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
-use crate::http::book_params::{self, BookPeriodParams, EntryParams};
+use crate::http::book_params::{self, EntryParams};
 use crate::http::params::{Paging, Params};
+use crate::http::period_params::{PeriodParams, named};
 use crate::http::problem::Reply;
 use crate::ledger::books::{BookEntry, PeriodBooks};
 use crate::time::Timestamp;
+use crate::zone::Bound;
 
 /// What moved in a period, from opening to closing, for each kind, token and network
-#[utoipa::path(get, path = "/v1/books", tag = "books", operation_id = "books", params(BookPeriodParams),
+#[utoipa::path(get, path = "/v1/books", tag = "books", operation_id = "books", params(PeriodParams),
     responses((status = 200, description = "The figures", body = PeriodBooks)))]
 pub(super) async fn figures(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
-    let (period, _) = Params::of(&request)
-        .parse::<BookPeriodParams>()?
-        .period(service.settings.zone)?;
+    let zone = service.ledger.zone().await?;
+    let period = Params::of(&request).parse::<PeriodParams>()?.period(zone)?;
     Ok(HttpResponse::Ok().json(service.ledger.books().of(period).await?))
 }
 
 /// A period's entries, in the order of their dates
-#[utoipa::path(get, path = "/v1/books/entries", tag = "books", operation_id = "book_entries", params(BookPeriodParams, EntryParams, Paging),
+#[utoipa::path(get, path = "/v1/books/entries", tag = "books", operation_id = "book_entries", params(PeriodParams, EntryParams, Paging),
     responses((status = 200, description = "A page of entries", body = List<BookEntry>)))]
 pub(super) async fn entries(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
-    let (filter, page) = book_params::entries(Params::of(&request), service.settings.zone)?;
+    let (filter, page) = book_params::entries(Params::of(&request), service.ledger.zone().await?)?;
     Ok(list_reply(
         service.ledger.books().entries(&filter, page).await?,
     ))
@@ -39,7 +40,7 @@ pub(super) async fn entries(_: AnyToken, service: Data<Service>, request: HttpRe
 struct Close {
     /// A date. All before that day's start is closed.
     to: String,
-    /// Without it, RECEIVER_TIME_ZONE.
+    /// Without it, the ledger's zone. A ledger that has stored a zone takes no other.
     zone: Option<String>,
 }
 
@@ -54,14 +55,15 @@ struct Closed {
     responses((status = 200, description = "They are closed", body = Closed), (status = 409, description = "They are closed to a later day")))]
 pub(super) async fn close(token: AdminToken, service: Data<Service>, payload: Payload) -> Reply {
     let Close { to, zone } = input::read(&service, payload).await?;
-    let zone = zone.map_or(Ok(service.settings.zone), |zone| {
-        book_params::named("zone", &zone)
-    })?;
-    let closed_to = book_params::day_start(&to, zone)?;
+    let zone = match zone {
+        Some(zone) => named("zone", &zone)?,
+        None => service.ledger.zone().await?,
+    };
+    let closed_to = named::<Bound>("to", &to)?.at(zone);
     service
         .ledger
         .books()
-        .close(closed_to, token.remark())
+        .close(closed_to, zone, token.remark())
         .await?;
     Ok(HttpResponse::Ok().json(Closed { closed_to }))
 }

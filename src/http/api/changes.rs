@@ -13,7 +13,7 @@ use crate::http::auth::AnyToken;
 use crate::http::params::{DEFAULT_LIMIT, Params, limit, parsed};
 use crate::http::problem::{Problem, Reply};
 use crate::ledger::feed::Changes;
-use crate::projection::{Change, Only};
+use crate::projection::{Change, Only, OrderChange};
 use crate::settings::variables::duration;
 
 const MAX_WAIT: Duration = Duration::from_secs(60);
@@ -46,10 +46,19 @@ fn only<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Only>, D::Error> {
     parsed(input, str::parse)
 }
 
+/// A change of a resource or of an order. Its `type` says which.
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes the stored JSON to OpenAPI")]
+enum FeedItem {
+    Resource(Change),
+    Order(OrderChange),
+}
+
 #[derive(Serialize, ToSchema)]
 struct FeedPage {
-    /// An item whose `type` is `order.updated` is an `OrderChange`, and comes only if `only` asks for it.
-    #[schema(value_type = Vec<Change>)]
+    /// An order's change comes only if `only` asks for it.
+    #[schema(value_type = Vec<FeedItem>)]
     items: Vec<Box<RawValue>>,
     /// The `after` of the next request. Never null.
     next: String,
@@ -69,6 +78,9 @@ pub(super) async fn feed(_: AnyToken, service: Data<Service>, request: HttpReque
         only.unwrap_or_default(),
         wait.unwrap_or_default().min(MAX_WAIT),
     );
+    let _permit = (!wait.is_zero())
+        .then(|| service.begin_long_poll())
+        .transpose()?;
     let reading = service.ledger.feed().read(
         after.as_deref(),
         &only,

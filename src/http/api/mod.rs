@@ -20,7 +20,7 @@ use utoipa::{OpenApi, ToSchema};
 use super::problem::Problem;
 use super::{health, webhook};
 use crate::ledger::Page;
-use crate::projection::{Amount, Fact, FactState, OrderChange};
+use crate::projection::{Amount, Fact, FactState};
 
 pub(super) use orders::Referenced;
 pub(super) use resources::{Located, any_kind};
@@ -96,7 +96,7 @@ fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
         forwards::handlers, forwards::forget, overview::status, overview::acknowledge, overview::report, overview::audit,
         books::figures, books::entries, books::close,
     ),
-    components(schemas(Problem, Fact, FactState, Amount, OrderChange)),
+    components(schemas(Problem, Fact, FactState, Amount, resources::Collection)),
     security(("token" = [])),
 )]
 struct Document;

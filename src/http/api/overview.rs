@@ -6,7 +6,8 @@ use actix_web::{HttpRequest, HttpResponse};
 use super::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
-use crate::http::params::{AuditParams, Paging, Params, PeriodParams};
+use crate::http::params::{AcknowledgeParams, AuditParams, Paging, Params};
+use crate::http::period_params::PeriodParams;
 use crate::http::problem::Reply;
 use crate::ledger::audit::AuditLine;
 use crate::ledger::report::Report;
@@ -19,14 +20,16 @@ pub(super) async fn status(_: AnyToken, service: Data<Service>) -> Reply {
 }
 
 /// Admin: hide a problem that counts things past, until there are more
-#[utoipa::path(post, path = "/v1/problems/{name}/acknowledge", tag = "overview", params(("name" = String, Path)),
+#[utoipa::path(post, path = "/v1/problems/{name}/acknowledge", tag = "overview", params(("name" = String, Path), AcknowledgeParams),
     responses((status = 204, description = "It is hidden")))]
 pub(super) async fn acknowledge(
     token: AdminToken,
     service: Data<Service>,
     name: Path<String>,
+    request: HttpRequest,
 ) -> Reply {
-    service.acknowledge(&name, token.remark()).await?;
+    let AcknowledgeParams { up_to } = Params::of(&request).parse()?;
+    service.acknowledge(&name, up_to, token.remark()).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -35,7 +38,8 @@ pub(super) async fn acknowledge(
     params(PeriodParams),
     responses((status = 200, description = "The sums", body = Report)))]
 pub(super) async fn report(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
-    let period = Params::of(&request).parse::<PeriodParams>()?.period()?;
+    let zone = service.ledger.zone().await?;
+    let period = Params::of(&request).parse::<PeriodParams>()?.period(zone)?;
     Ok(HttpResponse::Ok().json(service.ledger.reports().report(period).await?))
 }
 

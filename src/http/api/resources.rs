@@ -3,13 +3,15 @@
 use actix_web::web::{Data, Path, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
+use utoipa::{IntoParams, PartialSchema, ToSchema};
 
 use super::input::{self, Dismissal, Note};
 use super::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
 use crate::http::params::{NoFilter, Paging, Params, reason};
+use crate::http::period_params::PeriodParams;
 use crate::http::problem::{Problem, Reply};
 use crate::http::resource_params::{FactParams, ResourceParams};
 use crate::ledger::removal::{Erased, Whose};
@@ -22,11 +24,26 @@ pub(in crate::http) fn any_kind() -> String {
     format!("/{{kind:{}}}", collections.join("|"))
 }
 
+/// The OpenAPI schema of `{kind}` in a path.
+pub(super) struct Collection;
+
+impl PartialSchema for Collection {
+    fn schema() -> RefOr<Schema> {
+        let names = Kind::all().map(Kind::collection);
+        ObjectBuilder::new()
+            .schema_type(Type::String)
+            .enum_values(Some(names))
+            .into()
+    }
+}
+
+impl ToSchema for Collection {}
+
 /// A resource, as a path names it.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 pub(in crate::http) struct Located {
-    /// `payments`, `wallet-transactions` or `customer-deposits`.
+    #[param(value_type = Collection)]
     kind: String,
     id: String,
 }
@@ -54,11 +71,10 @@ impl Located {
     }
 }
 
-/// Resources, oldest first
+/// Resources, oldest first; a period is about each one's earliest observation
 #[utoipa::path(get, path = "/v1/{kind}", tag = "resources", operation_id = "list_resources",
     params(
-        ("kind" = String, Path, description = "`payments`, `wallet-transactions` or `customer-deposits`"),
-        FactParams, ResourceParams, Paging),
+        ("kind" = Collection, Path), FactParams, ResourceParams, PeriodParams, Paging),
     responses((status = 200, description = "A page", body = List<Resource>)))]
 pub(super) async fn list(
     _: AnyToken,
@@ -66,11 +82,13 @@ pub(super) async fn list(
     kind: Path<String>,
     request: HttpRequest,
 ) -> Reply {
-    let (params, page) = Params::of(&request).paged::<ResourceParams>()?;
+    let mut params = Params::of(&request);
+    let period = PeriodParams::take(&mut params, service.ledger.zone().await?)?;
+    let (params, page) = params.paged::<ResourceParams>()?;
     let found = service
         .ledger
         .resources()
-        .list(&params.filter(Located::kind(&kind)?)?, page)
+        .list(&params.filter(Located::kind(&kind)?, period)?, page)
         .await?;
     Ok(list_reply(found.map(|record| record.resource())))
 }

@@ -15,8 +15,9 @@ use super::period::file_name;
 use super::session::Session;
 use crate::export;
 use crate::http::Service;
-use crate::http::book_params::{self, BookPeriodParams, NONE};
+use crate::http::book_params::{self, NONE};
 use crate::http::params::Params;
+use crate::http::period_params::{PeriodParams, named};
 use crate::http::problem::Problem;
 use crate::ledger::books::{BookEntry, BookRow, PeriodBooks};
 use crate::ledger::{Page, PageRequest};
@@ -96,7 +97,7 @@ fn month_of(request: &HttpRequest, zone: Zone) -> Result<(Month, Period), Proble
         month: Option<String>,
     }
     let month = match Params::of_form(request).parse::<Asked>()?.month {
-        Some(text) => book_params::named("month", &text)?,
+        Some(text) => named("month", &text)?,
         None => Month::of(zone.day_of(Moment::now())),
     };
     Ok((
@@ -111,7 +112,7 @@ pub(super) async fn show(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let zone = service.settings.zone;
+    let zone = session.zone;
     let (month, period) = month_of(&request, zone)?;
     let books = service.ledger.books().of(period).await?;
     let index = |day: chrono::NaiveDate| {
@@ -150,13 +151,17 @@ pub(super) async fn show(
     })
 }
 
-pub(super) async fn download(_: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
-    let (period, _) = Params::of_form(&request)
-        .parse::<BookPeriodParams>()?
-        .period(service.settings.zone)?;
+pub(super) async fn download(
+    session: Session,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Rendered {
+    let period = Params::of_form(&request)
+        .parse::<PeriodParams>()?
+        .period(session.zone)?;
     let figures = export::books::figures(&service.ledger.books().of(period).await?)?;
     Ok(csv_attachment(
-        &file_name("books", period, service.settings.zone),
+        &file_name("books", period, session.zone),
         stream::iter([Ok(export::csv::with_period(&figures, period)?.into())]),
     ))
 }
@@ -174,7 +179,7 @@ pub(super) async fn entries(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let (filter, page) = book_params::entries(Params::of_form(&request), service.settings.zone)?;
+    let (filter, page) = book_params::entries(Params::of_form(&request), session.zone)?;
     let page = service
         .ledger
         .books()
@@ -194,13 +199,14 @@ pub(super) async fn entries(
 }
 
 pub(super) async fn download_entries(
-    _: Session,
+    session: Session,
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let (mut filter, _) = book_params::entries(Params::of_form(&request), service.settings.zone)?;
+    let (mut filter, _) = book_params::entries(Params::of_form(&request), session.zone)?;
     filter.last_entry = Some(service.ledger.books().of(filter.period).await?.last_entry);
-    let name = file_name("entries", filter.period, service.settings.zone);
+    let zone = session.zone;
+    let name = file_name("entries", filter.period, zone);
     let pages = stream::try_unfold(Some(PageRequest::first(1000)), move |request| {
         let (service, filter) = (service.clone(), filter.clone());
         async move {
@@ -208,7 +214,7 @@ pub(super) async fn download_entries(
                 return Ok(None);
             };
             let Page { items, next } = service.ledger.books().entries(&filter, request).await?;
-            let rows = export::books::entries(&items, service.settings.zone)?;
+            let rows = export::books::entries(&items, zone)?;
             Ok(Some((
                 Bytes::from(rows),
                 next.map(|next| PageRequest {
@@ -236,7 +242,7 @@ pub(super) async fn confirm(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let (month, _) = month_of(&request, service.settings.zone)?;
+    let (month, _) = month_of(&request, session.zone)?;
     let events = service.status().await?.events;
     render(&Confirmation {
         frame: Frame::new(session, &request),
@@ -250,11 +256,12 @@ pub(super) async fn close(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let (month, period) = month_of(&request, service.settings.zone)?;
+    let zone = service.ledger.zone().await?;
+    let (month, period) = month_of(&request, zone)?;
     service
         .ledger
         .books()
-        .close(Timestamp(period.bounds().1), action.remark()?)
+        .close(Timestamp(period.bounds().1), zone, action.remark()?)
         .await?;
     action.done_at(Done::Closed, &format!("/books?month={month}"))
 }

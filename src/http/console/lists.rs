@@ -12,6 +12,7 @@ use super::session::Session;
 use crate::http::Service;
 use crate::http::api::Located;
 use crate::http::params::{AuditParams, EventParams, Params};
+use crate::http::period_params::PeriodParams;
 use crate::http::problem::Problem;
 use crate::http::resource_params::ResourceParams;
 use crate::ledger::Page;
@@ -46,13 +47,14 @@ pub(super) async fn resources(
     kind: Path<String>,
     request: HttpRequest,
 ) -> Rendered {
-    let (params, page) =
-        newest_first::<ResourceParams>(period::params(&request, service.settings.zone)?)?;
+    let mut params = period::params(&request, session.zone)?;
+    let period = PeriodParams::take(&mut params, session.zone)?;
+    let (params, page) = newest_first::<ResourceParams>(params)?;
     let kind = Located::kind(&kind)?;
     let page = service
         .ledger
         .resources()
-        .list(&params.filter(kind)?, page)
+        .list(&params.filter(kind, period)?, page)
         .await?;
     render(&List::Resources {
         frame: Frame::new(session, &request),

@@ -9,6 +9,7 @@ use super::action::{Action, Done};
 use super::page::{Frame, Rendered, render};
 use super::session::Session;
 use crate::http::Service;
+use crate::http::params::{AcknowledgeParams, Params};
 use crate::ledger::report::AgedRow;
 use crate::ledger::status::{ProblemName, Status};
 use crate::time::{HOUR, Moment};
@@ -71,7 +72,7 @@ pub(super) async fn show(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let status = service.status().await?;
+    let (status, zone) = (service.status().await?, session.zone);
     let first_hour = Moment::now().floor(HOUR) - HOUR * (HOURS - 1);
     let traffic = service.ledger.events().traffic(first_hour).await?;
     let peak = traffic.values().copied().max().unwrap_or(0);
@@ -80,7 +81,7 @@ pub(super) async fn show(
         .map(|hour| {
             let events = traffic.get(&hour).copied().unwrap_or(0);
             Bar {
-                hour: service.settings.zone.format(hour, "%b %-d, %H:%M %Z"),
+                hour: zone.format(hour, "%b %-d, %H:%M %Z"),
                 events,
                 height: (events * 100 + peak - 1).max(0) / peak.max(1),
             }
@@ -99,7 +100,9 @@ pub(super) async fn acknowledge(
     action: Action,
     service: Data<Service>,
     name: Path<String>,
+    request: HttpRequest,
 ) -> Rendered {
-    service.acknowledge(&name, action.remark()?).await?;
+    let AcknowledgeParams { up_to } = Params::of(&request).parse()?;
+    service.acknowledge(&name, up_to, action.remark()?).await?;
     action.done(Done::Acknowledged)
 }

@@ -54,9 +54,12 @@ impl Frame {
     }
 
     pub fn of(session: Option<Session>, request: &HttpRequest) -> Self {
-        let settings = Service::of(request).map(|service| &service.settings);
-        let (base, zone) = settings
-            .map(|settings| (settings.admin_path.clone(), settings.zone))
+        let base = Service::of(request)
+            .map(|service| service.settings.admin_path.clone())
+            .unwrap_or_default();
+        let zone = session
+            .as_ref()
+            .map(|session| session.zone)
             .unwrap_or_default();
         let path = match request.uri().path().strip_prefix(&base) {
             Some("") => "/",

@@ -11,29 +11,27 @@ use crate::zone::{Bound, Zone};
 
 /// A form's parameters, whose `from` and `to` are in the console's zone unless they have an offset.
 pub(super) fn params(request: &HttpRequest, zone: Zone) -> Result<Params, Problem> {
-    Params::of_form(request).convert(&["from", "to"], |text| {
-        typed(text, zone).map(|time| time.0.utc().to_rfc3339())
+    Params::of_form(request).convert(&["from", "to"], |text| match text.parse::<Bound>() {
+        Ok(_) => Ok(text.to_owned()),
+        Err(_) => clock_time(text, zone).map(|time| time.0.utc().to_rfc3339()),
     })
 }
 
-fn typed(text: &str, zone: Zone) -> Result<Timestamp, String> {
-    let shown = || {
-        let layouts = ["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S"];
-        let parsed = layouts.iter().find_map(|layout| {
-            NaiveDateTime::parse_from_str(&text.replacen('T', " ", 1), layout).ok()
-        });
-        // Or 26-09-20 would be a day of the year 26.
-        parsed
-            .filter(|_| text.find('-') == Some(4))
-            .map(|shown| Timestamp(zone.moment_of(shown)))
-    };
-    let bound = text.parse().ok().map(|bound: Bound| bound.at(zone));
-    bound.or_else(shown).ok_or_else(|| {
-        format!(
-            "\"{}\" is neither a date like 2026-09-20 nor a time like 2026-09-20 14:30",
-            excerpt(text)
-        )
-    })
+fn clock_time(text: &str, zone: Zone) -> Result<Timestamp, String> {
+    let layouts = ["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S"];
+    let shown = layouts
+        .iter()
+        .find_map(|layout| NaiveDateTime::parse_from_str(&text.replacen('T', " ", 1), layout).ok());
+    // Or 26-09-20 would be a day of the year 26.
+    let shown = shown.filter(|_| text.find('-') == Some(4));
+    shown
+        .map(|shown| Timestamp(zone.moment_of(shown)))
+        .ok_or_else(|| {
+            format!(
+                "\"{}\" is neither a date like 2026-09-20 nor a time like 2026-09-20 14:30",
+                excerpt(text)
+            )
+        })
 }
 
 /// Such as `report-from-2026-09-01-before-2026-10-01.csv`.

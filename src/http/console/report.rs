@@ -10,10 +10,11 @@ use super::period;
 use super::session::Session;
 use crate::export;
 use crate::http::Service;
-use crate::http::params::PeriodParams;
+use crate::http::period_params::PeriodParams;
 use crate::http::problem::Problem;
 use crate::ledger::report::Report;
 use crate::words;
+use crate::zone::Zone;
 
 #[derive(Template)]
 #[template(config = "src/http/console/askama.toml", path = "report.html")]
@@ -22,16 +23,15 @@ struct Shown {
     report: Report,
 }
 
-async fn asked_for(service: &Service, request: &HttpRequest) -> Result<Report, Problem> {
-    Ok(service
-        .ledger
-        .reports()
-        .report(
-            period::params(request, service.settings.zone)?
-                .parse::<PeriodParams>()?
-                .period()?,
-        )
-        .await?)
+async fn asked_for(
+    service: &Service,
+    request: &HttpRequest,
+    zone: Zone,
+) -> Result<Report, Problem> {
+    let period = period::params(request, zone)?
+        .parse::<PeriodParams>()?
+        .period(zone)?;
+    Ok(service.ledger.reports().report(period).await?)
 }
 
 pub(super) async fn show(
@@ -39,17 +39,21 @@ pub(super) async fn show(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let report = asked_for(&service, &request).await?;
+    let report = asked_for(&service, &request, session.zone).await?;
     render(&Shown {
         frame: Frame::new(session, &request),
         report,
     })
 }
 
-pub(super) async fn download(_: Session, service: Data<Service>, request: HttpRequest) -> Rendered {
-    let report = asked_for(&service, &request).await?;
+pub(super) async fn download(
+    session: Session,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Rendered {
+    let report = asked_for(&service, &request, session.zone).await?;
     Ok(csv_attachment(
-        &period::file_name("report", report.period, service.settings.zone),
+        &period::file_name("report", report.period, session.zone),
         futures_util::stream::iter([Ok(export::csv::with_period(
             &export::csv::report(&report)?,
             report.period,

@@ -17,6 +17,7 @@ use crate::http::{Service, auth};
 use crate::relay::signature::hmac_sha256;
 use crate::settings::{Holder, Role};
 use crate::time::{HOUR, Moment};
+use crate::zone::Zone;
 
 pub(super) const LASTS: Duration = HOUR.saturating_mul(12);
 
@@ -102,6 +103,8 @@ pub(super) struct Session {
     pub name: String,
     pub role: Role,
     pub account: Option<String>,
+    /// The ledger's time zone.
+    pub zone: Zone,
     /// `None` for a bearer header.
     pub id: Option<String>,
     /// What this session's forms must send back. Empty for a bearer header, which no other site can add.
@@ -114,11 +117,13 @@ impl Session {
             ledger, settings, ..
         } = Service::of(request)?.as_ref();
         let (identity, account) = ledger.identity().await?;
+        let zone = ledger.zone().await?;
         let of = |holder: &Holder, id, form_token| {
             Some(Self {
                 name: holder.name.clone()?,
                 role: holder.role,
                 account: account.clone(),
+                zone,
                 id,
                 form_token,
             })

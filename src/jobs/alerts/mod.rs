@@ -185,13 +185,16 @@ impl Alerter {
                 self.metrics.alert(ForwardOutcome::Delivered);
                 return Ok(());
             }
-            Ok(response) => (
-                format!(
-                    "the chat answered {}",
-                    outbound::describe_status(response.status())
-                ),
-                outbound::retry_after(&response),
-            ),
+            Ok(mut response) => {
+                let status = outbound::describe_status(response.status());
+                // Slack gives the cause in a short body, such as `channel_is_archived`.
+                let cause = response.chunk().await.ok().flatten().unwrap_or_default();
+                let cause = crate::json::excerpt(String::from_utf8_lossy(&cause).trim());
+                (
+                    format!("the chat answered {status}: \"{cause}\""),
+                    outbound::retry_after(&response),
+                )
+            }
             Err(error) => (outbound::describe(error), None),
         };
         self.metrics.alert(ForwardOutcome::Failed);

@@ -37,6 +37,10 @@ pub(crate) enum BooksError {
     Future(Timestamp),
     #[error("the books are closed to {0} already, and a close only moves forward")]
     Backward(Timestamp),
+    #[error(
+        "the ledger's time zone is {stored}, so a period cannot be closed in {given}; `relay-receiver books zone {given}` changes the zone"
+    )]
+    OtherZone { stored: Zone, given: Zone },
     #[error(transparent)]
     Store(#[from] anyhow::Error),
 }
@@ -162,8 +166,13 @@ impl Books<'_> {
         Ok(page)
     }
 
-    /// Closes all before `to`. A repeat changes nothing.
-    pub async fn close(self, to: Timestamp, remark: Remark<'_>) -> Result<(), BooksError> {
+    /// Closes all before `to`, and stores the zone that `to` was read in. A repeat changes nothing.
+    pub async fn close(
+        self,
+        to: Timestamp,
+        zone: Zone,
+        remark: Remark<'_>,
+    ) -> Result<(), BooksError> {
         if to.0 > self.0.clock.now() {
             return Err(BooksError::Future(to));
         }
@@ -173,6 +182,14 @@ impl Books<'_> {
             unit.abandon().await?;
             return Err(BooksError::Backward(Timestamp(closed_to)));
         }
+        if let Some(stored) = unit.head.stored_zone()?.filter(|stored| *stored != zone) {
+            unit.abandon().await?;
+            return Err(BooksError::OtherZone {
+                stored,
+                given: zone,
+            });
+        }
+        unit.head.zone = Some(zone.to_string());
         unit.head.closed_to = Some(to.0);
         unit.audit(remark, Action::Close, format!("books before {to}"), None)?;
         unit.commit().await?;

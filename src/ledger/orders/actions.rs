@@ -160,14 +160,17 @@ impl UnitOfWork<'_> {
         )
         .await?
         {
-            if let Some(id) = entry
-                .record
-                .standing
-                .terms
-                .payments
+            let listed = &entry.record.standing.terms.payments;
+            if let Some(id) = listed
                 .iter()
-                .find(|id| other.standing.terms.lists(id))
+                .find(|id| other.standing.paid_by.contains(*id) && !other.standing.terms.lists(id))
             {
+                return Err(OrderError::PaidElsewhere {
+                    payment: id.clone(),
+                    order: other.reference,
+                });
+            }
+            if let Some(id) = listed.iter().find(|id| other.standing.terms.lists(id)) {
                 return Err(OrderError::ListedElsewhere {
                     payment: id.clone(),
                     order: other.reference,

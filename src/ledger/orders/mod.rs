@@ -30,6 +30,8 @@ pub(crate) enum OrderError {
     Shipped,
     #[error("the order \"{}\" lists the payment \"{}\" already", excerpt(.order), excerpt(.payment))]
     ListedElsewhere { payment: String, order: String },
+    #[error("the payment \"{}\" has paid the order \"{}\", and stays with it", excerpt(.payment), excerpt(.order))]
+    PaidElsewhere { payment: String, order: String },
     #[error("payments: this would take from the order \"{}\" a payment that it was shipped on", excerpt(.0))]
     NeedsPayment(String),
     #[error("the order does not show {0}")]

@@ -20,7 +20,7 @@ pub(crate) struct OrderRecord {
 
 /// Those after `seq`, `reference` and `placed_at`.
 pub(super) const CHANGING: &str = "amount, token, network, listed, expires_at, tolerance, cancelled_at, has_expired, accepted, \
-    dismissed, has_too_many, has_signalled, revision, last_change, state, received, payments, attention";
+    dismissed, has_too_many, has_signalled, paid_by, revision, last_change, state, received, payments, attention";
 
 #[derive(sqlx::FromRow)]
 pub(super) struct Stored {
@@ -42,6 +42,7 @@ pub(super) struct Stored {
     has_too_many: Flag,
     #[sqlx(try_from = "i64")]
     has_signalled: Flag,
+    paid_by: String,
     revision: i64,
     last_change: Option<i64>,
     state: String,
@@ -89,6 +90,7 @@ impl Stored {
             dismissed: serde_json::from_str(&self.dismissed).unwrap_or_default(),
             has_too_many: self.has_too_many.0,
             has_signalled: self.has_signalled.0,
+            paid_by: serde_json::from_str(&self.paid_by)?,
             verdict: verdict(),
         };
         let Self {
@@ -147,6 +149,7 @@ impl OrderRecord {
             serde_json::to_string(&standing.dismissed)?,
             standing.has_too_many,
             standing.has_signalled,
+            serde_json::to_string(&standing.paid_by)?,
             self.revision,
             self.last_change,
             verdict.state.as_str(),

@@ -218,7 +218,8 @@ impl UnitOfWork<'_> {
 
 const PAYMENT: &str = "payment";
 
-/// Gives each payment to the order that lists it, or else to the one that it names. Tells which claims differ.
+/// Gives each payment to the order that it has paid, or else to the one that lists it, or else to the one that it
+/// names. Returns the claims that changed.
 fn claim(
     orders: &mut Orders,
     payments: Payments,
@@ -239,6 +240,14 @@ fn claim(
     }
     let mut moved = Vec::new();
     for (seq, payment) in payments {
+        // A payment whose events a rebuild has moved to another id has nothing left to keep.
+        let has_paid = |order: &i64| {
+            payment.funding.is_some()
+                && orders
+                    .get(order)
+                    .is_some_and(|entry| entry.record.standing.paid_by.contains(&payment.id))
+        };
+        let paid = claims.get(&seq).copied().filter(has_paid);
         let by_reference = || {
             let order = *named.get(payment.reference.as_ref()?)?;
             let entry = orders.get_mut(&order)?;
@@ -250,9 +259,7 @@ fn claim(
         let unclaimed = (payment.money().is_some() && seq > before_orders).then_some(NOBODY);
         let (before, after) = (
             claims.get(&seq).copied(),
-            listing
-                .get(&payment.id)
-                .copied()
+            paid.or(listing.get(&payment.id).copied())
                 .or_else(by_reference)
                 .or(kept)
                 .or(unclaimed),

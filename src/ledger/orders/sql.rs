@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 
 use super::record::{CHANGING, OrderRecord, Stored};
+use crate::ledger::packed::Sample;
 use crate::ledger::resources::FORMAT;
 use crate::projection::order::{MAX_PAYMENTS, Payment};
-use crate::projection::{Attention, OrderAttention, OrderState};
+use crate::projection::{OrderAttention, OrderState, Projection};
 use crate::store::{Conn, Listing, Page, PageRequest, Writes, column_text, values};
 use crate::time::{Moment, Period};
 
@@ -120,7 +121,6 @@ pub(in crate::ledger) async fn lacking_claims(
     Ok(found.into_iter().map(|(payment,)| payment).collect())
 }
 
-/// A payment is read from its columns, which costs much less than its state.
 #[derive(sqlx::FromRow)]
 struct PaymentRow {
     seq: i64,
@@ -131,25 +131,27 @@ struct PaymentRow {
     funding_state: Option<String>,
     funding_amount: Option<String>,
     funding_since: Option<Moment>,
-    attention: Option<String>,
+    state: Vec<u8>,
     format: i64,
     erased: i64,
 }
 
-const PAYMENT: &str = "seq, id, reference, token, network, funding_state, funding_amount, funding_since, attention, format, erased";
+const PAYMENT: &str = "seq, id, reference, token, network, funding_state, funding_amount, funding_since, state, format, erased";
 
 impl PaymentRow {
     fn decode(self) -> (i64, Payment) {
         let state = self.funding_state.and_then(|state| state.parse().ok());
         let amount = self.funding_amount.and_then(|amount| amount.parse().ok());
-        let mut reasons = self.attention.iter().flat_map(|reasons| reasons.split(','));
+        let projection = serde_json::from_slice::<Projection>(&Sample::State.unpack(self.state));
         let payment = Payment {
             funding: state
                 .zip(self.funding_since)
                 .map(|(state, since)| (state, amount, since)),
             // One that an upgrade has yet to read again may turn out otherwise.
             is_in_doubt: self.format < FORMAT
-                || reasons.any(|reason| reason.parse().is_ok_and(Attention::holds_back_an_order)),
+                || projection
+                    .ok()
+                    .is_none_or(|projection| projection.is_in_doubt()),
             is_erased: self.erased != 0,
             id: self.id,
             reference: self.reference,

@@ -1,7 +1,7 @@
 //! Which profile is in force. The database decides, so that all instances read events alike and
 //! one that was started with an old profile cannot undo a rebuild.
 
-mod recent;
+pub(crate) mod recent;
 pub(super) mod sql;
 
 use std::sync::{Arc, Mutex, PoisonError};

@@ -8,20 +8,20 @@ use crate::ledger::events::{self, Body, EventStatus, StoredEvent};
 use crate::ledger::resources::{self, journal};
 use crate::projection::Key;
 
-const EVENTS: usize = 20_000;
+pub(crate) const MAX_EVENTS: usize = 20_000;
 /// Older than those.
 const HELD: usize = 1000;
-const ANSWERS: usize = 200;
+pub(crate) const MAX_ANSWERS: usize = 200;
 /// For each of the three.
-const BYTES: usize = 16 << 20;
+pub(crate) const MAX_BYTES: usize = 16 << 20;
 
 impl Profiles<'_> {
     /// Newest first.
     pub async fn recent_events(self) -> Result<Vec<StoredEvent>> {
         let mut conn = self.0.store.read().await?;
         let (mut found, mut bytes, mut pager) = (Vec::new(), 0, PageRequest::newest(500).pager());
-        while found.len() < EVENTS
-            && bytes < BYTES
+        while found.len() < MAX_EVENTS
+            && bytes < MAX_BYTES
             && let Some(events) = pager
                 .next(|page| events::sql::scan(&mut conn, page))
                 .await?
@@ -44,7 +44,7 @@ impl Profiles<'_> {
                     .into_iter()
                     .inspect(|event| bytes += event.body.len()),
             );
-            if bytes >= BYTES {
+            if bytes >= MAX_BYTES {
                 break;
             }
         }
@@ -56,7 +56,7 @@ impl Profiles<'_> {
     pub async fn recent_answers(self) -> Result<Vec<(Key, Vec<u8>)>> {
         let mut conn = self.0.store.read().await?;
         let (mut found, mut bytes) = (Vec::new(), 0);
-        for (resource, step) in journal::recent_answers(&mut conn, ANSWERS).await? {
+        for (resource, step) in journal::recent_answers(&mut conn, MAX_ANSWERS).await? {
             let key = resources::sql::keys_by_seq(&mut conn, &[resource])
                 .await?
                 .remove(&resource);
@@ -68,7 +68,7 @@ impl Profiles<'_> {
                 )
                 .inspect(|(_, body)| bytes += body.len()),
             );
-            if bytes >= BYTES {
+            if bytes >= MAX_BYTES {
                 break;
             }
         }

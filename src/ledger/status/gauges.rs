@@ -20,6 +20,11 @@ pub(crate) enum Gauge {
     #[strum(to_string = "secret_matched_at:{0}")]
     SecretMatchedAt(String),
     TooLarge,
+    Unsigned,
+    Misrouted,
+    /// The path of the last misrouted delivery. Its value means nothing.
+    #[strum(to_string = "misrouted_to:{0}")]
+    MisroutedTo(String),
     Evictions,
     ProbedAt,
     /// When a reader last kept SQLite's log from being emptied.
@@ -53,6 +58,12 @@ impl Gauges {
         self.0
             .get(&gauge.to_string())
             .map(|micros| Timestamp(Moment(*micros)))
+    }
+
+    pub fn misrouted_path(&self) -> Option<&str> {
+        self.0
+            .keys()
+            .find_map(|name| name.strip_prefix("misrouted_to:"))
     }
 
     pub fn fetch_pause(&self) -> Option<Timestamp> {
@@ -94,6 +105,12 @@ pub(crate) async fn add(conn: &mut Conn, gauge: &Gauge, count: usize) -> Result<
         values![gauge.to_string(), count],
     )
     .await
+}
+
+pub(crate) async fn set_misrouted_path(conn: &mut Conn, path: String) -> Result<()> {
+    conn.execute("DELETE FROM notes WHERE name LIKE 'misrouted_to:%'", vec![])
+        .await?;
+    set(conn, &Gauge::MisroutedTo(path), 0).await
 }
 
 /// Never moves a time back.

@@ -129,13 +129,7 @@ impl Status {
 }
 
 impl Ledger {
-    /// `too_large` counts the deliveries of that kind that the caller has yet to save.
-    pub async fn status(
-        &self,
-        secrets: &[SecretString],
-        fetching: bool,
-        too_large: usize,
-    ) -> Result<Status> {
+    pub async fn status(&self, secrets: &[SecretString], fetching: bool) -> Result<Status> {
         let now = self.clock.now();
         let mut conn = self.store.snapshot().await?;
         let head = head::read(&mut conn).await?;
@@ -153,7 +147,7 @@ impl Ledger {
                 applied: head.applied,
                 held: head.held,
                 failing: backlog.failing,
-                too_large: gauges.count(&Gauge::TooLarge) + i64::try_from(too_large)?,
+                too_large: gauges.count(&Gauge::TooLarge),
                 oldest_pending_at: backlog.oldest,
                 last_received_at: events::sql::last_received_at(&mut conn).await?,
             },
@@ -210,9 +204,9 @@ impl Ledger {
             problems: Vec::new(),
         };
         let acknowledged = |name| gauges.count(&Gauge::Acknowledged(name));
-        let (held, _) =
+        let held =
             events::readings::held_after(&mut conn, acknowledged(ProblemName::HeldEvents)).await?;
-        let (rejected, _) =
+        let rejected =
             quarantine::sql::newer(&mut conn, acknowledged(ProblemName::DeliveriesRejected))
                 .await?;
         let secrets_differ = account::secrets_differ(&mut conn).await?;

@@ -41,6 +41,8 @@ pub(crate) enum ProblemName {
     DeliveriesRejected,
     DeliveriesLost,
     DeliveriesTooLarge,
+    DeliveriesMisrouted,
+    DeliveriesUnsigned,
     LogGrowing,
     SecretsDiffer,
     AlertsFailing,
@@ -49,10 +51,14 @@ pub(crate) enum ProblemName {
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = StatusProblem)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Problem {
     pub name: ProblemName,
     /// What is wrong, and what to do.
     pub detail: String,
+    /// Only on a problem that can be acknowledged. Pass it as `upTo`, so that what has happened since stays listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub up_to: Option<i64>,
 }
 
 impl Problem {
@@ -62,16 +68,18 @@ impl Problem {
         Self {
             name: ProblemName::DeliveriesRefused,
             detail: detail.to_owned(),
+            up_to: None,
         }
     }
 }
 
-/// `held` and `rejected` count the held events and the quarantined deliveries that nobody has acknowledged.
+/// `held` and `rejected` are the held events and the quarantined deliveries that nobody has acknowledged: how many, and
+/// the number of the last.
 pub(super) fn find(
     status: &Status,
     handlers: &[HandlerState],
     gauges: &Gauges,
-    [held, rejected]: [i64; 2],
+    [(held, last_held), (rejected, last_rejected)]: [(i64, i64); 2],
     secrets_differ: bool,
     now: Moment,
 ) -> Vec<Problem> {
@@ -83,8 +91,17 @@ pub(super) fn find(
         ..
     } = status;
     let mut problems = Vec::new();
-    let mut add = |name, detail: Option<String>| {
-        problems.extend(detail.map(|detail| Problem { name, detail }))
+    let mut add = |name: ProblemName, detail: Option<String>| {
+        let up_to = match name {
+            HeldEvents => Some(last_held),
+            DeliveriesRejected => Some(last_rejected).filter(|_| rejected > 0),
+            _ => name.counter().map(|counter| gauges.count(&counter)),
+        };
+        problems.extend(detail.map(|detail| Problem {
+            name,
+            detail,
+            up_to,
+        }))
     };
     let is_long_ago = |at: &Timestamp| now.since(at.0) >= PATIENCE;
     let is_news = |name, count| count > gauges.count(&Gauge::Acknowledged(name));
@@ -117,7 +134,8 @@ pub(super) fn find(
     }));
     add(BadKey, fetches.bad_key.then(|| "Nothing can be fetched, since Relay refuses the key. Correct RELAY_ACCESS_KEY and restart.".to_owned()));
     add(FetchingPaused, fetches.paused_until.map(|until| format!("Relay has asked for no GET before {until}. Lower RELAY_API_RATE if that happens often.")));
-    add(DeliveriesRejected, (rejected > 0).then(|| {
+    // A correctly signed delivery is real money, so it stays a problem until it is admitted.
+    add(DeliveriesRejected, (rejected > 0 || quarantine.timestamp_out_of_tolerance > 0).then(|| {
         let (unmatched, untimely) = (quarantine.no_secret_matches, quarantine.timestamp_out_of_tolerance);
         format!("Rejected deliveries are in the quarantine: {unmatched} match no secret, and {untimely} had the wrong time. If the former are Relay's, correct RELAY_WEBHOOK_SECRET and restart. For the latter, set the clock and admit them.")
     }));
@@ -126,6 +144,17 @@ pub(super) fn find(
     }));
     add(DeliveriesTooLarge, is_news(DeliveriesTooLarge, events.too_large).then(|| {
         format!("Deliveries that were too large to take: {}. If any was Relay's, reconcile its resource.", events.too_large)
+    }));
+    let (misrouted, unsigned) = (
+        gauges.count(&Gauge::Misrouted),
+        gauges.count(&Gauge::Unsigned),
+    );
+    add(DeliveriesMisrouted, is_news(DeliveriesMisrouted, misrouted).then(|| {
+        let path = gauges.misrouted_path().unwrap_or_default();
+        format!("Correctly signed deliveries that came to a wrong path: {misrouted}, the last to {path}. They got 503, and Relay retries for a few hours. Send them to /relay/webhooks on the public listener.")
+    }));
+    add(DeliveriesUnsigned, is_news(DeliveriesUnsigned, unsigned).then(|| {
+        format!("Deliveries with a Relay-Event-Id and no usable Relay-Signature: {unsigned}. If a proxy removes that header, correct it, and then replay the deliveries from Relay.")
     }));
     add(LogGrowing, gauges.time(&Gauge::LogBlockedAt).filter(|at| !is_long_ago(at)).map(|_| {
         "SQLite's -wal file is growing, since a reader keeps a transaction open. Close that reader.".to_owned()
@@ -148,35 +177,41 @@ pub(crate) enum AcknowledgeError {
 }
 
 impl ProblemName {
+    /// The count of past deliveries that the problem reports, if it reports one.
+    fn counter(self) -> Option<Gauge> {
+        match self {
+            Self::DeliveriesLost => Some(Gauge::Evictions),
+            Self::DeliveriesTooLarge => Some(Gauge::TooLarge),
+            Self::DeliveriesMisrouted => Some(Gauge::Misrouted),
+            Self::DeliveriesUnsigned => Some(Gauge::Unsigned),
+            _ => None,
+        }
+    }
+
     pub fn counts_things_past(self) -> bool {
-        matches!(
-            self,
-            Self::HeldEvents
-                | Self::DeliveriesRejected
-                | Self::DeliveriesLost
-                | Self::DeliveriesTooLarge
-        )
+        matches!(self, Self::HeldEvents | Self::DeliveriesRejected) || self.counter().is_some()
     }
 }
 
 impl Ledger {
-    /// Hides a problem until there is more of what it counts.
+    /// Hides a problem until there is more of what it counts. `up_to` is the [`Problem::up_to`] that the operator saw.
     pub async fn acknowledge(
         &self,
         name: ProblemName,
+        up_to: Option<i64>,
         remark: Remark<'_>,
     ) -> Result<(), AcknowledgeError> {
         if !name.counts_things_past() {
             return Err(AcknowledgeError::Ongoing(name));
         }
         let mut conn = self.store.write().await?;
-        let reached = match name {
-            ProblemName::HeldEvents => readings::held_after(&mut conn, 0).await?.1,
-            ProblemName::DeliveriesRejected => quarantine::sql::newer(&mut conn, 0).await?.1,
-            ProblemName::DeliveriesLost => gauges::read(&mut conn).await?.count(&Gauge::Evictions),
-            _ => gauges::read(&mut conn).await?.count(&Gauge::TooLarge),
+        let reached = match name.counter() {
+            Some(counter) => gauges::read(&mut conn).await?.count(&counter),
+            None if name == ProblemName::HeldEvents => readings::held_after(&mut conn, 0).await?.1,
+            None => quarantine::sql::newer(&mut conn, 0).await?.1,
         };
-        gauges::set(&mut conn, &Gauge::Acknowledged(name), reached).await?;
+        let seen = up_to.map_or(reached, |up_to| up_to.min(reached));
+        gauges::set(&mut conn, &Gauge::Acknowledged(name), seen).await?;
         remark
             .record(&mut conn, Action::Acknowledge, format!("problem {name}"))
             .await?;

@@ -9,6 +9,7 @@ mod verdict;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, Type};
 
 use super::{Amount, OrderAttention, OrderState, Transition};
 use crate::time::Timestamp;
@@ -92,6 +93,7 @@ pub struct OrderChange {
     pub cursor: String,
     /// `order.updated`.
     #[serde(rename = "type")]
+    #[schema(schema_with = change_types)]
     pub change_type: String,
     /// When it was written.
     pub timestamp: Timestamp,
@@ -102,6 +104,12 @@ pub struct OrderChange {
     /// The ledger's `RECEIVER_ACCOUNT`, if it had one by then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
+}
+
+fn change_types() -> ObjectBuilder {
+    ObjectBuilder::new()
+        .schema_type(Type::String)
+        .enum_values(Some(["order.updated"]))
 }
 
 impl OrderChange {

@@ -13,29 +13,22 @@ pub(crate) struct Payment {
     pub network: Option<String>,
     /// The funding's state, amount and `since`.
     pub funding: Option<(FactState, Option<Amount>, Moment)>,
-    /// It shows a reason for attention that holds an order back.
+    /// It has a reason for attention that holds an order back, dismissed or not.
     pub is_in_doubt: bool,
     /// It has no reference any more, and stays with the order that it had.
     pub is_erased: bool,
 }
 
 impl Payment {
-    pub fn of(
-        id: &str,
-        Projection {
-            evidence,
-            attention,
-            is_erased,
-            ..
-        }: &Projection,
-    ) -> Self {
+    pub fn of(id: &str, projection: &Projection) -> Self {
+        let evidence = &projection.evidence;
         let (label, name) = (
             |label| evidence.label(label).map(str::to_owned),
             FactName::Funding,
         );
         Self {
             id: id.to_owned(),
-            is_erased: *is_erased,
+            is_erased: projection.is_erased,
             reference: label(Label::Reference),
             token: label(Label::Token),
             network: label(Label::Network),
@@ -43,7 +36,7 @@ impl Payment {
                 .state(name)
                 .zip(evidence.since(name))
                 .map(|(state, since)| (state, evidence.amount(name).cloned(), since)),
-            is_in_doubt: attention.iter().any(|reason| reason.holds_back_an_order()),
+            is_in_doubt: projection.is_in_doubt(),
         }
     }
 

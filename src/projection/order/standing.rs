@@ -1,6 +1,6 @@
 //! Everything that is kept for one order, and all that can happen to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::verdict::Causes;
 use super::{Order, Payment, Terms, Verdict};
@@ -20,6 +20,8 @@ pub(crate) struct Standing {
     pub has_too_many: bool,
     /// It has had `order.paid`. Nothing clears this.
     pub has_signalled: bool,
+    /// The ids of the payments that have paid it. They stay with this order, so that no payment ships two.
+    pub paid_by: BTreeSet<String>,
     /// As of the last review.
     pub verdict: Option<Verdict>,
 }
@@ -37,14 +39,24 @@ impl Standing {
             dismissed: Causes::new(),
             has_too_many: false,
             has_signalled: false,
+            paid_by: BTreeSet::new(),
             verdict: None,
         }
     }
 
-    pub fn edit(&mut self, terms: Terms) -> Result<(), AlreadySignalled> {
+    pub fn edit(&mut self, mut terms: Terms) -> Result<(), AlreadySignalled> {
         if self.has_signalled && !terms.has_the_price_of(&self.terms) {
             return Err(AlreadySignalled);
         }
+        // A listed payment that has paid the order stays listed, since it may count only for that reason.
+        let kept = self
+            .terms
+            .payments
+            .iter()
+            .filter(|id| self.paid_by.contains(*id));
+        terms.payments.extend(kept.cloned());
+        terms.payments.sort_unstable();
+        terms.payments.dedup();
         self.has_expired &= terms.expires_at == self.terms.expires_at;
         if terms != self.terms {
             self.terms = terms;
@@ -115,7 +127,10 @@ impl Standing {
             .chain(appeared.copied().map(Transition::OrderAttention))
             .map(|transition| transition.to_string())
             .collect();
-        self.has_signalled |= verdict.state == OrderState::Paid;
+        if verdict.state == OrderState::Paid {
+            self.has_signalled = true;
+            self.paid_by.extend(self.payments_that_pay(payments));
+        }
         self.verdict = Some(verdict);
         transitions
     }

@@ -132,6 +132,38 @@ impl Standing {
         (verdict, causes)
     }
 
+    /// The ids of the payments that a paid order needs. A payment beyond those stays free to pay another order.
+    pub(super) fn payments_that_pay(&self, payments: &[Payment]) -> Vec<String> {
+        if self.keeps_what_was_accepted(payments) {
+            return self
+                .accepted
+                .iter()
+                .flat_map(|accepted| accepted.keys().cloned())
+                .collect();
+        }
+        let mut funded: Vec<&Payment> = payments
+            .iter()
+            .filter(|payment| {
+                payment.money().is_some() && payment.is_funded() && self.counts(payment)
+            })
+            .collect();
+        funded.sort_by_key(|payment| {
+            let is_new = !self.paid_by.contains(&payment.id);
+            let is_unsound = payment.is_in_doubt || self.is_late(payment);
+            let since = payment.funding.as_ref().map(|(.., since)| *since);
+            (is_new, is_unsound, since, &payment.id)
+        });
+        let mut missing = self.terms.least();
+        let mut needed = Vec::new();
+        for payment in funded {
+            if missing > BigDecimal::default() {
+                missing -= payment.value();
+                needed.push(payment.id.clone());
+            }
+        }
+        needed
+    }
+
     /// Payment by payment, since different tokens cannot be added up.
     fn keeps_what_was_accepted(&self, payments: &[Payment]) -> bool {
         self.accepted.as_ref().is_some_and(|accepted| {

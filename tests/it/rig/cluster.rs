@@ -80,6 +80,9 @@ impl Cluster {
                 "--no-sync",
             ],
         );
+        let settings = cluster.folder.join("postgresql.conf");
+        let defaults = std::fs::read_to_string(&settings).unwrap();
+        std::fs::write(settings, defaults + "unix_socket_directories = ''\n").unwrap();
         cluster.start();
         cluster
     }
@@ -116,7 +119,7 @@ impl Cluster {
     }
 
     pub fn start(&self) {
-        let options = format!("-p {} -h 127.0.0.1 -k '' -c max_connections=300", self.port);
+        let options = format!("-p {} -h 127.0.0.1 -c max_connections=300", self.port);
         self.run(
             "pg_ctl",
             &[

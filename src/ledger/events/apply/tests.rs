@@ -66,5 +66,5 @@ async fn what_another_instance_applied_after_it_was_parsed_is_not_applied_again(
         .apply(UnitOfWork::begin(&first, Mode::Locked).await.unwrap())
         .await
         .unwrap();
-    assert_eq!(first.status(&[], false, 0).await.unwrap().events.total, 1);
+    assert_eq!(first.status(&[], false).await.unwrap().events.total, 1);
 }

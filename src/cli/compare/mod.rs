@@ -1,46 +1,43 @@
 //! `compare`
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+mod statement;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::books::{DaysArgs, finish_upgrade};
+use self::statement::StatementArgs;
+use super::books::finish_upgrade;
 use super::output::{self, Format, or_dash};
+use super::period::PeriodArgs;
 use super::setup::{bad_input, kind};
 use super::{Context, Verdict, reconcile};
 use crate::json::excerpt;
-use crate::ledger::comparison::{Comparison, Stated};
-use crate::projection::{FactName, Key, Kind, is_hexadecimal};
-use crate::table::Table;
-use crate::table::figures::{DecimalMark, without_token};
+use crate::ledger::comparison::Comparison;
+use crate::projection::{FactName, Key, Kind};
+use crate::relay::meanings::ValueMeaning;
+use crate::relay::profile::Profile;
 
-/// Hold a table from Relay's dashboard, or a wallet's statement, against the ledger
+/// A finding shows so many line numbers, since every row of the printed table is as wide as the widest.
+const LINES_SHOWN: usize = 10;
+/// Of each group. A printed table takes a kilobyte of memory for each row.
+const FINDINGS_SHOWN: usize = 10_000;
+
+/// Compare a CSV export from Relay, or a wallet's statement, with the ledger
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  relay-receiver compare relay.csv --kind payment --id \"Payment ID\" --amount Amount --month 2026-09"
 )]
 pub(super) struct Args {
-    /// CSV, with commas, semicolons or tabs
-    file: PathBuf,
+    #[command(flatten)]
+    statement: StatementArgs,
     /// payment, wallet_transaction or customer_deposit
     #[arg(long, value_parser = kind)]
     kind: Kind,
-    /// The column with Relay's ids, or with transaction hashes
-    #[arg(long, value_name = "COLUMN")]
-    id: String,
-    /// The column with the amounts; without it, only ids are compared
-    #[arg(long, value_name = "COLUMN")]
-    amount: Option<String>,
     /// Which money the table is about; without it, funding, or a withdrawal's settlement
     #[arg(long, value_parser = PossibleValuesParser::new(FactName::all().filter(|name| name.has_amount()).map(FactName::as_str)).try_map(|name| name.parse::<FactName>()))]
     fact: Option<FactName>,
-    /// What stands before the decimals, where a figure like 1,234 leaves that open
-    #[arg(long, value_enum, requires = "amount")]
-    decimal: Option<DecimalMark>,
     #[command(flatten)]
-    period: DaysArgs,
+    period: PeriodArgs,
     /// Have the service fetch what is missing here or different
     #[arg(long)]
     fetch: bool,
@@ -49,9 +46,10 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
-    let statement = read(&args)?;
     let (ledger, settings) = context.ledger().await?;
-    let (period, _) = args.period.period(settings.zone)?;
+    let void = void_statuses(&*ledger.profiles().in_force().await?, args.kind);
+    let statement = statement::read(&args.statement, &void).map_err(bad_input)?;
+    let (period, _) = args.period.period(&ledger, &settings).await?;
     if period.from.or(period.to).is_some() {
         finish_upgrade(&ledger).await?;
     }
@@ -79,18 +77,26 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         ))?;
     } else {
         let rows = groups.iter().flat_map(|(name, findings)| {
-            findings.iter().map(move |finding| {
-                let lines: Vec<String> = finding.lines.iter().map(u64::to_string).collect();
+            findings.iter().take(FINDINGS_SHOWN).map(move |finding| {
                 [
                     (*name).to_owned(),
                     finding.id.clone(),
                     or_dash(finding.here.as_ref()),
                     or_dash(finding.there.as_ref()),
-                    lines.join(", "),
+                    some_lines(&finding.lines),
                 ]
             })
         });
         output::table(&["finding", "id", "ledger", "table", "line"], rows)?;
+        for (name, findings) in groups
+            .iter()
+            .filter(|(_, findings)| findings.len() > FINDINGS_SHOWN)
+        {
+            output::note(format!(
+                "{name}: the first {FINDINGS_SHOWN} of {} are shown; --json prints all",
+                findings.len()
+            ));
+        }
     }
     if !booked_elsewhere.is_empty() {
         let some: Vec<String> = booked_elsewhere
@@ -126,40 +132,26 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     Ok(Verdict::done_if(agrees))
 }
 
-fn read(
-    Args {
-        file,
-        id,
-        amount,
-        decimal,
-        ..
-    }: &Args,
-) -> Result<BTreeMap<String, Stated>> {
-    let table = Table::read(file, id, amount.as_deref()).map_err(bad_input)?;
-    let amounts = table
-        .amounts(*decimal)
-        .map_err(|problem| bad_input(format!("{}, {problem}", file.display())))?;
-    table.remark(file).into_iter().for_each(output::note);
-    let mut statement = BTreeMap::<_, Stated>::new();
-    let mut spellings = HashMap::new();
-    for (row, figure) in table.rows.into_iter().zip(amounts) {
-        let is_hash = row.id.starts_with("0x") && is_hexadecimal(&row.id);
-        let id = if is_hash {
-            spellings
-                .entry(row.id.to_ascii_lowercase())
-                .or_insert(row.id)
-                .clone()
-        } else {
-            row.id
-        };
-        let stated = statement.entry(id).or_default();
-        stated.lines.push(row.line);
-        stated
-            .tokens
-            .extend(without_token(&row.other).1.map(str::to_owned));
-        if amount.is_some() {
-            *stated.amount.get_or_insert_default() += figure;
-        }
+/// The statuses of a row that moved no money, in lower case.
+fn void_statuses(profile: &Profile, kind: Kind) -> Vec<String> {
+    let meanings = [
+        ValueMeaning::StatusFailed,
+        ValueMeaning::StatusRefunded,
+        ValueMeaning::StatusClosed,
+    ];
+    let names = meanings
+        .iter()
+        .filter_map(|meaning| profile.of(kind).values.get(meaning));
+    let names = names
+        .flat_map(|names| &names.0)
+        .map(|name| name.to_lowercase());
+    names.chain(["failed".to_owned()]).collect()
+}
+
+fn some_lines(lines: &[u64]) -> String {
+    let shown: Vec<String> = lines.iter().take(LINES_SHOWN).map(u64::to_string).collect();
+    match lines.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
-    Ok(statement)
 }

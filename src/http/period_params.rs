@@ -1,0 +1,57 @@
+//! The query parameters that choose a period.
+
+use std::str::FromStr;
+
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::params::Params;
+use super::problem::Problem;
+use crate::time::Period;
+use crate::zone::Zone;
+
+pub(super) const NAMES: [&str; 4] = ["month", "from", "to", "zone"];
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct PeriodParams {
+    /// Such as 2026-09. It stands for both `from` and `to`
+    month: Option<String>,
+    /// Inclusive: an RFC 3339 time, or a date for the start of that day
+    from: Option<String>,
+    /// Exclusive
+    to: Option<String>,
+    /// The IANA name of the zone that dates are in; without it, the ledger's zone
+    zone: Option<String>,
+}
+
+impl PeriodParams {
+    /// Takes the period out of a request's parameters, and leaves the others.
+    pub fn take(params: &mut Params, ledger_zone: Zone) -> Result<Period, Problem> {
+        params.take(&NAMES).parse::<Self>()?.period(ledger_zone)
+    }
+
+    pub fn period(self, ledger_zone: Zone) -> Result<Period, Problem> {
+        let zone = optional("zone", self.zone)?.unwrap_or(ledger_zone);
+        let period = zone.period(
+            optional("month", self.month)?,
+            optional("from", self.from)?,
+            optional("to", self.to)?,
+        );
+        period.map_err(Problem::bad_request)
+    }
+}
+
+/// Parses a parameter's value. An error names the parameter.
+pub(super) fn named<T: FromStr<Err = String>>(name: &str, text: &str) -> Result<T, Problem> {
+    text.parse()
+        .map_err(|error| Problem::bad_request(format!("{name}: {error}")))
+}
+
+fn optional<T: FromStr<Err = String>>(
+    name: &str,
+    text: Option<String>,
+) -> Result<Option<T>, Problem> {
+    text.map(|text| named(name, &text)).transpose()
+}
