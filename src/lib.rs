@@ -26,43 +26,42 @@
 //! # Ok(()) }
 //! ```
 
-// Each group of modules uses only the groups above it. docs/architecture.md has the tour.
-mod crypto;
-mod json;
-mod outbound;
-mod table;
-mod text_file;
-mod throttle;
-mod time;
-mod zone;
+// Without the console, some of the ledger's queries have no caller.
+#![cfg_attr(not(feature = "console"), allow(dead_code, unused_imports))]
 
-mod projection;
+// A module uses only those above it, and `.ci/imports.py` checks that. docs/architecture.md has the tour.
+mod support;
+
+mod rules;
 
 mod relay;
 mod store;
 
-mod doctor;
 mod ledger;
+
+mod upgrade;
+
 mod settings;
 
 mod inbox;
 mod metrics;
-mod verifier;
 mod words;
 
 mod jobs;
 
 mod pipeline;
 
-mod fixtures;
-
-mod export;
-mod simulator;
+#[cfg(feature = "tools")]
+mod tools;
 
 mod http;
 
+#[cfg(feature = "console")]
+mod console;
+
 mod receiver;
 
+#[cfg(feature = "tools")]
 pub mod testing;
 
 mod cli;
@@ -70,12 +69,11 @@ mod cli;
 pub use cli::run;
 pub use http::Webhook;
 pub use ledger::reader::{BoxError, LedgerReader};
-pub use projection::{
+pub use receiver::{MountedReceiver, Receiver, ReceiverBuilder, Verifier};
+pub use relay::signature::Rejection;
+pub use rules::{
     Amount, Attention, Change, Fact, FactName, FactState, Kind, Order, OrderAttention, OrderChange,
     OrderState, Resource, Transition,
 };
-pub use receiver::{MountedReceiver, Receiver, ReceiverBuilder};
-pub use relay::signature::Rejection;
 pub use settings::{SettingError, Settings};
-pub use time::Timestamp;
-pub use verifier::Verifier;
+pub use support::time::Timestamp;

@@ -10,9 +10,9 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 use strum::VariantArray;
 
-use crate::ledger::fetches::FetchOutcome;
+use crate::ledger::journal::FetchOutcome;
 use crate::ledger::status::{ProblemName, Status};
-use crate::time::{Moment, Timestamp};
+use crate::support::time::{Moment, Timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]

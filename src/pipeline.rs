@@ -1,35 +1,38 @@
 //! The inbox, the ledger and the jobs, wired together. The service and a replay both run this.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::inbox::Inbox;
 use crate::jobs::Jobs;
-use crate::jobs::forward::{NamedHandler, push};
+use crate::jobs::delivery::{NamedHandler, push};
 use crate::ledger::Ledger;
 use crate::ledger::profiles::ProfileStanding;
 use crate::metrics::Metrics;
 use crate::settings::Settings;
 use crate::store::Store;
-use crate::time::Clock;
+use crate::upgrade;
 
 pub(crate) struct Pipeline {
     pub ledger: Arc<Ledger>,
     pub inbox: Arc<Inbox>,
     pub metrics: Arc<Metrics>,
-    jobs: Jobs,
+    jobs: Arc<Jobs>,
+    upgrading: Option<AbortOnDropHandle<()>>,
     store: Store,
 }
 
 impl Pipeline {
-    /// A replay gives its own clock, and its ledger's identity.
+    /// If the ledger needs an upgrade, this returns at once. Deliveries are then stored, and the jobs start afterwards.
     pub async fn start(
         store: Store,
+        ledger: Ledger,
         settings: &Settings,
         mut handlers: Vec<NamedHandler>,
-        replay: Option<(Clock, &str)>,
     ) -> Result<Self> {
         if let Some(url) = &settings.forward_url {
             handlers.push(push::handler(
@@ -39,18 +42,17 @@ impl Pipeline {
                 &settings.network,
             )?);
         }
-        let ledger = Ledger::new(store.clone(), settings.timing);
-        let ledger = Arc::new(match replay {
-            Some((clock, identity)) => ledger.for_replay(clock, identity).await?,
-            None => ledger,
-        });
+        let ledger = Arc::new(ledger);
         ledger.require_account(settings.account.as_deref()).await?;
         if let Some(zone) = settings.zone {
             ledger.adopt_zone(zone).await?;
         }
-        let standing = ledger.profiles().offer(&settings.profile).await?;
-        if standing != ProfileStanding::InForce {
-            tracing::warn!("{standing}");
+        // The handlers come first, so that a new one gets the first change that this instance writes.
+        for handler in &handlers {
+            ledger
+                .outbox()
+                .register(&handler.name, &handler.only)
+                .await?;
         }
         let inbox = Arc::new(Inbox::start(
             store.clone(),
@@ -59,25 +61,69 @@ impl Pipeline {
         ));
         inbox.rejudge_quarantine().await?;
         let metrics = Arc::default();
-        let jobs = Jobs::start(&store, &ledger, &inbox, &metrics, settings, handlers).await?;
+        let jobs = Arc::new(Jobs::new(&store, &ledger, &inbox, &metrics, settings)?);
+        let upgrading = if upgrade::is_needed(&ledger, &store).await? {
+            let task = upgrade_and_start(
+                ledger.clone(),
+                store.clone(),
+                jobs.clone(),
+                settings.profile.clone(),
+                handlers,
+            );
+            Some(AbortOnDropHandle::new(tokio::spawn(task)))
+        } else {
+            upgrade::drop_empty_tables(&ledger).await?;
+            prepare_for_jobs(&ledger, &settings.profile).await?;
+            jobs.start(handlers).await;
+            None
+        };
         Ok(Self {
             ledger,
             inbox,
             metrics,
             jobs,
+            upgrading,
             store,
         })
     }
 
-    /// Stops the jobs while `closing` stops whatever feeds the inbox, then closes the database.
+    /// Stops the jobs while `closing` stops whatever feeds the inbox, and then closes the database.
     pub async fn stop(self, deadline: Instant, closing: impl Future<Output = ()>) {
+        drop(self.upgrading);
         tokio::join!(self.jobs.stop(deadline), closing);
         if !matches!(
-            tokio::time::timeout_at(deadline, self.inbox.save_counts()).await,
+            timeout_at(deadline, self.inbox.save_counts()).await,
             Ok(Ok(()))
         ) {
             tracing::warn!("cannot save when each secret last matched");
         }
         self.store.close().await;
     }
+}
+
+/// The service goes on storing deliveries whatever happens here, so a failure is tried again.
+async fn upgrade_and_start(
+    ledger: Arc<Ledger>,
+    store: Store,
+    jobs: Arc<Jobs>,
+    profile: String,
+    handlers: Vec<NamedHandler>,
+) {
+    let upgrading = async || {
+        upgrade::run(&ledger, &store).await?;
+        prepare_for_jobs(&ledger, &profile).await
+    };
+    while let Err(error) = upgrading().await {
+        tracing::error!("cannot upgrade the ledger, and will try again: {error:#}");
+        sleep(Duration::from_secs(5)).await;
+    }
+    jobs.start(handlers).await;
+}
+
+async fn prepare_for_jobs(ledger: &Ledger, profile: &str) -> Result<()> {
+    let standing = ledger.profiles().offer(profile).await?;
+    if standing != ProfileStanding::InForce {
+        tracing::warn!("{standing}");
+    }
+    ledger.work().rewind().await
 }

@@ -5,10 +5,10 @@ use std::fmt::Display;
 use std::ops::Bound::{Excluded, Unbounded};
 
 use crate::ledger::status::ProblemName;
-use crate::projection::order::MAX_PAYMENTS;
-use crate::projection::{Amount, Attention, Fact, FactName, Kind, OrderAttention, Resource};
 use crate::relay::get_path::url_segment;
-use crate::time::{Moment, Timestamp};
+use crate::rules::order::MAX_PAYMENTS;
+use crate::rules::{Amount, Attention, Fact, FactName, Kind, OrderAttention, Resource};
+use crate::support::time::{Moment, Timestamp};
 
 /// `review_required` as `Review required`.
 pub(crate) fn label(name: impl Display) -> String {

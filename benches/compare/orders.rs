@@ -99,9 +99,8 @@ fn store_orders(Running { service, .. }: &mut Running) {
         WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {STORED})
         SELECT resources + n, 'order-' || (CAST(n AS BIGINT) * 7919 % {STORED}), 0, '100', 'USDC', '[]', '0', 0, '{{}}', 0, 0, 1,
             CASE n % 10 WHEN 0 THEN 'open' ELSE 'paid' END, '100', '[]', CASE n % 1000 WHEN 1 THEN 'overpaid' END FROM numbers, ledger;
-        INSERT INTO claims SELECT -seq, seq FROM placed_orders;
         INSERT INTO attention SELECT attention, 'order', seq, -seq, 0 FROM placed_orders WHERE attention IS NOT NULL;
-        UPDATE ledger SET before_orders = resources, resources = resources + {STORED}, orders = {STORED}"
+        UPDATE ledger SET  resources = resources + {STORED}, orders = {STORED}"
     );
     execute(service.url(), &sql);
     service.restart();

@@ -1,6 +1,146 @@
+-- This migration changes only the schema. The tables that it renames to `old_…` are emptied in batches, and then
+-- dropped, by src/upgrade. `outdated` counts the resources that it has yet to convert, plus one for its last step.
+UPDATE ledger SET outdated = resources + 1 WHERE resources > 0;
+
+-- An instance of an earlier format reads these columns, or `work_leases`, before it applies, fetches or pushes anything.
+-- Without them it only stores deliveries.
+UPDATE ledger SET applied = applied + held;
+ALTER TABLE ledger RENAME COLUMN applied TO events_read;
+ALTER TABLE ledger DROP COLUMN held;
+ALTER TABLE ledger DROP COLUMN before_orders;
+DROP TABLE work_leases;
+
 -- The IANA name of the zone whose days the ledger counts in. NULL means UTC.
 ALTER TABLE ledger ADD COLUMN zone TEXT;
 
+-- What one event or GET response said about one resource, as JSON. A response has no `event`; its body is in the
+-- journal, under the same step.
+CREATE TABLE observations (
+    step BIGINT PRIMARY KEY,
+    resource BIGINT NOT NULL,
+    event BIGINT,
+    content TEXT NOT NULL
+);
+CREATE INDEX observations_by_resource ON observations (resource);
+CREATE UNIQUE INDEX observations_by_event ON observations (event);
+
+-- The events that the profile cannot read.
+CREATE TABLE held_events (
+    event BIGINT PRIMARY KEY,
+    reason TEXT NOT NULL,
+    detail TEXT NOT NULL
+);
+INSERT INTO held_events SELECT event, reason, coalesce(detail, '') FROM readings WHERE reason IS NOT NULL;
+
+-- Once an event's body is erased or pruned, `digest` is a hash of it, by which a repeat is recognised.
+UPDATE events SET remains = substr(remains, 3, 24)
+WHERE remains IS NOT NULL AND seq IN (SELECT event FROM readings WHERE reason IS NOT NULL AND resource IS NULL);
+ALTER TABLE events RENAME COLUMN remains TO digest;
+ALTER TABLE readings RENAME TO old_readings;
+
+-- Orders and resources are numbered by one counter, so a `subject` is either.
+CREATE TABLE old_remains (step BIGINT PRIMARY KEY, remains BYTEA NOT NULL);
+INSERT INTO old_remains SELECT step, remains FROM journal WHERE remains IS NOT NULL;
+ALTER TABLE journal DROP COLUMN remains;
+ALTER TABLE journal RENAME COLUMN resource TO subject;
+ALTER TABLE attention RENAME COLUMN resource TO subject;
+ALTER TABLE audit RENAME COLUMN subject TO description;
+ALTER TABLE audit RENAME COLUMN resource TO subject;
+
+-- `state` is JSON, and `data` is the data of the highest observation, or empty. `order_seq` is a payment's order.
+ALTER TABLE resources DROP COLUMN last_change;
+ALTER TABLE resources RENAME COLUMN format TO in_doubt;
+ALTER TABLE resources RENAME COLUMN state TO data;
+ALTER TABLE resources ADD COLUMN state TEXT NOT NULL DEFAULT '';
+ALTER TABLE resources ADD COLUMN order_seq BIGINT;
+CREATE INDEX resources_by_order ON resources (order_seq) WHERE order_seq IS NOT NULL;
+CREATE INDEX resources_without_order ON resources (seq)
+    WHERE order_seq IS NULL AND kind || '' = 'payment' AND funding_state || '' IN ('partial', 'received', 'funded');
+CREATE INDEX resources_by_fee ON resources (kind, fee_state, seq) WHERE fee_state <> 'none';
+CREATE INDEX resources_by_transfer ON resources (kind, transfer_state, seq) WHERE transfer_state <> 'none';
+ALTER TABLE claims RENAME TO old_claims;
+
 -- The payments that have paid an order, as a JSON list of ids. They can never pay another order.
+ALTER TABLE placed_orders DROP COLUMN last_change;
 ALTER TABLE placed_orders ADD COLUMN paid_by TEXT NOT NULL DEFAULT '[]';
 UPDATE placed_orders SET paid_by = payments WHERE has_signalled = 1;
+
+-- The sums for each day and each quarter of an hour: of facts for the report, and of entries for the books, as JSON.
+DROP TABLE book_segments;
+DROP TABLE book_sums;
+DROP TABLE sums;
+CREATE TABLE sums (
+    minutes BIGINT NOT NULL,
+    start BIGINT NOT NULL,
+    kind TEXT COLLATE "C" NOT NULL,
+    token TEXT COLLATE "C" NOT NULL,
+    network TEXT COLLATE "C" NOT NULL,
+    totals TEXT NOT NULL,
+    PRIMARY KEY (minutes, start, kind, token, network)
+);
+
+-- The feed. `kind` is the subject's kind, or 'order'. `event` is the last event that made the change. `body` is JSON.
+DROP TABLE unchained_changes;
+ALTER TABLE changes RENAME TO old_changes;
+ALTER INDEX changes_pkey RENAME TO old_changes_pkey;
+CREATE TABLE changes (
+    seq BIGINT PRIMARY KEY,
+    cursor TEXT NOT NULL,
+    subject BIGINT NOT NULL,
+    kind TEXT COLLATE "C" NOT NULL,
+    written_at BIGINT NOT NULL,
+    event BIGINT,
+    body TEXT NOT NULL
+);
+CREATE INDEX changes_by_subject ON changes (subject);
+
+-- `filter` says which changes a handler gets. `holder` is the instance that delivers them, until `leased_until`.
+ALTER TABLE handlers RENAME TO old_handlers;
+ALTER INDEX handlers_pkey RENAME TO old_handlers_pkey;
+CREATE TABLE handlers (
+    name TEXT COLLATE "C" PRIMARY KEY,
+    filter TEXT NOT NULL,
+    holder BIGINT NOT NULL DEFAULT 0,
+    leased_until BIGINT NOT NULL DEFAULT 0,
+    down_since BIGINT
+);
+INSERT INTO handlers (name, filter) SELECT name, coalesce(transitions, 'resources') FROM old_handlers;
+
+-- One row for each change and handler. A pending row has no `due_at` while it waits for an earlier one of its subject.
+ALTER TABLE forwards RENAME TO old_forwards;
+CREATE TABLE outbox (
+    seq BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY,
+    change BIGINT NOT NULL,
+    handler TEXT COLLATE "C" NOT NULL,
+    subject BIGINT NOT NULL,
+    status TEXT COLLATE "C" NOT NULL DEFAULT 'pending',
+    lane BIGINT NOT NULL DEFAULT 0,
+    due_at BIGINT,
+    attempts BIGINT NOT NULL DEFAULT 0,
+    attempted_at BIGINT,
+    failing_since BIGINT,
+    error TEXT
+);
+CREATE UNIQUE INDEX outbox_by_change ON outbox (change, handler);
+CREATE INDEX outbox_by_time ON outbox (handler, lane, due_at, seq) WHERE due_at IS NOT NULL;
+CREATE INDEX outbox_by_subject ON outbox (subject, handler, change) WHERE status IN ('pending', 'dead');
+CREATE INDEX outbox_by_status ON outbox (status, seq, handler, failing_since) WHERE status <> 'delivered';
+
+-- When each job is due. `chosen_at` is when that time was worked out from our clock, if it was.
+ALTER TABLE work RENAME TO old_work;
+ALTER INDEX work_pkey RENAME TO old_work_pkey;
+DROP INDEX work_by_time;
+CREATE TABLE work (
+    subject BIGINT NOT NULL,
+    queue TEXT COLLATE "C" NOT NULL,
+    priority BIGINT NOT NULL,
+    due_at BIGINT NOT NULL,
+    chosen_at BIGINT,
+    leased_until BIGINT,
+    failures BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (subject, queue)
+);
+-- The condition is always true. Only a query that repeats it can use the index, so that none takes it for the key.
+CREATE INDEX work_by_time ON work (queue, priority, due_at, subject) WHERE priority >= 0;
+CREATE INDEX work_leased ON work (queue, leased_until) WHERE leased_until IS NOT NULL;
+INSERT INTO work (subject, queue, priority, due_at) SELECT subject, queue, 0, due_at FROM old_work WHERE queue IN ('event', 'expiry');

@@ -5,16 +5,17 @@ use std::io::{Write, stdout};
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::{self, Excel, Format};
+use super::excel::Excel;
+use super::output::{self, Format};
 use super::period::PeriodArgs;
-use super::setup::{bad_input, open_ledger};
-use super::{Context, Verdict};
-use crate::export::{self, hledger::Journal};
-use crate::ledger::books::{BookRow, BooksError, EntryFilter};
+use super::setup::{Context, bad_input, open_ledger};
+use super::verdict::Verdict;
+use crate::ledger::books::{BookRow, CloseError, EntryFilter};
 use crate::ledger::{Ledger, PageRequest};
 use crate::settings::Settings;
-use crate::time::Period;
-use crate::zone::Zone;
+use crate::support::time::Period;
+use crate::support::zone::Zone;
+use crate::tools::export::{self, hledger::Journal};
 
 /// Print what moved in a period, from opening to closing; list its entries; or close it
 #[derive(clap::Args)]
@@ -82,7 +83,6 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     }
     let (ledger, settings) = context.ledger().await?;
     let (period, zone) = args.period.period(&ledger, &settings).await?;
-    finish_upgrade(&ledger).await?;
     match args.action {
         Some(Action::Entries { .. }) if args.format.json => {
             return Err(bad_input(
@@ -115,7 +115,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             }
         }
         None | Some(Action::Zone { .. }) => {
-            let books = ledger.books().of(period).await.map_err(explain)?;
+            let books = ledger.books().of(period).await?;
             if args.format.json {
                 output::json(&books)?;
             } else if args.csv || args.excel.excel {
@@ -143,15 +143,6 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     Ok(Verdict::Done)
 }
 
-/// No service may be running to do it.
-pub(super) async fn finish_upgrade(ledger: &Ledger) -> Result<()> {
-    if ledger.status(&[], false).await?.outdated > 0 {
-        output::note("finishing the upgrade, which writes the entries");
-        while ledger.resources().upgrade_some().await? {}
-    }
-    Ok(())
-}
-
 /// What is booked meanwhile is left out, so that the entries add up to the figures of one moment.
 async fn entries(
     ledger: &Ledger,
@@ -160,7 +151,7 @@ async fn entries(
     format: EntryFormat,
     excel: Excel,
 ) -> Result<()> {
-    let books = ledger.books().of(period).await.map_err(explain)?;
+    let books = ledger.books().of(period).await?;
     let (journal, beginning) = Journal::begin(&books, zone)?;
     match format {
         EntryFormat::Csv => excel
@@ -175,7 +166,7 @@ async fn entries(
     };
     let mut pager = PageRequest::first(1000).pager();
     while let Some(entries) = pager
-        .next(async |page| ledger.books().entries(&filter, page).await.map_err(explain))
+        .next(|page| ledger.books().entries(&filter, page))
         .await?
     {
         stdout().write_all(&match format {
@@ -186,12 +177,9 @@ async fn entries(
     Ok(())
 }
 
-fn explain(error: BooksError) -> anyhow::Error {
+fn explain(error: CloseError) -> anyhow::Error {
     match error {
-        BooksError::Store(error) => error,
-        BooksError::Upgrading(_) => error.into(),
-        BooksError::Future(_) | BooksError::Backward(_) | BooksError::OtherZone { .. } => {
-            bad_input(error)
-        }
+        CloseError::Store(error) => error,
+        _ => bad_input(error),
     }
 }

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use indicatif::ProgressBar;
 
-use super::setup::bad_input;
-use super::{Context, Verdict, output};
+use super::output;
+use super::setup::{Context, bad_input};
+use super::verdict::Verdict;
 use crate::ledger::copy::CopyError;
 
 /// Copy the ledger into an empty database of either kind, while the service runs

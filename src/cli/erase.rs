@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::output::{self, Format};
-use super::setup::{bad_input, kind};
-use super::{Context, Verdict};
+use super::setup::{Context, bad_input, kind};
+use super::verdict::Verdict;
 use crate::ledger::removal::{EraseError, Erased, Whose};
-use crate::projection::{Key, Kind};
+use crate::rules::{Key, Kind};
 
 /// Remove a buyer's data from every table, for good; the money stays
 ///

@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
+use super::output;
 use super::period::PeriodArgs;
-use super::setup::{bad_input, kind};
-use super::{Context, Verdict, output, show};
-use crate::export::csv::{self, Rows};
-use crate::export::redact::Redaction;
-use crate::export::scenario::{self, Selection};
-use crate::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED, ORDERS, PROFILE};
+use super::setup::{Context, bad_input, kind};
+use super::show;
+use super::verdict::Verdict;
 use crate::ledger::orders::OrderError;
-use crate::projection::Kind;
+use crate::rules::Kind;
+use crate::tools::export::csv::{self, Rows};
+use crate::tools::export::redact::Redaction;
+use crate::tools::export::scenario::{self, Selection};
+use crate::tools::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED, ORDERS, PROFILE};
 
 /// Write the ledger out as CSV, or stored events as a scenario
 #[derive(clap::Args)]
@@ -25,7 +27,7 @@ pub(super) struct Args {
     #[command(subcommand)]
     what: What,
     #[command(flatten)]
-    excel: output::Excel,
+    excel: super::excel::Excel,
 }
 
 #[derive(clap::Subcommand)]

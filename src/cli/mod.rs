@@ -3,25 +3,39 @@
 // Commands reach the database only through the ledger.
 #![deny(clippy::disallowed_types)]
 
+#[cfg(feature = "tools")]
 mod books;
+#[cfg(feature = "tools")]
 mod compare;
 mod copy;
+#[cfg(feature = "console")]
 mod demo;
+#[cfg(feature = "tools")]
 mod doctor;
 mod erase;
+#[cfg(feature = "tools")]
+mod excel;
+#[cfg(feature = "tools")]
 mod export;
 mod output;
+#[cfg(feature = "tools")]
 mod period;
 mod rebuild;
+#[cfg(feature = "tools")]
 mod reconcile;
+#[cfg(feature = "tools")]
 mod replay;
+#[cfg(feature = "tools")]
 mod report;
+#[cfg(feature = "tools")]
 mod send;
 mod serve;
 mod setup;
 mod show;
+#[cfg(feature = "tools")]
 mod simulate;
 mod status;
+mod verdict;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -31,6 +45,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use futures_util::FutureExt;
 
 use self::setup::{BadInput, Context};
+use self::verdict::Verdict;
 use crate::ledger::OpenError;
 use crate::ledger::account::OtherAccount;
 use crate::ledger::zone::OtherZone;
@@ -54,18 +69,28 @@ enum Command {
     /// Run the service
     #[command(after_help = "Example:\n  RELAY_WEBHOOK_SECRET=whsec_… relay-receiver serve")]
     Serve,
+    #[cfg(feature = "console")]
     Demo(demo::Args),
+    #[cfg(feature = "tools")]
     Replay(replay::Args),
+    #[cfg(feature = "tools")]
     Send(send::Args),
+    #[cfg(feature = "tools")]
     Simulate(simulate::Args),
     Show(show::Args),
     Status(status::Args),
+    #[cfg(feature = "tools")]
     Report(report::Args),
+    #[cfg(feature = "tools")]
     Books(books::Args),
+    #[cfg(feature = "tools")]
     Compare(compare::Args),
+    #[cfg(feature = "tools")]
     Export(export::Args),
+    #[cfg(feature = "tools")]
     Reconcile(reconcile::Args),
     Erase(erase::Args),
+    #[cfg(feature = "tools")]
     Doctor(doctor::Args),
     Rebuild(rebuild::Args),
     /// Print the profile: the built-in one, with the keys that RELAY_PROFILE overrides
@@ -80,25 +105,6 @@ enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
-}
-
-/// Whether a command's check found everything in order.
-#[derive(Clone, Copy, PartialEq)]
-enum Verdict {
-    Done,
-    Different,
-    /// A program that the command ran has failed with this code.
-    Exited(u8),
-}
-
-impl Verdict {
-    fn done_if(in_order: bool) -> Self {
-        if in_order {
-            Self::Done
-        } else {
-            Self::Different
-        }
-    }
 }
 
 /// Runs the `relay-receiver` command line, in a runtime of its own.
@@ -168,7 +174,9 @@ async fn dispatch(
     let context = &context;
     let running = match command {
         Command::Serve => return serve::run(context, configure, stop).await,
+        #[cfg(feature = "console")]
         Command::Demo(args) => return demo::run(args, context, stop).await,
+        #[cfg(feature = "tools")]
         Command::Replay(args) => return replay::run(args, context, configure, stop).await,
         Command::Profile => {
             return output::line(context.settings_of(&["RELAY_PROFILE"])?.profile.trim_end())
@@ -179,16 +187,24 @@ async fn dispatch(
             clap_complete::generate(shell, &mut definition(), "relay-receiver", &mut script);
             return Ok(io::stdout().write_all(&script).map(|()| Verdict::Done)?);
         }
+        #[cfg(feature = "tools")]
         Command::Send(args) => send::run(args, context).boxed_local(),
+        #[cfg(feature = "tools")]
         Command::Simulate(args) => simulate::run(args, context).boxed_local(),
         Command::Show(args) => show::run(args, context).boxed_local(),
         Command::Status(args) => status::run(args, context).boxed_local(),
+        #[cfg(feature = "tools")]
         Command::Report(args) => report::run(args, context).boxed_local(),
+        #[cfg(feature = "tools")]
         Command::Books(args) => books::run(args, context).boxed_local(),
+        #[cfg(feature = "tools")]
         Command::Compare(args) => compare::run(args, context).boxed_local(),
+        #[cfg(feature = "tools")]
         Command::Export(args) => export::run(args, context).boxed_local(),
+        #[cfg(feature = "tools")]
         Command::Reconcile(args) => reconcile::run(args, context).boxed_local(),
         Command::Erase(args) => erase::run(args, context).boxed_local(),
+        #[cfg(feature = "tools")]
         Command::Doctor(args) => doctor::run(args, context).boxed_local(),
         Command::Rebuild(args) => rebuild::run(args, context).boxed_local(),
         Command::Copy(args) => copy::run(args, context).boxed_local(),

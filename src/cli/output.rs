@@ -8,31 +8,13 @@ use comfy_table::{Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::export::csv::EXCEL_MARK;
-use crate::json::printable;
+use crate::support::json::printable;
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct Format {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-}
-
-#[derive(Clone, Copy, clap::Args)]
-pub(super) struct Excel {
-    /// Print CSV that begins with a byte-order mark, which Excel needs to show é and its like
-    #[arg(long, global = true)]
-    pub excel: bool,
-}
-
-impl Excel {
-    /// Standard output, ready for CSV.
-    pub fn stdout(self) -> Result<io::Stdout> {
-        if self.excel {
-            io::stdout().write_all(EXCEL_MARK)?;
-        }
-        Ok(io::stdout())
-    }
 }
 
 /// A reader that has gone away, as `head` does, neither stops the work nor changes its verdict.

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::setup::bad_input;
 use crate::ledger::Ledger;
 use crate::settings::Settings;
-use crate::time::Period;
-use crate::zone::{Bound, Month, Zone};
+use crate::support::time::Period;
+use crate::support::zone::{Bound, Month, Zone};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct PeriodArgs {

@@ -5,9 +5,10 @@ use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::output::{self, Format};
-use super::{Context, Verdict};
-use crate::json::printable;
+use super::setup::Context;
+use super::verdict::Verdict;
 use crate::ledger::rebuild::{Difference, RebuildMode, Watcher};
+use crate::support::json::printable;
 
 /// Read every stored event and answer again, with today's profile
 ///
@@ -17,10 +18,10 @@ use crate::ledger::rebuild::{Difference, RebuildMode, Watcher};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  RELAY_PROFILE=relay.toml relay-receiver rebuild --check")]
 pub(super) struct Args {
-    /// Only list the resources that would differ; exit code 1 if there are any
+    /// Only list the resources and orders that would differ; exit code 1 if there are any
     #[arg(long)]
     check: bool,
-    /// Go on even if resources that have signalled funding.funded get other ids
+    /// Go on even if resources that have signalled funding.funded get other ids; the service must then be stopped
     #[arg(long, conflicts_with = "check")]
     force: bool,
     #[command(flatten)]

@@ -7,16 +7,16 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use super::output::{self, Format};
-use super::setup::{bad_input, kind};
-use super::{Context, Verdict};
-use crate::json::excerpt;
+use super::setup::{Context, bad_input, kind};
+use super::verdict::Verdict;
 use crate::ledger::Ledger;
 use crate::ledger::audit::Remark;
 use crate::ledger::fetches::RequestError;
-use crate::projection::{Key, Kind};
+use crate::rules::{Key, Kind};
 use crate::settings::Settings;
-use crate::table::{Rows, Table};
-use crate::text_file;
+use crate::support::json::excerpt;
+use crate::support::text_file;
+use crate::tools::table::{Rows, Table};
 
 /// Have the service fetch resources from Relay, even ones it has never heard of
 #[derive(clap::Args)]

@@ -4,11 +4,13 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::output::{self, Excel, Format};
+use super::excel::Excel;
+use super::output::{self, Format};
 use super::period::PeriodArgs;
-use super::{Context, Verdict};
-use crate::export;
+use super::setup::Context;
+use super::verdict::Verdict;
 use crate::ledger::report::ReportRow;
+use crate::tools::export;
 
 /// Print exact sums for each kind, token and network
 #[derive(clap::Args)]
@@ -28,7 +30,7 @@ pub(super) struct Args {
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let (ledger, settings) = context.ledger().await?;
     let (period, _) = args.period.period(&ledger, &settings).await?;
-    let report = ledger.reports().report(period).await?;
+    let report = ledger.report(period).await?;
     if args.format.json {
         output::json(&report)?;
     } else if args.csv || args.excel.excel {

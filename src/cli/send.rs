@@ -10,15 +10,15 @@ use serde_json::json;
 use serde_json::value::to_raw_value;
 
 use super::output::{self, Format, or_dash};
-use super::setup::bad_input;
-use super::{Context, Verdict};
-use crate::fixtures::scenario::Scenario;
-use crate::json::{excerpt, members};
-use crate::outbound;
+use super::setup::{Context, bad_input};
+use super::verdict::Verdict;
 use crate::relay::envelope::Envelope;
 use crate::settings::variables::http_url;
-use crate::simulator::courier::Courier;
-use crate::simulator::world::uuid;
+use crate::support::json::{excerpt, members};
+use crate::support::outbound;
+use crate::tools::fixtures::scenario::Scenario;
+use crate::tools::simulator::courier::Courier;
+use crate::tools::simulator::subject::uuid;
 
 /// Sign events as Relay would, and post them to any receiver
 ///

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Context, Verdict};
+use super::setup::Context;
+use super::verdict::Verdict;
 use crate::receiver::{Receiver, ReceiverBuilder};
 
 pub(super) async fn run(

@@ -9,13 +9,15 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::json::excerpt;
 use crate::ledger::Ledger;
 use crate::ledger::audit::Remark;
-use crate::projection::Kind;
+use crate::rules::Kind;
 use crate::settings::Settings;
 use crate::settings::source::Source;
 use crate::settings::variables::Variables;
+use crate::store::Access;
+use crate::support::json::excerpt;
+use crate::upgrade;
 
 /// The user's mistake, which is exit code 2.
 #[derive(Debug, thiserror::Error)]
@@ -168,14 +170,21 @@ impl Context {
     }
 }
 
+/// Upgrades the ledger if need be, since no service may be running to do it.
+#[expect(
+    clippy::disallowed_types,
+    reason = "this is the one place where a command opens the database"
+)]
 pub(super) async fn open_ledger(settings: &Settings) -> Result<Ledger> {
-    let ledger = Ledger::open(
+    let store = crate::store::Store::open(
         &settings.database,
+        Access::Existing,
         settings.database_connections,
-        settings.timing,
     )
     .await?;
+    let ledger = Ledger::new(store.clone(), settings.timing);
     ledger.require_account(settings.account.as_deref()).await?;
+    upgrade::run(&ledger, &store).await?;
     if let Some(zone) = settings.zone {
         ledger.check_zone(zone).await?;
     }

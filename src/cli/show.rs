@@ -4,13 +4,15 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::output::{self, Format, or_dash};
-use super::setup::{BadInput, bad_input, kind};
-use super::{Context, Verdict};
+use super::setup::{BadInput, Context, bad_input, kind};
+use super::verdict::Verdict;
+use crate::ledger::history::HistoryEntry;
 use crate::ledger::orders::OrderRecord;
-use crate::ledger::resources::{HistoryEntry, Record};
+use crate::ledger::resources::ResourceRecord;
 use crate::ledger::search::Matches;
+use crate::ledger::seq::SubjectSeq;
 use crate::ledger::{Ledger, PageRequest};
-use crate::projection::{Kind, Order, Resource};
+use crate::rules::{Kind, Order, Resource};
 
 /// Print a resource or an order, and its history
 #[derive(clap::Args)]
@@ -42,7 +44,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         .filter(|_| args.kind.is_none_or(|kind| kind == Kind::Payment));
     let (record, order) = match (find_one(&ledger, &args.id, args.kind).await, named) {
         (Ok(record), None) => {
-            let order = ledger.orders().of_payment(record.seq).await?;
+            let order = ledger.orders().by_seq(record.order).await?;
             (Some(record), order)
         }
         (Ok(record), order) => (Some(record), order),
@@ -50,8 +52,8 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         (Err(error), _) => return Err(error),
     };
     let shown = Shown {
-        history: history(&ledger, record.as_ref().map(|record| record.seq)).await?,
-        order_history: history(&ledger, order.as_ref().map(|order| order.seq)).await?,
+        history: history(&ledger, record.as_ref().map(|record| record.seq.into())).await?,
+        order_history: history(&ledger, order.as_ref().map(|order| order.seq.into())).await?,
         resource: record.map(|record| record.resource()),
         order: order.map(|order| order.order()),
     };
@@ -70,12 +72,10 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     Ok(Verdict::Done)
 }
 
-async fn history(ledger: &Ledger, seq: Option<i64>) -> Result<Vec<HistoryEntry>> {
+async fn history(ledger: &Ledger, seq: Option<SubjectSeq>) -> Result<Vec<HistoryEntry>> {
     let (mut history, mut pager) = (Vec::new(), PageRequest::first(1000).pager());
     while let Some(seq) = seq
-        && let Some(entries) = pager
-            .next(|page| ledger.resources().history(seq, page))
-            .await?
+        && let Some(entries) = pager.next(|page| ledger.history(seq, page)).await?
     {
         history.extend(entries);
     }
@@ -95,7 +95,11 @@ pub(super) async fn find_order(ledger: &Ledger, text: &str) -> Result<Option<Ord
     Ok(orders.pop().filter(|_| orders.is_empty()))
 }
 
-pub(super) async fn find_one(ledger: &Ledger, text: &str, kind: Option<Kind>) -> Result<Record> {
+pub(super) async fn find_one(
+    ledger: &Ledger,
+    text: &str,
+    kind: Option<Kind>,
+) -> Result<ResourceRecord> {
     let mut found = search(ledger, text).await?.resources;
     found.retain(|record| kind.is_none_or(|kind| kind == record.key.kind));
     if found.iter().any(|record| record.key.id == text) {

@@ -10,21 +10,21 @@ use reqwest::Url;
 use serde_json::json;
 
 use super::output::{self, Format};
-use super::setup::bad_input;
-use super::{Context, Verdict};
-use crate::fixtures::scenario::Scenario;
-use crate::outbound;
+use super::setup::{Context, bad_input};
+use super::verdict::Verdict;
 use crate::relay::envelope::Envelope;
 use crate::relay::profile::Profile;
 use crate::settings::Role;
 use crate::settings::SettingError;
 use crate::settings::variables::duration;
 use crate::settings::variables::{address, http_url};
-use crate::simulator;
-use crate::simulator::api::{Api, ApiFaults};
-use crate::simulator::courier::Courier;
-use crate::simulator::receiver::ReceiverApi;
-use crate::simulator::world::{Conditions, World, percent};
+use crate::support::outbound;
+use crate::tools::fixtures::scenario::Scenario;
+use crate::tools::simulator;
+use crate::tools::simulator::api::{Api, ApiFaults};
+use crate::tools::simulator::courier::Courier;
+use crate::tools::simulator::receiver::ReceiverApi;
+use crate::tools::simulator::world::{Conditions, World, percent};
 
 /// Stand in for Relay: deliveries with faults, and the GET API
 ///

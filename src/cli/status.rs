@@ -7,7 +7,8 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::output::{self, Format};
-use super::{Context, Verdict};
+use super::setup::Context;
+use super::verdict::Verdict;
 use crate::settings::variables::duration;
 
 /// Print the counts that say whether all is well

@@ -16,7 +16,7 @@ use crate::ledger::audit::Remark;
 use crate::settings::{Holder, Role};
 
 /// Compares hashes, so that not even a token's length shows in the time taken.
-pub(super) fn holder_of<'h>(offered: &[u8], holders: &'h [Holder]) -> Option<&'h Holder> {
+pub(crate) fn holder_of<'h>(offered: &[u8], holders: &'h [Holder]) -> Option<&'h Holder> {
     let offered = Sha256::digest(offered);
     holders.iter().find(|holder| {
         Sha256::digest(holder.token.expose_secret())
@@ -26,7 +26,7 @@ pub(super) fn holder_of<'h>(offered: &[u8], holders: &'h [Holder]) -> Option<&'h
     })
 }
 
-pub(super) fn bearer<'h>(request: &HttpRequest, holders: &'h [Holder]) -> Option<&'h Holder> {
+pub(crate) fn bearer<'h>(request: &HttpRequest, holders: &'h [Holder]) -> Option<&'h Holder> {
     let (scheme, token) = request
         .headers()
         .get("authorization")?
@@ -36,7 +36,7 @@ pub(super) fn bearer<'h>(request: &HttpRequest, holders: &'h [Holder]) -> Option
 }
 
 /// Whatever is no GET counts as a change, so a new route keeps viewers out without saying so.
-pub(super) fn permit(
+pub(crate) fn permit(
     role: Role,
     request: &HttpRequest,
     is_for_people: bool,
@@ -53,11 +53,11 @@ pub(super) fn permit(
     Err(Problem::new(StatusCode::FORBIDDEN, refusal))
 }
 
-pub(super) struct Token<const FOR_PEOPLE: bool> {
+pub(crate) struct Token<const FOR_PEOPLE: bool> {
     who: Option<String>,
 }
-pub(super) type AnyToken = Token<false>;
-pub(super) type AdminToken = Token<true>;
+pub(crate) type AnyToken = Token<false>;
+pub(crate) type AdminToken = Token<true>;
 
 impl<const FOR_PEOPLE: bool> Token<FOR_PEOPLE> {
     pub fn remark(&self) -> Remark<'_> {

@@ -8,16 +8,16 @@ use super::period_params::PeriodParams;
 use super::problem::Problem;
 use crate::ledger::PageRequest;
 use crate::ledger::books::EntryFilter;
-use crate::projection::{EntryType, Kind};
-use crate::zone::Zone;
+use crate::rules::{EntryType, Kind};
+use crate::support::zone::Zone;
 
 /// Stands for no token, or no network.
-pub(super) const NONE: &str = "none";
+pub(crate) const NONE: &str = "none";
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct EntryParams {
+pub(crate) struct EntryParams {
     #[param(inline)]
     kind: Option<Kind>,
     /// In any letter case, or `none`
@@ -32,7 +32,7 @@ pub(super) struct EntryParams {
     resource: Option<String>,
 }
 
-pub(super) fn entries(
+pub(crate) fn entries(
     mut params: Params,
     usual: Zone,
 ) -> Result<(EntryFilter, PageRequest), Problem> {

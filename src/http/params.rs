@@ -13,19 +13,19 @@ use url::form_urlencoded;
 use utoipa::IntoParams;
 
 use super::problem::Problem;
-use crate::json::excerpt;
 use crate::ledger::PageRequest;
 use crate::ledger::events::EventStatus;
-use crate::ledger::forwards::ForwardStatus;
 use crate::ledger::orders::OrderFilter;
+use crate::ledger::outbox::ForwardStatus;
 use crate::ledger::quarantine::Cause;
+use crate::support::json::excerpt;
 
-use crate::projection::{OrderAttention, OrderState};
+use crate::rules::{OrderAttention, OrderState};
 
-pub(super) const DEFAULT_LIMIT: usize = 100;
+pub(crate) const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 1000;
 
-pub(super) struct Params(Vec<(String, String)>);
+pub(crate) struct Params(Vec<(String, String)>);
 
 impl Params {
     pub fn of(request: &HttpRequest) -> Self {
@@ -101,7 +101,7 @@ impl Params {
 }
 
 /// For `deserialize_with`: a parameter that `parse` reads.
-pub(super) fn parsed<'de, D: Deserializer<'de>, T, E: Display>(
+pub(crate) fn parsed<'de, D: Deserializer<'de>, T, E: Display>(
     input: D,
     parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<Option<T>, D::Error> {
@@ -110,7 +110,7 @@ pub(super) fn parsed<'de, D: Deserializer<'de>, T, E: Display>(
         .map_err(D::Error::custom)
 }
 
-pub(super) fn limit<'de, D: Deserializer<'de>>(input: D) -> Result<Option<usize>, D::Error> {
+pub(crate) fn limit<'de, D: Deserializer<'de>>(input: D) -> Result<Option<usize>, D::Error> {
     let in_range = |text: &str| {
         text.parse()
             .ok()
@@ -130,7 +130,7 @@ fn place<'de, D: Deserializer<'de>>(input: D) -> Result<Option<i64>, D::Error> {
     })
 }
 
-pub(super) fn reason_or_any<'de, D: Deserializer<'de>, R: FromStr + VariantArray + Display>(
+pub(crate) fn reason_or_any<'de, D: Deserializer<'de>, R: FromStr + VariantArray + Display>(
     input: D,
 ) -> Result<Option<Option<R>>, D::Error> {
     parsed(input, |text| {
@@ -143,11 +143,11 @@ pub(super) fn reason_or_any<'de, D: Deserializer<'de>, R: FromStr + VariantArray
 }
 
 /// Of a dismissal.
-pub(super) fn reason<R: FromStr + VariantArray + Display>(text: &str) -> Result<R, Problem> {
+pub(crate) fn reason<R: FromStr + VariantArray + Display>(text: &str) -> Result<R, Problem> {
     one_of(text, "").map_err(|error| Problem::bad_request(format!("reason: {error}")))
 }
 
-pub(super) fn one_of<T: FromStr + VariantArray + Display>(
+pub(crate) fn one_of<T: FromStr + VariantArray + Display>(
     text: &str,
     more: &str,
 ) -> Result<T, String> {
@@ -165,7 +165,7 @@ pub(super) fn one_of<T: FromStr + VariantArray + Display>(
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Paging {
+pub(crate) struct Paging {
     /// The `next` of the page before.
     #[serde(deserialize_with = "place")]
     #[param(value_type = Option<String>)]
@@ -178,13 +178,13 @@ pub(super) struct Paging {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct NoFilter {}
+pub(crate) struct NoFilter {}
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct AcknowledgeParams {
+pub(crate) struct AcknowledgeParams {
     /// The problem's `upTo` in the status that you read; without it, all so far is acknowledged
     pub up_to: Option<i64>,
 }
@@ -192,7 +192,7 @@ pub(super) struct AcknowledgeParams {
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct OrderParams {
+pub(crate) struct OrderParams {
     #[param(inline)]
     state: Option<OrderState>,
     /// A reason, or `any`
@@ -214,7 +214,7 @@ impl From<OrderParams> for OrderFilter {
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct EventParams {
+pub(crate) struct EventParams {
     #[param(inline)]
     pub status: Option<EventStatus>,
     #[serde(rename = "type")]
@@ -224,7 +224,7 @@ pub(super) struct EventParams {
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct QuarantineParams {
+pub(crate) struct QuarantineParams {
     /// `no_secret_matches` or `timestamp_out_of_tolerance`
     #[param(value_type = Option<String>)]
     pub cause: Option<Cause>,
@@ -233,7 +233,7 @@ pub(super) struct QuarantineParams {
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct ForwardParams {
+pub(crate) struct ForwardParams {
     /// Without it, those pending or dead
     #[param(inline)]
     pub status: Option<ForwardStatus>,
@@ -242,7 +242,7 @@ pub(super) struct ForwardParams {
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct HandlerParams {
+pub(crate) struct HandlerParams {
     /// Without it, `push`
     handler: Option<String>,
 }
@@ -251,13 +251,13 @@ impl HandlerParams {
     pub fn name(&self) -> &str {
         self.handler
             .as_deref()
-            .unwrap_or(crate::jobs::forward::push::NAME)
+            .unwrap_or(crate::jobs::delivery::push::NAME)
     }
 }
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct AuditParams {
+pub(crate) struct AuditParams {
     pub who: Option<String>,
 }

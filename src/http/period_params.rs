@@ -7,15 +7,15 @@ use utoipa::IntoParams;
 
 use super::params::Params;
 use super::problem::Problem;
-use crate::time::Period;
-use crate::zone::Zone;
+use crate::support::time::Period;
+use crate::support::zone::Zone;
 
-pub(super) const NAMES: [&str; 4] = ["month", "from", "to", "zone"];
+pub(crate) const NAMES: [&str; 4] = ["month", "from", "to", "zone"];
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct PeriodParams {
+pub(crate) struct PeriodParams {
     /// Such as 2026-09. It stands for both `from` and `to`
     month: Option<String>,
     /// Inclusive: an RFC 3339 time, or a date for the start of that day
@@ -44,7 +44,7 @@ impl PeriodParams {
 }
 
 /// Parses a parameter's value. An error names the parameter.
-pub(super) fn named<T: FromStr<Err = String>>(name: &str, text: &str) -> Result<T, Problem> {
+pub(crate) fn named<T: FromStr<Err = String>>(name: &str, text: &str) -> Result<T, Problem> {
     text.parse()
         .map_err(|error| Problem::bad_request(format!("{name}: {error}")))
 }

@@ -9,20 +9,20 @@ use serde::Serialize;
 
 use crate::inbox::AdmitError;
 use crate::ledger::Outage;
-use crate::ledger::books::BooksError;
+use crate::ledger::books::CloseError;
 use crate::ledger::feed::FeedError;
 use crate::ledger::fetches::RequestError;
-use crate::ledger::forwards::ForwardError;
 use crate::ledger::orders::OrderError;
+use crate::ledger::outbox::OutboxError;
 use crate::ledger::removal::EraseError;
 use crate::ledger::resources::{DeleteError, DismissError, UnknownResource};
 use crate::ledger::status::AcknowledgeError;
-use crate::throttle::Throttle;
+use crate::support::throttle::Throttle;
 
-pub(super) type Reply = Result<HttpResponse, Problem>;
+pub(crate) type Reply = Result<HttpResponse, Problem>;
 
 #[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     #[serde(rename = "type")]
     problem_type: &'static str,
     pub title: &'static str,
@@ -175,13 +175,12 @@ impl From<OrderError> for Problem {
     }
 }
 
-impl From<BooksError> for Problem {
-    fn from(error: BooksError) -> Self {
+impl From<CloseError> for Problem {
+    fn from(error: CloseError) -> Self {
         match error {
-            BooksError::Upgrading(_) => Self::unavailable(error),
-            BooksError::Future(_) => Self::bad_request(error),
-            BooksError::Backward(_) | BooksError::OtherZone { .. } => Self::conflict(error),
-            BooksError::Store(error) => error.into(),
+            CloseError::Future(_) => Self::bad_request(error),
+            CloseError::Backward(_) | CloseError::OtherZone { .. } => Self::conflict(error),
+            CloseError::Store(error) => error.into(),
         }
     }
 }
@@ -206,16 +205,16 @@ impl From<AdmitError> for Problem {
     }
 }
 
-impl From<ForwardError> for Problem {
-    fn from(error: ForwardError) -> Self {
+impl From<OutboxError> for Problem {
+    fn from(error: OutboxError) -> Self {
         match error {
-            ForwardError::UnknownHandler(_) | ForwardError::UnknownChange(_) => {
+            OutboxError::UnknownHandler(_) | OutboxError::UnknownChange(_) => {
                 Self::not_found(error)
             }
-            ForwardError::NotOwed(_) | ForwardError::Waiting | ForwardError::Served => {
+            OutboxError::Finished(_) | OutboxError::Waiting | OutboxError::Served => {
                 Self::conflict(error)
             }
-            ForwardError::Store(error) => error.into(),
+            OutboxError::Store(error) => error.into(),
         }
     }
 }

@@ -9,15 +9,15 @@ use utoipa::openapi::{Object, Required, Type};
 
 use super::params::{one_of, parsed, reason_or_any};
 use super::problem::Problem;
-use crate::json::excerpt;
 use crate::ledger::resources::Filter;
-use crate::projection::{Attention, FactName, FactState, Kind};
-use crate::time::Period;
+use crate::rules::{Attention, FactName, FactState, Kind};
+use crate::support::json::excerpt;
+use crate::support::time::Period;
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-pub(super) struct ResourceParams {
+pub(crate) struct ResourceParams {
     #[serde(flatten)]
     #[param(ignore)]
     facts: FactParams,
@@ -72,7 +72,7 @@ impl ResourceParams {
 /// A filter for each fact, named after it. It takes every parameter that has no other meaning.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
-pub(super) struct FactParams(BTreeMap<String, String>);
+pub(crate) struct FactParams(BTreeMap<String, String>);
 
 impl FactParams {
     fn states(&self, kind: Kind) -> Result<Vec<(FactName, Option<FactState>)>, String> {

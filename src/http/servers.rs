@@ -4,7 +4,7 @@ use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::time::Duration;
 
-use actix_web::body::BoxBody;
+use actix_web::body::{BoxBody, MessageBody};
 use actix_web::dev::{Server, ServerHandle, ServiceRequest, ServiceResponse};
 use actix_web::error::ErrorInternalServerError;
 use actix_web::http::header::ALLOW;
@@ -12,11 +12,21 @@ use actix_web::http::{Method, StatusCode};
 use actix_web::middleware::{DefaultHeaders, ErrorHandlerResponse, ErrorHandlers, Next, from_fn};
 use actix_web::{App, HttpServer, ResponseError, web};
 use anyhow::{Context, Result};
+use futures_util::future::LocalBoxFuture;
+use secrecy::SecretString;
 
 use super::problem::Problem;
-use super::{
-    Certificate, Service, Webhook, api, body, console, health, open_files, unread, webhook,
-};
+use super::{Certificate, Service, Webhook, api, body, health, open_files, unread, webhook};
+
+const CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+/// These need no upgraded ledger, and the first two say how far the upgrade has come.
+const SERVED_DURING_UPGRADE: [&str; 5] = [
+    "/v1/status",
+    "/metrics",
+    "/readyz",
+    "/healthz",
+    "/openapi.json",
+];
 
 const MAX_WORKERS: usize = 4;
 const GRACE_SECONDS: u64 = 6;
@@ -38,6 +48,16 @@ pub(crate) fn listen(variable: &str, address: SocketAddr) -> Result<TcpListener>
     bind().with_context(|| format!("{variable}: cannot listen on {address}"))
 }
 
+/// What the console adds to the admin listener.
+#[derive(Clone, Copy)]
+pub(crate) struct Console {
+    pub routes: fn(&mut web::ServiceConfig),
+    /// Turns a refusal into a page, if a browser has asked.
+    pub as_page: fn(ServiceResponse) -> LocalBoxFuture<'static, actix_web::Result<ServiceResponse>>,
+    /// A link that signs the holder of a token in.
+    pub sign_in_link: fn(SocketAddr, &SecretString) -> String,
+}
+
 pub(crate) struct Servers {
     pub admin_address: SocketAddr,
     service: web::Data<Service>,
@@ -47,13 +67,23 @@ pub(crate) struct Servers {
 
 impl Servers {
     /// Starts the admin listener. `handlers` is how many there are, push included.
-    pub fn start(admin: TcpListener, service: Service, handlers: usize) -> Result<Self> {
+    pub fn start(
+        admin: TcpListener,
+        service: Service,
+        console: Option<Console>,
+        handlers: usize,
+    ) -> Result<Self> {
         let shares = open_files::share_out(handlers * service.settings.forward_concurrency);
         // The other half of the connections stays free for requests that do not wait.
         service.long_polls.add_permits(shares.admin / 2);
         let (admin_address, service) = (admin.local_addr()?, web::Data::new(service));
         Ok(Self {
-            handles: vec![spawn(admin_server(admin, service.clone(), shares.admin)?)],
+            handles: vec![spawn(admin_server(
+                admin,
+                service.clone(),
+                console,
+                shares.admin,
+            )?)],
             admin_address,
             service,
             public_connections: shares.public,
@@ -123,6 +153,7 @@ fn spawn(server: Server) -> ServerHandle {
 fn admin_server(
     socket: TcpListener,
     service: web::Data<Service>,
+    console: Option<Console>,
     connections: usize,
 ) -> Result<Server> {
     let admin = HttpServer::new(move || {
@@ -130,12 +161,12 @@ fn admin_server(
             .add(("cache-control", "no-store"))
             .add(("x-content-type-options", "nosniff"))
             .add(("referrer-policy", "same-origin"))
-            .add(("content-security-policy", console::POLICY));
+            .add(("content-security-policy", CONTENT_POLICY));
         let routes = |config: &mut web::ServiceConfig| {
-            config
-                .configure(health::routes)
-                .configure(api::routes)
-                .configure(console::routes);
+            config.configure(health::routes).configure(api::routes);
+            if let Some(console) = console {
+                config.configure(console.routes);
+            }
         };
         let path = &service.settings.admin_path;
         let under_path = (!path.is_empty()).then(|| {
@@ -145,9 +176,12 @@ fn admin_server(
         App::new()
             .app_data(service.clone())
             .wrap(from_fn(finish_changes))
+            .wrap(from_fn(refuse_during_upgrade))
             .wrap(from_fn(unread::hold_body))
             .wrap(ErrorHandlers::new().handler(StatusCode::METHOD_NOT_ALLOWED, wrong_method))
-            .wrap(from_fn(console::as_page))
+            .wrap(from_fn(move |request, next| {
+                with_pages(console, request, next)
+            }))
             .wrap(headers)
             .configure(|config| {
                 under_path
@@ -168,6 +202,35 @@ fn admin_server(
     .disable_signals()
     .listen(socket)?;
     Ok(admin.run())
+}
+
+async fn with_pages(
+    console: Option<Console>,
+    request: ServiceRequest,
+    next: Next<impl MessageBody + 'static>,
+) -> actix_web::Result<ServiceResponse> {
+    let response = next.call(request).await?.map_into_boxed_body();
+    match console {
+        Some(console) => (console.as_page)(response).await,
+        None => Ok(response),
+    }
+}
+
+async fn refuse_during_upgrade(
+    request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
+    let service = Service::of(request.request()).map_err(Problem::from)?;
+    let path = request
+        .path()
+        .strip_prefix(&service.settings.admin_path)
+        .unwrap_or(request.path());
+    match service.ledger.require_upgraded() {
+        Err(upgrading) if !SERVED_DURING_UPGRADE.contains(&path) => {
+            Ok(request.error_response(Problem::unavailable(upgrading.0)))
+        }
+        _ => next.call(request).await,
+    }
 }
 
 /// actix's own 405 has the `Allow` header, and no body.

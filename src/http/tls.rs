@@ -11,7 +11,7 @@ use rustls::sign::CertifiedKey;
 use tokio_util::sync::CancellationToken;
 
 use crate::settings::{SettingError, TlsFiles};
-use crate::throttle::Throttle;
+use crate::support::throttle::Throttle;
 
 const CHECK_EVERY: Duration = Duration::from_secs(2);
 
@@ -35,7 +35,7 @@ impl Certificate {
         stopping: CancellationToken,
     ) -> Result<ServerConfig, rustls::Error> {
         tokio::spawn(stopping.run_until_cancelled_owned(self.clone().watch()));
-        let builder = ServerConfig::builder_with_provider(crate::crypto::provider())
+        let builder = ServerConfig::builder_with_provider(crate::support::crypto::provider())
             .with_safe_default_protocol_versions()?;
         Ok(builder.with_no_client_auth().with_cert_resolver(self))
     }
@@ -77,7 +77,7 @@ fn read(files: &TlsFiles) -> Result<CertifiedKey, SettingError> {
     let bad_chain = |problem: String| SettingError::new("RECEIVER_TLS_CERT", problem);
     let bad_key = |problem: String| SettingError::new("RECEIVER_TLS_KEY", problem);
     let text = |path| {
-        crate::text_file::read(path, crate::text_file::MAX_SETTINGS)
+        crate::support::text_file::read(path, crate::support::text_file::MAX_SETTINGS)
             .map_err(|error| format!("names no readable text file: {}", error.root_cause()))
     };
     let chain = text(&files.certificate).map_err(bad_chain)?;
@@ -89,12 +89,12 @@ fn read(files: &TlsFiles) -> Result<CertifiedKey, SettingError> {
     let key = PrivateKeyDer::from_pem_slice(text(&files.key).map_err(bad_key)?.as_bytes());
     let key =
         key.map_err(|_| bad_key("its file holds no unencrypted PEM private key".to_owned()))?;
-    crate::crypto::provider().key_provider.load_private_key(key.clone_key()).map_err(|_| {
+    crate::support::crypto::provider().key_provider.load_private_key(key.clone_key()).map_err(|_| {
         bad_key(
             "is of a kind that is not supported; use RSA of 2,048 to 4,096 bits, ECDSA on P-256 or P-384, or Ed25519"
                 .to_owned(),
         )
     })?;
-    CertifiedKey::from_der(chain, key, &crate::crypto::provider())
+    CertifiedKey::from_der(chain, key, &crate::support::crypto::provider())
         .map_err(|error| bad_key(format!("is not the key of RECEIVER_TLS_CERT: {error}")))
 }

@@ -82,7 +82,7 @@ async fn take(
                 service.inbox.counts.too_large();
                 if let Some(omitted) = service.too_large_log.pass() {
                     tracing::warn!(
-                        claimed_event_id = claimed_id.as_deref().map(crate::json::excerpt),
+                        claimed_event_id = claimed_id.as_deref().map(crate::support::json::excerpt),
                         omitted,
                         "refused a delivery: {error}"
                     );

@@ -7,10 +7,10 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use secrecy::SecretString;
 
-use crate::ledger::status::gauges::{self, Gauge};
+use crate::ledger::gauges::{self, Gauge};
 use crate::relay::signature;
 use crate::store::Store;
-use crate::time::Moment;
+use crate::support::time::Moment;
 
 pub(crate) struct DeliveryCounts {
     /// For each secret, when it last matched, or 0 if that has been saved.

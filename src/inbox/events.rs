@@ -11,8 +11,8 @@ use super::group_commit::Writer;
 use crate::ledger::Ledger;
 use crate::ledger::events::{NewEvent, pending, sql};
 use crate::relay::envelope::{Envelope, body_id};
-use crate::store::{Conn, Store, queue};
-use crate::time::Moment;
+use crate::store::{Conn, Store};
+use crate::support::time::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Stored {
@@ -96,7 +96,9 @@ pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<S
                     receipts[copies[0]] = Stored::New;
                 }
                 Some(_) => {}
-                None if sql::repeat_removed(conn, &event, copies.len()).await? => {}
+                None if was_removed(conn, &event).await? => {
+                    sql::count_repeats(conn, &event, copies.len()).await?
+                }
                 None => {
                     let conflicting = NewEvent {
                         id: body_id(&event.body),
@@ -113,9 +115,11 @@ pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<S
         }
         left = later;
     }
-    if !new.is_empty() {
-        pending::add(conn, &new).await?;
-        queue::push_apply(conn).await?;
-    }
+    pending::add(conn, &new).await?;
     Ok(receipts)
+}
+
+async fn was_removed(conn: &mut Conn, event: &NewEvent) -> Result<bool> {
+    let body = [(event.id.clone(), &*event.body)].into_iter();
+    Ok(!sql::removed_among(conn, body).await?.is_empty())
 }

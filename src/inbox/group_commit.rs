@@ -11,7 +11,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, timeout};
 
 use crate::store::Conn;
-use crate::throttle::Throttle;
+use crate::support::throttle::Throttle;
 
 const MAX_ITEMS: usize = 512;
 const MAX_BATCH_BYTES: usize = 4 << 20;

@@ -1,5 +1,6 @@
 //! Takes deliveries: verifies them, and stores them as events or in the quarantine.
 
+mod admit;
 mod counters;
 mod events;
 mod group_commit;
@@ -18,18 +19,18 @@ use self::counters::DeliveryCounts;
 use self::events::EventWriter;
 use self::group_commit::GroupCommit;
 use self::quarantine::QuarantineWriter;
-use crate::json::excerpt;
 use crate::ledger::Ledger;
-use crate::ledger::status::gauges::{self, Gauge};
+use crate::ledger::gauges::{self, Gauge};
 use crate::ledger::status::{Problem, Status};
 use crate::relay::signature::{Rejection, Signature};
 use crate::store::Store;
-use crate::throttle::Throttle;
-use crate::time::{Moment, Timestamp};
+use crate::support::json::excerpt;
+use crate::support::throttle::Throttle;
+use crate::support::time::{Moment, Timestamp};
 
+pub(crate) use admit::AdmitError;
 pub(crate) use events::Stored;
 pub(crate) use group_commit::Unavailable;
-pub(crate) use quarantine::AdmitError;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 /// `/readyz` is public, so asking it often must not cost a write each time.

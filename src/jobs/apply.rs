@@ -1,4 +1,4 @@
-//! The apply job. The inbox enqueues one with each batch that it stores, and it takes every pending event.
+//! The job that applies pending events, a batch at a time. The inbox enqueues it in the transaction that stores them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,50 +6,107 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::runtime::Handle;
 use tokio::task::spawn_blocking;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
+use super::job::Context;
 use super::supervisor::{Supervisor, Worker};
-use crate::ledger::Ledger;
-use crate::store::queue::{self, WorkerSpec};
+use crate::ledger::events::pending::ApplyEvents;
+use crate::ledger::work::POLL;
+use crate::store::queue::WorkerSpec;
+use crate::support::throttle::Throttle;
 
-/// After a batch of this many events the job rests, so that the next one grows and shares its fixed costs.
+/// After a batch of at least this many events that was not full, the job rests. The next batch then grows, and its
+/// events share the fixed costs.
 const BUSY_FROM: usize = 16;
 const REST: Duration = Duration::from_millis(80);
-/// Then it leaves the rest to the next job.
-const RUNS_FOR: Duration = Duration::from_secs(60);
+/// After this long, the job leaves the remaining events to its successor.
+const RUNS_FOR: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
-pub(super) fn start(supervisor: &Supervisor, ledger: &Arc<Ledger>) -> Arc<Worker> {
-    let wakeup = ledger.wakeups.events_stored.clone();
+pub(super) fn start(supervisor: &Supervisor, context: &Arc<Context>) {
     let spec = WorkerSpec {
-        queue: queue::APPLY.to_owned(),
+        queue: ApplyEvents::QUEUE.to_owned(),
         concurrency: 1,
-        timeout: 10 * RUNS_FOR,
-        wakeup,
+        timeout: TIMEOUT,
+        wakeup: context.ledger.wakeups.events_stored.clone(),
     };
-    let (ledger, stopping) = (ledger.clone(), supervisor.stopping());
-    supervisor.worker(spec, move |(): ()| {
-        let applying =
-            apply_all(ledger.clone(), stopping.clone()).instrument(tracing::debug_span!("apply"));
-        // On a thread of its own, since a large batch computes for longer than deliveries should wait.
-        async move { spawn_blocking(move || Handle::current().block_on(applying)).await? }
-    })
+    let shared = context.clone();
+    let worker = supervisor.worker(spec, move |job| {
+        let applying = run(job, shared.clone()).instrument(tracing::debug_span!("apply"));
+        on_own_thread(applying)
+    });
+    supervisor.spawn(replace_lost_jobs(context.clone(), worker));
 }
 
-async fn apply_all(ledger: Arc<Ledger>, stopping: CancellationToken) -> Result<()> {
-    let (events, began) = (ledger.events(), Instant::now());
-    while !stopping.is_cancelled() && began.elapsed() < RUNS_FOR {
-        let applied = events.apply_batch().await?;
-        if applied.events >= BUSY_FROM && applied.waiting < events.full_batch() && !ledger.is_replay
-        {
-            tokio::time::sleep(REST).await;
-        } else if applied.waiting == 0 {
+async fn run(job: ApplyEvents, context: Arc<Context>) -> Result<()> {
+    let (events, began) = (context.ledger.events(), Instant::now());
+    let mut batch = events.next_batch().await?;
+    while batch.first().is_some_and(|oldest| *oldest <= job.up_to) && began.elapsed() < RUNS_FOR {
+        events.apply(&batch).await?;
+        if context.stopping.is_cancelled() {
             return Ok(());
         }
+        let was_busy = batch.len() >= BUSY_FROM;
+        batch = events.next_batch().await?;
+        if was_busy && batch.len() < context.ledger.batch_size {
+            sleep(REST).await;
+            batch = events.next_batch().await?;
+        }
     }
-    if !stopping.is_cancelled() && events.enqueue_if_waiting().await? {
-        ledger.wakeups.events_stored.notify_one();
+    if !batch.is_empty() {
+        events.enqueue_pending().await?;
     }
     Ok(())
+}
+
+/// A large batch computes for longer than deliveries should wait for a thread. Dropping the returned future, as the
+/// job's time-out does, stops the work on that thread too.
+async fn on_own_thread(work: impl Future<Output = Result<()>> + Send + 'static) -> Result<()> {
+    let dropped = CancellationToken::new();
+    let _cancel_on_drop = dropped.clone().drop_guard();
+    let finished =
+        spawn_blocking(move || Handle::current().block_on(dropped.run_until_cancelled_owned(work)))
+            .await?;
+    finished.unwrap_or(Ok(()))
+}
+
+/// A job that a process had claimed dies with that process, and its events stay pending.
+async fn replace_lost_jobs(context: Arc<Context>, worker: Arc<Worker>) {
+    let log = Throttle::default();
+    loop {
+        if !worker.is_busy() {
+            match context.ledger.events().enqueue_pending().await {
+                Ok(true) => worker.wake(),
+                Ok(false) => {}
+                Err(error) => {
+                    if let Some(omitted) = log.pass() {
+                        tracing::error!(omitted, "cannot schedule work: {error:#}");
+                    }
+                }
+            }
+        }
+        sleep(POLL).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::sync::oneshot;
+    use tokio::time::timeout;
+
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn a_time_out_stops_the_work_on_its_thread() {
+        let (held, released) = oneshot::channel::<()>();
+        let hanging = on_own_thread(async move {
+            sleep(Duration::from_secs(20)).await;
+            held.send(())
+                .map_err(|()| anyhow::anyhow!("nobody listens"))
+        });
+        assert!(timeout(Duration::from_millis(50), hanging).await.is_err());
+        assert!(released.await.is_err(), "the work went on to its end");
+    }
 }

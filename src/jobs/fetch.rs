@@ -1,72 +1,63 @@
-//! The fetch job: one GET, within the rate limit.
-
-use std::sync::Arc;
-use std::time::Duration;
+//! The job that makes one GET to Relay, within the rate limit.
 
 use anyhow::Result;
-use tokio::sync::Mutex;
-use tokio::time::{Instant, sleep_until};
+use serde::{Deserialize, Serialize};
 
-use crate::ledger::Ledger;
-use crate::ledger::work::Lease;
-use crate::metrics::Metrics;
-use crate::outbound::TIMEOUT;
-use crate::relay::client::{ApiAccess, RelayClient};
+use super::job::{Context, Job};
+use crate::ledger::seq::ResourceSeq;
+use crate::ledger::work::{Limits, Queue};
 
 const MAX_AT_ONCE: usize = 16;
 
-pub(super) struct Fetcher {
-    pub at_once: usize,
-    ledger: Arc<Ledger>,
-    metrics: Arc<Metrics>,
-    client: RelayClient,
-    spacing: Duration,
-    /// When the next GET may begin. Jobs queue for this lock in order.
-    next_start: Mutex<Instant>,
+#[derive(Serialize, Deserialize)]
+pub(super) struct FetchResource {
+    resource: ResourceSeq,
 }
 
-impl Fetcher {
-    pub fn new(ledger: Arc<Ledger>, metrics: Arc<Metrics>, access: ApiAccess) -> Result<Self> {
-        let spacing = Duration::from_secs(1) / access.rate;
-        // No more than the rate limit lets through in two seconds, so that a request never queues for longer.
-        let at_once = MAX_AT_ONCE.min(2 * access.rate as usize);
-        Ok(Self {
-            at_once,
-            ledger,
-            metrics,
-            client: RelayClient::new(access)?,
-            spacing,
-            next_start: Mutex::new(Instant::now()),
+impl Job for FetchResource {
+    const QUEUE: Queue = Queue::FETCH;
+
+    /// No more jobs run than the rate limit lets through in two seconds, so a GET and its wait fit in the job's lease.
+    fn limits(context: &Context) -> Option<Limits> {
+        let rate = context.settings.api.as_ref()?.rate as usize;
+        Some(Limits {
+            jobs: MAX_AT_ONCE.min(2 * rate),
+            batch: 1,
         })
     }
 
-    #[tracing::instrument(name = "fetch", level = "debug", skip_all, fields(resource = lease.subject))]
-    pub async fn run(&self, lease: &Lease) -> Result<()> {
-        let (fetches, profile) = (
-            self.ledger.fetches(),
-            self.ledger.profiles().in_force().await?,
-        );
-        let mut next_start = self.next_start.lock().await;
-        sleep_until(*next_start).await;
-        let due = fetches.still_due(lease.subject).await?;
-        let Some((key, labels, cause)) =
-            due.filter(|(key, ..)| lease.outlasts(TIMEOUT) && !profile.of(key.kind).get.is_empty())
-        else {
-            drop(next_start);
-            return fetches.reschedule(lease.subject).await;
+    async fn is_paused(context: &Context) -> Result<bool> {
+        context.ledger.fetches().is_paused().await
+    }
+
+    fn new(subjects: &[i64]) -> Self {
+        Self {
+            resource: ResourceSeq(subjects[0]),
+        }
+    }
+
+    #[tracing::instrument(name = "fetch", level = "debug", skip_all, fields(resource = self.resource.0))]
+    async fn run(self, context: &Context) -> Result<()> {
+        let Some(relay) = &context.relay else {
+            return Ok(());
         };
-        *next_start = Instant::now() + self.spacing;
-        drop(next_start);
-        let began_at = self.ledger.clock.now();
+        let (ledger, fetches) = (&context.ledger, context.ledger.fetches());
+        let profile = ledger.profiles().in_force().await?;
+        let still_due = async {
+            let due = fetches.still_due(self.resource).await?;
+            Ok(due.filter(|due| !profile.of(due.key.kind).get.is_empty()))
+        };
+        let Some(due) = relay.await_turn(still_due).await? else {
+            return fetches.reschedule(self.resource).await;
+        };
+        let began_at = ledger.clock.now();
+        let response = relay.get(&profile, &due.key, &due.labels).await;
         let fetched = fetches
-            .record(
-                &key,
-                cause,
-                began_at,
-                self.client.get(&profile, &key, &labels).await,
-            )
+            .record(&due.key, due.cause, began_at, response)
             .await?;
-        self.metrics.fetch(fetched.outcome, fetched.facts_revealed);
+        context
+            .metrics
+            .fetch(fetched.outcome, fetched.facts_revealed);
         Ok(())
     }
 }

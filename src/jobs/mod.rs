@@ -1,97 +1,94 @@
-//! Background work. The tables say what is due, the dispatcher enqueues it, and apalis runs it; so a job that is lost
-//! delays its work and never loses it.
+//! Background work. Each kind of job is a type in its own file, and runs on an apalis queue that any instance may serve.
+//! The tables say what is due, so a job that is lost delays its work and never loses it.
 
 mod alerts;
 mod apply;
-mod dispatcher;
+pub(crate) mod delivery;
+mod expire_orders;
 mod fetch;
-pub(crate) mod forward;
+mod job;
+mod mark_overdue;
+mod prune;
+mod retry_event;
+mod scheduler;
 mod supervisor;
 mod upkeep;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use tokio::time::Instant;
 
 use self::alerts::Alerter;
-use self::dispatcher::Dispatcher;
-use self::fetch::Fetcher;
-use self::forward::{Forwarder, NamedHandler};
+use self::delivery::NamedHandler;
+use self::job::Context;
 use self::supervisor::Supervisor;
-use self::upkeep::Upkeep;
 use crate::inbox::Inbox;
 use crate::ledger::Ledger;
 use crate::ledger::account::Instance;
 use crate::metrics::Metrics;
+use crate::relay::client::RelayClient;
 use crate::relay::signature;
 use crate::settings::Settings;
 use crate::store::Store;
 
-pub(crate) struct Jobs(Supervisor);
+pub(crate) struct Jobs {
+    supervisor: Supervisor,
+    context: Arc<Context>,
+}
 
 impl Jobs {
-    pub async fn start(
+    /// Starts only what must run even during an upgrade: the upkeep of the database, and alerts of its outage.
+    pub fn new(
         store: &Store,
         ledger: &Arc<Ledger>,
         inbox: &Arc<Inbox>,
         metrics: &Arc<Metrics>,
         settings: &Settings,
-        handlers: Vec<NamedHandler>,
     ) -> Result<Self> {
         let supervisor = Supervisor::new(store.clone());
-        ledger.work().rewind().await?;
-        // Handlers come first, so that a new one is owed the first change that this instance writes.
-        ledger.forwards().release_idle().await?;
-        for handler in handlers {
-            let concurrency = settings.forward_concurrency;
-            let forwarder = Arc::new(Forwarder {
-                ledger: ledger.clone(),
-                metrics: metrics.clone(),
-                handler,
-                concurrency,
-                log: Default::default(),
-            });
-            let claimed = forwarder.claim().await?;
-            supervisor.spawn_graceful(|stopping| forwarder.run(claimed, stopping));
-        }
-        let applier = apply::start(&supervisor, ledger);
-        let fetcher = settings
-            .api
-            .clone()
-            .map(|access| Fetcher::new(ledger.clone(), metrics.clone(), access))
-            .transpose()?;
-        if settings.keep_for.is_some() {
-            ledger.schedule_pruning(Duration::ZERO).await?;
-        }
-        Dispatcher::start(&supervisor, ledger.clone(), fetcher, settings.keep_for);
         let secrets = settings.webhook_secrets.iter().map(signature::fingerprint);
-        let instance = Arc::new(Instance::new(
-            secrets.collect(),
-            settings.alert_url.is_some(),
-        ));
+        let context = Arc::new(Context {
+            ledger: ledger.clone(),
+            inbox: inbox.clone(),
+            metrics: metrics.clone(),
+            settings: settings.clone(),
+            relay: settings.api.clone().map(RelayClient::new).transpose()?,
+            instance: Instance::new(secrets.collect(), settings.alert_url.is_some()),
+            stopping: supervisor.stopping(),
+        });
+        supervisor.spawn(upkeep::run(context.clone(), store.clone()));
         if let Some(url) = &settings.alert_url {
-            supervisor.spawn(
-                Alerter::new(url, settings, (ledger, inbox, metrics), instance.clone())?.run(),
-            );
+            supervisor.spawn(Alerter::new(url, context.clone())?.run());
         }
-        supervisor.spawn(
-            Upkeep {
-                instance,
-                store: store.clone(),
-                ledger: ledger.clone(),
-                inbox: inbox.clone(),
-                applier,
-                log: Default::default(),
-            }
-            .run(),
-        );
-        Ok(Self(supervisor))
+        Ok(Self {
+            supervisor,
+            context,
+        })
+    }
+
+    /// The ledger must be upgraded, and the handlers registered.
+    pub async fn start(&self, handlers: Vec<NamedHandler>) {
+        let Self {
+            supervisor,
+            context,
+        } = self;
+        for handler in handlers {
+            delivery::start(supervisor, context, handler).await;
+        }
+        apply::start(supervisor, context);
+        scheduler::start::<retry_event::RetryEvent>(supervisor, context);
+        scheduler::start::<fetch::FetchResource>(supervisor, context);
+        scheduler::start::<mark_overdue::MarkOverdue>(supervisor, context);
+        scheduler::start::<expire_orders::ExpireOrders>(supervisor, context);
+        scheduler::start::<prune::Prune>(supervisor, context);
     }
 
     /// Takes no more jobs, and gives those under way until `deadline`.
     pub async fn stop(&self, deadline: Instant) {
-        self.0.stop(deadline).await;
+        self.supervisor.stop(deadline).await;
+        // Should this fail, the other instances forget this one after a while.
+        let leaving = self.context.ledger.remove_instance(&self.context.instance);
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(1), leaving).await;
     }
 }

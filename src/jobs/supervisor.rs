@@ -16,7 +16,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::store::Store;
 use crate::store::queue::{self, WorkerSpec};
-use crate::throttle::Throttle;
+use crate::support::throttle::Throttle;
 
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(500);
 const STALLED_AFTER: Duration = Duration::from_secs(5);

@@ -1,90 +1,91 @@
-//! What every instance does by the clock, and needs no lease for.
+//! What every instance does by the clock. None of it needs a lease.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 
-use super::supervisor::Worker;
-use crate::inbox::Inbox;
-use crate::ledger::Ledger;
-use crate::ledger::account::Instance;
-use crate::ledger::status::gauges::{self, Gauge};
+use super::job::Context;
+use crate::ledger::gauges::{self, Gauge};
 use crate::ledger::work::POLL;
 use crate::store::{Checkpoint, Store};
-use crate::throttle::Throttle;
-use crate::time::{CLOCK_TOLERANCE, Moment};
+use crate::support::throttle::Throttle;
+use crate::support::time::{CLOCK_TOLERANCE, HOUR, Moment};
 
 const TIDY_EVERY: Duration = Duration::from_secs(5);
-/// For another instance's clock. A jump of our own is noticed at once.
-const REWIND_EVERY: Duration = Duration::from_secs(60);
 
-pub(super) struct Upkeep {
-    pub store: Store,
-    pub ledger: Arc<Ledger>,
-    pub inbox: Arc<Inbox>,
-    pub applier: Arc<Worker>,
-    pub instance: Arc<Instance>,
-    pub log: Throttle,
+struct Upkeep {
+    context: Arc<Context>,
+    store: Store,
+    log: Throttle,
+}
+
+pub(super) async fn run(context: Arc<Context>, store: Store) {
+    let upkeep = Upkeep {
+        context,
+        store,
+        log: Throttle::default(),
+    };
+    tokio::join!(
+        upkeep.tidy(),
+        upkeep.drop_lapsed_fetches(),
+        upkeep.follow_clock(),
+        upkeep.checkpoint()
+    );
 }
 
 impl Upkeep {
-    pub async fn run(self) {
-        tokio::join!(
-            self.rescue_events(),
-            self.tidy(),
-            self.follow_clock(),
-            self.checkpoint()
-        );
-    }
-
     fn report<T>(&self, result: Result<T>) -> Option<T> {
         if let Err(error) = &result
             && let Some(omitted) = self.log.pass()
         {
-            tracing::error!(omitted, "cannot schedule work: {error:#}");
+            tracing::error!(omitted, "cannot look after the database: {error:#}");
         }
         result.ok()
     }
 
-    /// Those whose job was lost with its process.
-    async fn rescue_events(&self) {
+    async fn tidy(&self) {
+        let Context {
+            ledger,
+            inbox,
+            instance,
+            ..
+        } = &*self.context;
         loop {
-            if !self.applier.is_busy()
-                && self.report(self.ledger.events().enqueue_if_waiting().await) == Some(true)
-            {
-                self.applier.wake();
-            }
-            sleep(POLL).await;
+            self.report(ledger.report_instance(instance).await);
+            sleep(TIDY_EVERY).await;
+            self.report(inbox.save_counts().await);
+            self.report(ledger.work().delete_finished_jobs().await);
         }
     }
 
-    async fn tidy(&self) {
-        loop {
-            self.report(self.ledger.report_instance(&self.instance).await);
-            sleep(TIDY_EVERY).await;
-            self.report(self.inbox.save_counts().await);
-            self.report(self.ledger.work().tidy().await);
+    async fn drop_lapsed_fetches(&self) {
+        while self.context.relay.is_none() {
+            self.report(self.context.ledger.work().drop_lapsed_fetches().await);
+            sleep(HOUR).await;
         }
     }
 
     async fn follow_clock(&self) {
-        let (mut rewound_at, mut latest) = (Instant::now(), Moment::now());
+        let mut latest = Moment::now();
         loop {
             sleep(POLL).await;
             latest = latest.max(Moment::now());
-            let is_due =
-                Moment::now() + CLOCK_TOLERANCE < latest || rewound_at.elapsed() > REWIND_EVERY;
-            if is_due && self.report(self.ledger.work().rewind().await).is_some() {
-                (rewound_at, latest) = (Instant::now(), Moment::now());
+            let was_put_back = Moment::now() + CLOCK_TOLERANCE < latest;
+            if was_put_back
+                && self
+                    .report(self.context.ledger.work().rewind().await)
+                    .is_some()
+            {
+                latest = Moment::now();
             }
         }
     }
 
     async fn checkpoint(&self) {
         while self.store.is_sqlite() {
-            let is_quiet = timeout(POLL, self.ledger.wakeups.changed.notified())
+            let is_quiet = timeout(POLL, self.context.ledger.wakeups.changed.notified())
                 .await
                 .is_err();
             if let Some(Checkpoint::Blocked { log_bytes }) =

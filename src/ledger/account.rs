@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Ledger, head};
 use crate::store::{Conn, list_text, text_list, values};
-use crate::time::Moment;
+use crate::support::time::Moment;
 
 /// An instance reports every few seconds.
 const LIVES_FOR: Duration = Duration::from_secs(20);
@@ -63,6 +63,14 @@ impl Ledger {
         }
     }
 
+    /// Change ids depend on the ledger's identity, so a replay sets its own to make them repeatable.
+    pub async fn set_identity(&self, identity: &str) -> Result<()> {
+        let mut conn = self.store.write().await?;
+        conn.execute("UPDATE ledger SET identity = $1", values![identity])
+            .await?;
+        conn.commit().await
+    }
+
     /// The ledger's random name, and its account.
     pub async fn identity(&self) -> Result<(String, Option<String>)> {
         let head = head::read(&mut self.store.read().await?).await?;
@@ -92,6 +100,25 @@ impl Ledger {
         conn.execute(sql, values![now - LIVES_FOR, now + LIVES_FOR])
             .await?;
         conn.commit().await
+    }
+
+    pub async fn remove_instance(&self, instance: &Instance) -> Result<()> {
+        let mut conn = self.store.write().await?;
+        conn.execute("DELETE FROM instances WHERE id = $1", values![instance.id])
+            .await?;
+        conn.commit().await
+    }
+
+    /// On PostgreSQL, a service that was killed still counts for [`LIVES_FOR`].
+    pub(super) async fn has_running_service(&self) -> Result<bool> {
+        let sql = "SELECT 1 FROM instances WHERE seen_at > $1";
+        let has_instance = self
+            .store
+            .read()
+            .await?
+            .exists(sql, values![Moment::now() - LIVES_FOR])
+            .await?;
+        Ok(has_instance || self.store.has_locked_file()?)
     }
 
     /// How many of the live instances that send alerts come before this one.

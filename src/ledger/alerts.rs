@@ -7,20 +7,22 @@ use anyhow::Result;
 use strum::VariantArray;
 
 use super::attention::Needy;
-use super::status::gauges::{self, Gauge};
+use super::gauges::{self, Gauge};
 use super::status::{Problem, ProblemName};
-use super::work::{Lease, Queue, leases};
+use super::work::{self, Queue};
 use super::{Ledger, PageRequest, head};
-use crate::projection::Attention;
+use crate::rules::Attention;
 use crate::store::values;
-use crate::time::{Moment, Timestamp};
+use crate::support::time::{Moment, Timestamp};
 
 /// Attention waits so long for company, and for an event that is only a little late.
 const GATHER_FOR: Duration = Duration::from_secs(4);
 /// Of each reason, so many are read for their money.
 const READ_AT_MOST: usize = 500;
 /// After so many failures in a row, the chat is a problem.
-const FAILING_FROM: u32 = 3;
+const FAILING_FROM: i64 = 3;
+/// Its one row of `work` is leased for sending a digest, and is not due during the pause after one.
+const QUEUE: Queue = Queue("alert");
 
 /// What the chat has been told of a problem.
 #[derive(Clone, Copy)]
@@ -67,7 +69,9 @@ impl Alerts<'_> {
     pub async fn news(self, problems: Vec<Problem>) -> Result<News> {
         let (mut conn, now) = (self.0.store.read().await?, self.0.clock.now());
         let gauges = gauges::read(&mut conn).await?;
-        let is = |name, told: Told| gauges.count(&Gauge::Alerted(name)) == told as i64;
+        let is = |name: ProblemName, told: Told| {
+            gauges.count(&Gauge::Alerted(name.into())) == told as i64
+        };
         let gone = ProblemName::VARIANTS
             .iter()
             .copied()
@@ -130,7 +134,7 @@ impl Alerts<'_> {
             let mut conn = self.0.store.write().await?;
             gauges::replace(
                 &mut conn,
-                &Gauge::Alerted(problem.name),
+                &Gauge::Alerted(problem.name.into()),
                 Told::Absent as i64,
                 Told::Owed as i64,
             )
@@ -151,22 +155,21 @@ impl Alerts<'_> {
         Ok(page.items.into_iter().map(|(needy, _)| needy).collect())
     }
 
-    /// The right to send one digest, unless another instance has it or has just used it.
-    pub async fn claim(self) -> Result<Option<Lease>> {
+    /// Takes the right to send one digest, unless another instance has it or has just used it. Returns how many tries
+    /// in a row have failed.
+    pub async fn claim(self) -> Result<Option<i64>> {
         let mut conn = self.0.store.write().await?;
-        let lease = leases::take(
-            &mut conn,
-            &Queue::Alert,
-            &[Queue::WHOLE],
-            leases::new_holder(),
-        )
-        .await?
-        .pop();
-        conn.commit().await.map(|()| lease)
+        let sql = "INSERT INTO work (subject, queue, priority, due_at) VALUES (0, $1, 0, 0) ON CONFLICT DO NOTHING";
+        conn.execute(sql, values![QUEUE.0]).await?;
+        let leased = work::sql::lease(&mut conn, QUEUE, &[0], Moment::now())
+            .await?
+            .pop();
+        conn.commit().await?;
+        Ok(leased.map(|(_, failures)| failures))
     }
 
-    /// Nobody sends another before `pause` is over.
-    pub async fn told(self, lease: &Lease, news: &News, pause: Duration) -> Result<()> {
+    /// Nobody sends another digest before `pause` is over.
+    pub async fn told(self, news: &News, pause: Duration) -> Result<()> {
         let mut conn = self.0.store.write().await?;
         let listed = news
             .begun
@@ -178,7 +181,7 @@ impl Alerts<'_> {
             .chain(&news.passed)
             .map(|name| (*name, Told::Absent));
         for (name, told) in listed.chain(gone) {
-            gauges::set(&mut conn, &Gauge::Alerted(name), told as i64).await?;
+            gauges::set(&mut conn, &Gauge::Alerted(name.into()), told as i64).await?;
         }
         for (gauge, value) in [
             (Gauge::AlertedStep, news.steps.1),
@@ -187,20 +190,17 @@ impl Alerts<'_> {
         ] {
             gauges::set(&mut conn, &gauge, value).await?;
         }
-        leases::keep(&mut conn, lease, pause, 0).await?;
+        work::sql::postpone(&mut conn, QUEUE, 0, Moment::now(), pause, 0).await?;
         conn.commit().await
     }
 
-    pub async fn failed(self, lease: &Lease, wait: Duration) -> Result<()> {
-        let (mut conn, failures) = (
-            self.0.store.write().await?,
-            lease.failures.saturating_add(1),
-        );
+    pub async fn failed(self, failures: i64, wait: Duration) -> Result<()> {
+        let mut conn = self.0.store.write().await?;
         if failures >= FAILING_FROM {
             let until = Moment::now() + wait + Duration::from_secs(60);
             gauges::set(&mut conn, &Gauge::AlertsFailingUntil, until.0).await?;
         }
-        leases::keep(&mut conn, lease, wait, failures).await?;
+        work::sql::postpone(&mut conn, QUEUE, 0, Moment::now(), wait, failures).await?;
         conn.commit().await
     }
 }

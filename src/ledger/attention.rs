@@ -1,91 +1,96 @@
-//! The `attention` table: one row for each reason that a resource or an order shows.
+//! The table `attention`: one row for each reason that a resource or an order shows.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 use strum::VariantArray;
 
-use super::orders;
-use super::unit::UnitOfWork;
-use super::{Ledger, Page, PageRequest};
-use crate::projection::{Amount, Attention, FactName, Order, OrderAttention, Resource};
-use crate::store::{Conn, Listing, values};
-use crate::time::Timestamp;
+use super::head::Head;
+use super::seq::{OrderSeq, ResourceSeq, SubjectSeq};
+use super::{Ledger, Page, PageRequest, orders, resources};
+use crate::rules::{Amount, Attention, FactName, Order, OrderAttention, Resource};
+use crate::store::{Conn, Listing, Writes, values};
+use crate::support::time::{Moment, Timestamp};
 
-/// Rows that come and go: each one's reason, and the kind and number of what shows it.
+struct RowKey {
+    reason: &'static str,
+    kind: &'static str,
+    subject: SubjectSeq,
+}
+
+/// The rows that a transaction deletes and adds.
 #[derive(Default)]
-pub(super) struct Marks {
-    raised: Vec<(&'static str, &'static str, i64)>,
-    cleared: Vec<(&'static str, &'static str, i64)>,
+pub(super) struct AttentionRows {
+    cleared: Vec<RowKey>,
+    raised: Vec<RowKey>,
 }
 
-impl Marks {
-    /// Makes reasons that show count as new, so that the chat is told again.
-    pub fn renew(&mut self, kind: &'static str, seq: i64, reasons: &[Attention]) {
-        self.change(kind, seq, reasons, &[]);
-        self.change(kind, seq, &[], reasons);
+impl AttentionRows {
+    pub fn change<R>(&mut self, kind: &'static str, subject: SubjectSeq, before: &[R], after: &[R])
+    where
+        R: Copy + PartialEq + Into<&'static str>,
+    {
+        let key = |&reason: &R| RowKey {
+            reason: reason.into(),
+            kind,
+            subject,
+        };
+        self.cleared.extend(
+            before
+                .iter()
+                .filter(|reason| !after.contains(reason))
+                .map(key),
+        );
+        self.raised.extend(
+            after
+                .iter()
+                .filter(|reason| !before.contains(reason))
+                .map(key),
+        );
     }
 
-    pub fn change<R: Copy + PartialEq + Into<&'static str>>(
-        &mut self,
-        kind: &'static str,
-        seq: i64,
-        before: &[R],
-        after: &[R],
-    ) {
-        for (marks, these, others) in [
-            (&mut self.raised, after, before),
-            (&mut self.cleared, before, after),
-        ] {
-            let only_here = these.iter().filter(|reason| !others.contains(reason));
-            marks.extend(only_here.map(|&reason| (reason.into(), kind, seq)));
-        }
+    /// Makes reasons that are showing count as new, so that the chat is told again.
+    pub fn renew(&mut self, kind: &'static str, subject: SubjectSeq, reasons: &[Attention]) {
+        self.change(kind, subject, reasons, &[]);
+        self.change(kind, subject, &[], reasons);
     }
-}
 
-impl UnitOfWork<'_> {
-    pub fn save_marks(&mut self, Marks { raised, cleared }: Marks) -> Result<()> {
+    pub fn write(self, writes: &mut Writes, head: &mut Head, now: Moment) -> Result<()> {
         let sql = "DELETE FROM attention WHERE step IN (
-            SELECT step FROM ({rows}) AS wanted CROSS JOIN attention WHERE reason = column1 AND kind = column2 AND resource = column3)";
-        self.writes.rows(
-            sql,
-            cleared
-                .into_iter()
-                .map(|(reason, kind, seq)| values![reason, kind, seq])
-                .collect(),
-        )?;
-        let rows = raised
-            .into_iter()
-            .map(|(reason, kind, seq)| values![reason, kind, seq, self.next_step(), self.now])
-            .collect();
-        self.writes.rows("INSERT INTO attention (reason, kind, resource, step, since) {rows} ON CONFLICT DO NOTHING", rows)
+            SELECT step FROM ({rows}) AS wanted CROSS JOIN attention WHERE reason = column1 AND kind = column2 AND subject = column3)";
+        let cleared = self
+            .cleared
+            .iter()
+            .map(|key| values![key.reason, key.kind, key.subject]);
+        writes.rows(sql, cleared.collect())?;
+        let raised = self
+            .raised
+            .iter()
+            .map(|key| values![key.reason, key.kind, key.subject, head.next_step(), now]);
+        writes.rows("INSERT INTO attention (reason, kind, subject, step, since) {rows} ON CONFLICT DO NOTHING", raised.collect())
     }
 }
 
-/// The reasons that have a row, sorted, for each of these that has any. Each is given as its kind and its number.
-pub(super) async fn of<R>(conn: &mut Conn, wanted: &[(&str, i64)]) -> Result<HashMap<i64, Vec<R>>>
+/// The reasons that have a row, sorted, for each subject that has any. Each subject is given with its kind.
+pub(super) async fn stored<R>(
+    conn: &mut Conn,
+    wanted: &[(&str, SubjectSeq)],
+) -> Result<HashMap<SubjectSeq, Vec<R>>>
 where
     R: VariantArray + Copy + Into<&'static str>,
 {
     // Naming every reason lets the primary key serve.
     let names: Vec<&str> = R::VARIANTS.iter().map(|&reason| reason.into()).collect();
     let sql = format!(
-        "SELECT resource, reason FROM ({{rows}}) AS wanted CROSS JOIN attention WHERE reason IN ('{}') AND kind = column1 AND resource = column2",
+        "SELECT subject, reason FROM ({{rows}}) AS wanted CROSS JOIN attention WHERE reason IN ('{}') AND kind = column1 AND subject = column2",
         names.join("', '")
     );
-    let rows: Vec<(i64, String)> = conn
-        .bulk(
-            &sql,
-            wanted
-                .iter()
-                .map(|&(kind, seq)| values![kind, seq])
-                .collect(),
-        )
-        .await?;
+    let wanted = wanted.iter().map(|&(kind, subject)| values![kind, subject]);
+    let rows: Vec<(SubjectSeq, String)> = conn.bulk(&sql, wanted.collect()).await?;
     let mut found = HashMap::<_, Vec<R>>::new();
     for &reason in R::VARIANTS {
-        for (seq, _) in rows.iter().filter(|(_, name)| name == reason.into()) {
-            found.entry(*seq).or_default().push(reason);
+        for (subject, _) in rows.iter().filter(|(_, name)| name == reason.into()) {
+            found.entry(*subject).or_default().push(reason);
         }
     }
     Ok(found)
@@ -99,53 +104,64 @@ pub(super) async fn counts(conn: &mut Conn) -> Result<Vec<(String, i64)>> {
     .await
 }
 
-/// One reason for which something needs attention. A resource comes with the facts that it is about.
+/// Something that needs attention, with one reason. A resource comes with the facts and amounts at issue.
 pub(crate) enum Needy {
     Resource(Box<Resource>, Attention, Vec<(FactName, Option<Amount>)>),
     Order(Box<Order>, OrderAttention),
 }
 
+#[derive(sqlx::FromRow)]
+struct Row {
+    step: i64,
+    reason: String,
+    subject: SubjectSeq,
+    since: Timestamp,
+}
+
 impl Ledger {
-    /// In the order that the reasons appeared, each with that time.
+    /// Lists them in the order that their reasons appeared, each with that time.
     pub async fn needing_attention(
         &self,
         reason: Option<&str>,
         request: PageRequest,
     ) -> Result<Page<(Needy, Timestamp)>> {
         let mut conn = self.store.read().await?;
-        let mut listing = Listing::new("SELECT step, reason, resource, since FROM attention");
+        let mut listing = Listing::new("SELECT step, reason, subject, since FROM attention");
         listing.compare("reason =", reason);
         let Page { items, next } = listing
-            .page(
-                &mut conn,
-                "step",
-                request,
-                |row: &(i64, String, i64, Timestamp)| row.0,
-            )
+            .page(&mut conn, "step", request, |row: &Row| row.step)
             .await?;
-        let seqs: Vec<i64> = items.iter().map(|row| row.2).collect();
-        let orders = orders::sql::by_seqs(&mut conn, &seqs).await?;
-        drop(conn);
-        let resources = self.resources().by_seqs(&seqs).await?;
-        let needy = items.into_iter().filter_map(|(_, reason, seq, since)| {
-            let needy = match orders.iter().find(|record| record.seq == seq) {
-                Some(record) => Needy::Order(record.order().into(), reason.parse().ok()?),
-                None => {
-                    let (record, reason) = (
-                        resources.iter().find(|record| record.seq == seq)?,
-                        reason.parse().ok()?,
-                    );
-                    Needy::Resource(
-                        record.resource().into(),
-                        reason,
-                        record.projection.evidence.at_stake(reason),
-                    )
-                }
-            };
-            Some((needy, since))
-        });
+        let subjects = || items.iter().map(|row| row.subject.0);
+        let orders =
+            orders::sql::by_seqs(&mut conn, &Vec::from_iter(subjects().map(OrderSeq))).await?;
+        let resources =
+            resources::sql::by_seqs(&mut conn, &Vec::from_iter(subjects().map(ResourceSeq)))
+                .await?;
+        let needy = |row: &Row| {
+            if let Some(record) = orders
+                .iter()
+                .find(|record| row.subject == record.seq.into())
+            {
+                return Some(Needy::Order(
+                    record.order().into(),
+                    row.reason.parse().ok()?,
+                ));
+            }
+            let record = resources
+                .iter()
+                .find(|record| row.subject == record.seq.into())?;
+            let reason = row.reason.parse().ok()?;
+            Some(Needy::Resource(
+                record.resource().into(),
+                reason,
+                record.projection().amounts_at_issue(reason),
+            ))
+        };
         Ok(Page {
-            items: needy.collect(),
+            items: items
+                .iter()
+                .filter_map(|row| Some((needy(row)?, row.since)))
+                .collect(),
             next,
         })
     }

@@ -7,10 +7,10 @@ use anyhow::Result;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::unit::UnitOfWork;
+use super::seq::SubjectSeq;
 use super::{Ledger, Page, PageRequest};
 use crate::store::{Conn, Listing, Writes, values};
-use crate::time::{Moment, Timestamp};
+use crate::support::time::{Moment, Timestamp};
 
 const MAX_NOTE: usize = 2000;
 
@@ -27,6 +27,7 @@ pub(crate) enum Action {
     Close,
     Admit,
     Retry,
+    Resend,
     Skip,
     Forget,
     Acknowledge,
@@ -88,33 +89,21 @@ impl<'a> Remark<'a> {
         conn.write(writes).await
     }
 
-    fn write(
+    /// `subject` is the resource or order that `description` names, if it names one.
+    pub(super) fn write(
         self,
         writes: &mut Writes,
         at: Moment,
         action: Action,
-        subject: impl Display,
-        resource: Option<i64>,
+        description: impl Display,
+        subject: Option<SubjectSeq>,
     ) -> Result<()> {
         let Some(who) = self.who else { return Ok(()) };
         let note = Some(self.note).filter(|note| !note.is_empty());
         writes.one(
-            "INSERT INTO audit (at, who, action, subject, resource, note) VALUES ($1, $2, $3, $4, $5, $6)",
-            values![at, who, action.to_string(), subject.to_string(), resource, note],
+            "INSERT INTO audit (at, who, action, description, subject, note) VALUES ($1, $2, $3, $4, $5, $6)",
+            values![at, who, action.to_string(), description.to_string(), subject, note],
         )
-    }
-}
-
-impl UnitOfWork<'_> {
-    /// `resource` is the number of the subject, if that is a resource or an order.
-    pub fn audit(
-        &mut self,
-        remark: Remark<'_>,
-        action: Action,
-        subject: impl Display,
-        resource: Option<i64>,
-    ) -> Result<()> {
-        remark.write(&mut self.writes, self.now, action, subject, resource)
     }
 }
 
@@ -156,7 +145,8 @@ impl Audit<'_> {
     }
 
     pub async fn list(self, who: Option<&str>, request: PageRequest) -> Result<Page<AuditLine>> {
-        let mut listing = Listing::new("SELECT seq, at, who, action, subject, note FROM audit");
+        let mut listing =
+            Listing::new("SELECT seq, at, who, action, description AS subject, note FROM audit");
         listing.compare("who =", who.map(crate::store::column_text));
         listing
             .page(

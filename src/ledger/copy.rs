@@ -31,28 +31,25 @@ const fn numbered(name: &'static str, large: Option<&'static str>) -> Table {
     }
 }
 
-/// Instances, leases and apalis's jobs stay behind: the work that they stand for is in these tables.
+/// Instances and apalis's jobs stay behind, since the work that they stand for is in these tables.
 pub(super) const TABLES: &[Table] = &[
     numbered("events", Some("body")),
     keyed("pending", "event", None),
-    keyed("readings", "event", Some("effect")),
+    keyed("held_events", "event", None),
+    keyed("observations", "step", Some("content")),
     keyed("journal", "step", Some("answer")),
-    keyed("resources", "seq", Some("state")),
+    keyed("resources", "seq", Some("data")),
     keyed("placed_orders", "seq", Some("payments")),
-    keyed("claims", "payment", None),
     keyed("attention", "step", None),
     keyed("sums", "start", None),
     keyed("entries", "seq", None),
-    keyed("book_segments", "resource", Some("content")),
-    keyed("book_sums", "start", None),
     keyed("traffic", "hour", None),
     keyed("changes", "seq", Some("body")),
-    numbered("forwards", None),
+    numbered("outbox", None),
     numbered("quarantine", Some("body")),
     keyed("profiles", "generation", Some("document")),
     keyed("work", "subject", None),
     numbered("audit", None),
-    keyed("unchained_changes", "change", None),
     small("ended_sessions"),
     small("handlers"),
     small("notes"),
@@ -105,6 +102,14 @@ impl Ledger {
             );
         }
         from.rollback().await?;
+        // The leases are those of the source's instances.
+        to.execute(
+            "UPDATE work SET leased_until = NULL WHERE leased_until IS NOT NULL",
+            vec![],
+        )
+        .await?;
+        to.execute("UPDATE handlers SET leased_until = 0", vec![])
+            .await?;
         to.commit().await?;
         Ok(counts[0])
     }

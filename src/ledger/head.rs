@@ -1,33 +1,32 @@
-//! The `ledger` row: its counters, and its lock.
+//! The one row of the table `ledger`: the counters, and the lock that every writer takes.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use crate::store::{Conn, Writes, values};
-use crate::time::Moment;
+use crate::support::time::Moment;
+use crate::support::zone::Zone;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
-pub(super) struct Head {
+pub(crate) struct Head {
     /// Random for each database, and kept by a copy.
     pub identity: String,
     /// The generation of the profile in force.
     pub profile: i64,
-    /// Rises with every unit of work.
+    /// Rises with every commit of a writer.
     pub commits: i64,
-    /// Orders everything that happens to resources, so that a rebuild can go through it again.
+    /// Numbers observations, lines of the journal and reasons for attention, in the order that they took effect.
     pub steps: i64,
-    /// Numbers orders too.
+    /// Numbers both resources and orders.
     pub resources: i64,
     pub changes: i64,
-    pub applied: i64,
-    pub held: i64,
-    /// Resources numbered up to this may be as an earlier format's rules left them.
+    /// How many events are applied or held.
+    pub events_read: i64,
+    /// How far the upgrade has to go.
     pub outdated: i64,
     pub orders: i64,
-    /// The last resource from before the first order.
-    pub before_orders: i64,
     pub entries: i64,
     pub late_entries: i64,
-    /// No entry is dated before this any more.
+    /// No new entry is dated before this.
     pub closed_to: Option<Moment>,
     pub account: Option<String>,
     pub erasures: i64,
@@ -36,45 +35,55 @@ pub(super) struct Head {
     pub zone: Option<String>,
 }
 
-const SELECT: &str = "SELECT identity, profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders,
+impl Head {
+    pub fn next_step(&mut self) -> i64 {
+        self.steps += 1;
+        self.steps
+    }
+
+    pub fn next_subject<Seq: From<i64>>(&mut self) -> Seq {
+        self.resources += 1;
+        self.resources.into()
+    }
+
+    pub fn stored_zone(&self) -> Result<Option<Zone>> {
+        let stored = self.zone.as_deref().map(str::parse).transpose();
+        stored.map_err(|error| anyhow!("the ledger's time zone: {error}"))
+    }
+}
+
+const SELECT: &str =
+    "SELECT identity, profile, commits, steps, resources, changes, events_read, outdated, orders,
     entries, late_entries, closed_to, account, erasures, pruned_to, zone FROM ledger";
 
-pub(super) async fn read(conn: &mut Conn) -> Result<Head> {
+pub(crate) async fn read(conn: &mut Conn) -> Result<Head> {
     conn.one(SELECT, vec![]).await
 }
 
-/// Held until the transaction ends. A SQLite transaction has the whole file already.
+/// The lock is held until the transaction ends. A SQLite transaction has the whole file already.
 pub(super) async fn lock(conn: &mut Conn) -> Result<Head> {
     let sql = format!("{SELECT}{}", conn.dialect("", " FOR UPDATE"));
     conn.one(&sql, vec![]).await
 }
 
 pub(super) fn save(writes: &mut Writes, head: &Head) -> Result<()> {
-    let Head {
-        profile,
-        commits,
-        steps,
-        resources,
-        changes,
-        applied,
-        held,
-        outdated,
-        orders,
-        before_orders,
-        entries,
-        late_entries,
-        closed_to,
-        erasures,
-        ..
-    } = *head;
-    writes.one(
-        "UPDATE ledger SET profile = $1, commits = $2, steps = $3, resources = $4, changes = $5, applied = $6, held = $7, outdated = $8,
-            orders = $9, before_orders = $10, entries = $11, late_entries = $12, closed_to = $13, erasures = $14, pruned_to = $15, zone = $16",
-        values![profile, commits, steps, resources, changes, applied, held, outdated, orders, before_orders, entries, late_entries, closed_to, erasures, head.pruned_to.as_ref(), head.zone.as_ref()],
-    )
-}
-
-pub(super) async fn set_identity(conn: &mut Conn, identity: &str) -> Result<()> {
-    conn.execute("UPDATE ledger SET identity = $1", values![identity])
-        .await
+    let sql = "UPDATE ledger SET profile = $1, commits = $2, steps = $3, resources = $4, changes = $5, events_read = $6,
+        outdated = $7, orders = $8, entries = $9, late_entries = $10, closed_to = $11, erasures = $12, pruned_to = $13, zone = $14";
+    let values = values![
+        head.profile,
+        head.commits,
+        head.steps,
+        head.resources,
+        head.changes,
+        head.events_read,
+        head.outdated,
+        head.orders,
+        head.entries,
+        head.late_entries,
+        head.closed_to,
+        head.erasures,
+        head.pruned_to.as_ref(),
+        head.zone.as_ref(),
+    ];
+    writes.one(sql, values)
 }

@@ -1,20 +1,22 @@
-//! What can be done to the ledger, and asked of it: a folder for each concept, with its types, its SQL and its errors.
-//! Whatever writes a resource or an order does so in a [`unit::UnitOfWork`].
+//! What can be done to the ledger, and asked of it. Each concept has a file or a folder with its types, its SQL and its
+//! errors. Every change to a resource or an order goes through the [`writer`].
 
 pub(crate) mod account;
 pub(crate) mod alerts;
 pub(crate) mod attention;
 pub(crate) mod audit;
 pub(crate) mod books;
-pub(crate) mod comparison;
 pub(crate) mod copy;
 pub(crate) mod events;
 pub(crate) mod feed;
 pub(crate) mod fetches;
-pub(crate) mod forwards;
-mod head;
+pub(crate) mod gauges;
+pub(crate) mod head;
+pub(crate) mod history;
+pub(crate) mod journal;
+pub(crate) mod observations;
 pub(crate) mod orders;
-mod packed;
+pub(crate) mod outbox;
 pub(crate) mod profiles;
 pub(crate) mod quarantine;
 pub(crate) mod reader;
@@ -23,23 +25,27 @@ pub(crate) mod removal;
 pub(crate) mod report;
 pub(crate) mod resources;
 pub(crate) mod search;
+pub(crate) mod seq;
 mod sessions;
 pub(crate) mod status;
 pub(crate) mod sums;
 #[cfg(test)]
-mod testing;
-mod unit;
+pub(crate) mod tests;
 pub(crate) mod work;
+pub(crate) mod writer;
 pub(crate) mod zone;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use tokio::sync::{Mutex, Notify};
 
-use crate::projection::Timing;
-use crate::store::{Access, Store};
-use crate::time::Clock;
+use self::profiles::ProfileCache;
+use crate::rules::Timing;
+use crate::store::Store;
+use crate::support::time::Clock;
 
 pub(crate) use crate::store::{
     DatabaseUrl, OpenError, Outage, Page, PageRequest, Server, USE_ANOTHER_ROLE,
@@ -51,58 +57,47 @@ pub(crate) struct Ledger {
     store: Store,
     pub clock: Clock,
     pub timing: Timing,
-    /// Events are then applied in the order they came, each with a change of its own, so that the
-    /// result does not depend on which of them shared a batch.
-    pub is_replay: bool,
+    /// The most events that are applied in one transaction. A resource gets at most one change for each batch.
+    pub batch_size: usize,
     pub wakeups: Wakeups,
-    /// Taken before the ledger's lock. So a process has at most one connection that holds or awaits that lock, and
-    /// one that freezes stalls the others for one time-out.
+    /// How many resources the upgrade at start has yet to convert. Nothing may read them until this is 0.
+    pub outdated: AtomicI64,
+    /// Taken before the ledger's lock. So a process has at most one connection that holds or awaits that lock, and a
+    /// process that freezes stalls the others for one time-out.
     turn: Mutex<()>,
-    profile_cache: profiles::Cache,
+    profile_cache: ProfileCache,
 }
 
-/// Notified after a commit, to spare this process's tasks a wait for their next poll.
+/// Notified after a commit, so that this process's tasks need not wait for their next poll.
 #[derive(Default)]
 pub(crate) struct Wakeups {
     pub events_stored: Arc<Notify>,
     pub work_due: Notify,
     pub changed: Notify,
-    /// An operator has retried or skipped one.
-    pub forwards_due: Notify,
 }
 
 impl Ledger {
     pub fn new(store: Store, timing: Timing) -> Self {
-        let (clock, wakeups, turn, profile_cache) = Default::default();
         Self {
+            // On SQLite, deliveries wait while a batch is written.
+            batch_size: if store.is_sqlite() { 256 } else { 2048 },
             store,
-            clock,
             timing,
-            is_replay: false,
-            wakeups,
-            turn,
-            profile_cache,
+            clock: Clock::default(),
+            wakeups: Wakeups::default(),
+            outdated: AtomicI64::new(0),
+            turn: Mutex::default(),
+            profile_cache: ProfileCache::default(),
         }
     }
 
-    /// For a command.
-    pub async fn open(url: &DatabaseUrl, connections: u32, timing: Timing) -> Result<Self> {
-        Ok(Self::new(
-            Store::open(url, Access::Existing, connections).await?,
-            timing,
-        ))
-    }
-
-    /// Change ids depend on the ledger's identity, so a replay gives its own.
-    pub async fn for_replay(self, clock: Clock, identity: &str) -> Result<Self> {
-        let mut conn = self.store.write().await?;
-        head::set_identity(&mut conn, identity).await?;
-        conn.commit().await?;
-        Ok(Self {
-            clock,
-            is_replay: true,
-            ..self
-        })
+    pub fn require_upgraded(&self) -> Result<(), Outage> {
+        match self.outdated.load(Relaxed) {
+            0 => Ok(()),
+            left => Err(Outage(format!(
+                "the ledger is being upgraded, and has {left} resources to go; deliveries are stored meanwhile"
+            ))),
+        }
     }
 
     pub async fn server(&self) -> Result<Server> {

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Ledger;
-use super::resources::Record;
-use crate::projection::{Key, Kind, Order, Resource};
+use super::resources::ResourceRecord;
+use crate::rules::{Key, Kind, Order, Resource};
 
 /// Any error. A handler returns one to be called again later.
 ///
@@ -17,7 +17,7 @@ pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Reads resources and orders as they stand now, which in a handler may be later than its change.
 ///
-/// Each method fails only if the database does. A clone is cheap.
+/// Each method fails only if the database does, or while the ledger is being upgraded. A clone is cheap.
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -94,7 +94,7 @@ impl LedgerReader {
         Ok(self
             .0
             .orders()
-            .of_payment(payment.seq)
+            .by_seq(payment.order)
             .await?
             .map(|record| record.order()))
     }
@@ -111,28 +111,24 @@ impl LedgerReader {
     /// # Ok(()) }
     /// ```
     pub async fn payments_of(&self, reference: &str) -> Result<Vec<Resource>, BoxError> {
+        self.0.require_upgraded()?;
         let Some(order) = self.0.orders().find(reference).await? else {
             return Ok(Vec::new());
         };
-        let seqs: Vec<i64> = self
-            .0
-            .orders()
-            .payments(order.seq)
-            .await?
-            .into_iter()
-            .map(|(seq, _)| seq)
-            .collect();
+        let payments = self.0.orders().payments(order.seq).await?;
+        let seqs: Vec<_> = payments.iter().map(|payment| payment.seq).collect();
         Ok(self
             .0
             .resources()
             .by_seqs(&seqs)
             .await?
             .iter()
-            .map(Record::resource)
+            .map(ResourceRecord::resource)
             .collect())
     }
 
-    async fn find(&self, kind: Kind, id: &str) -> anyhow::Result<Option<Record>> {
+    async fn find(&self, kind: Kind, id: &str) -> anyhow::Result<Option<ResourceRecord>> {
+        self.0.require_upgraded()?;
         let id = id.to_owned();
         self.0.resources().find(&Key { kind, id }).await
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Ledger;
 use crate::store::values;
-use crate::time::Moment;
+use crate::support::time::Moment;
 
 impl Ledger {
     pub async fn end_session(&self, id: &str, expires_at: Moment) -> Result<()> {

@@ -1,12 +1,12 @@
 //! The ledger's time zone. It is stored, so that every service and command means the same by a date.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::Ledger;
 use super::audit::{Action, Remark};
 use super::head::{self, Head};
-use super::unit::{Mode, UnitOfWork};
-use crate::zone::Zone;
+use super::writer::Writer;
+use crate::support::zone::Zone;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -18,21 +18,14 @@ pub(crate) struct OtherZone {
     given: Zone,
 }
 
-impl Head {
-    pub fn stored_zone(&self) -> Result<Option<Zone>> {
-        let stored = self.zone.as_deref().map(str::parse).transpose();
-        stored.map_err(|error| anyhow!("the ledger's time zone: {error}"))
-    }
-
-    fn check_zone(&self, given: Zone) -> Result<()> {
-        let stored = match (self.closed_to, self.stored_zone()?) {
-            (Some(_), Some(stored)) if stored != given => stored.to_string(),
-            // A close in format 2 stored no zone. It fell on a midnight of the zone that was used.
-            (Some(to), None) if given.start_of(given.day_of(to)) != to => "another zone".to_owned(),
-            _ => return Ok(()),
-        };
-        Err(OtherZone { stored, given }.into())
-    }
+fn check(head: &Head, given: Zone) -> Result<()> {
+    let stored = match (head.closed_to, head.stored_zone()?) {
+        (Some(_), Some(stored)) if stored != given => stored.to_string(),
+        // A ledger may have been closed without storing its zone. The close then fell on a midnight of that zone.
+        (Some(to), None) if given.start_of(given.day_of(to)) != to => "another zone".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(OtherZone { stored, given }.into())
 }
 
 impl Ledger {
@@ -44,31 +37,29 @@ impl Ledger {
 
     /// Refuses a zone that would change a closed period.
     pub async fn check_zone(&self, given: Zone) -> Result<()> {
-        head::read(&mut self.store.read().await?)
-            .await?
-            .check_zone(given)
+        check(&head::read(&mut self.store.read().await?).await?, given)
     }
 
     /// Stores a service's zone, unless that would change a closed period.
     pub async fn adopt_zone(&self, given: Zone) -> Result<()> {
-        let mut unit = UnitOfWork::begin(self, Mode::Locked).await?;
-        unit.head.check_zone(given)?;
-        unit.head.zone = Some(given.to_string());
-        unit.commit().await.map(drop)
+        let mut writer = Writer::begin(self).await?;
+        check(&writer.head, given)?;
+        writer.head.zone = Some(given.to_string());
+        writer.commit().await
     }
 
     /// Stores the zone even if a period is closed. Returns the zone before.
     pub async fn change_zone(&self, zone: Zone, remark: Remark<'_>) -> Result<Zone> {
-        let mut unit = UnitOfWork::begin(self, Mode::Locked).await?;
-        let before = unit.head.stored_zone().ok().flatten().unwrap_or_default();
-        unit.head.zone = Some(zone.to_string());
-        unit.audit(
+        let mut writer = Writer::begin(self).await?;
+        let before = writer.head.stored_zone().ok().flatten().unwrap_or_default();
+        writer.head.zone = Some(zone.to_string());
+        writer.audit(
             remark,
             Action::Zone,
             format!("time zone {before} to {zone}"),
             None,
         )?;
-        unit.commit().await?;
+        writer.commit().await?;
         Ok(before)
     }
 }

@@ -9,12 +9,13 @@ use anyhow::{Result, ensure};
 use bytes::Bytes;
 use futures_util::FutureExt;
 
-use super::{MountedReceiver, Receiver, announce};
+use super::{CONSOLE, MountedReceiver, Receiver, announce};
 use crate::http::{Certificate, Servers, Service, listen};
-use crate::jobs::forward::{NamedHandler, push};
+use crate::jobs::delivery::{NamedHandler, push};
+use crate::ledger::Ledger;
 use crate::ledger::reader::{BoxError, LedgerReader};
 use crate::pipeline::Pipeline;
-use crate::projection::{Change, Only, OrderChange};
+use crate::rules::{Change, Only, OrderChange};
 use crate::settings::Settings;
 use crate::store::{Access, Store};
 
@@ -277,8 +278,9 @@ impl ReceiverBuilder {
             settings, handlers, ..
         } = self;
         let count = handlers.len() + usize::from(settings.forward_url.is_some());
-        let pipeline = Pipeline::start(store, &settings, handlers, None).await?;
-        let servers = Servers::start(admin, Service::new(&pipeline, settings), count)?;
+        let ledger = Ledger::new(store.clone(), settings.timing);
+        let pipeline = Pipeline::start(store, ledger, &settings, handlers).await?;
+        let servers = Servers::start(admin, Service::new(&pipeline, settings), CONSOLE, count)?;
         Ok(MountedReceiver { pipeline, servers })
     }
 }

@@ -2,15 +2,23 @@
 
 mod builder;
 mod mounted;
+mod verifier;
 
 use std::fmt;
 use std::net::SocketAddr;
 
+use crate::http::Console;
 use crate::ledger::reader::LedgerReader;
 use crate::settings::{Role, Settings};
 
 pub use builder::ReceiverBuilder;
 pub use mounted::MountedReceiver;
+pub use verifier::Verifier;
+
+#[cfg(feature = "console")]
+pub(crate) const CONSOLE: Option<Console> = Some(crate::console::CONSOLE);
+#[cfg(not(feature = "console"))]
+pub(crate) const CONSOLE: Option<Console> = None;
 
 /// A running service. Dropping it stops it too, without waiting for the work in flight.
 ///

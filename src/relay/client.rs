@@ -5,10 +5,12 @@ use std::time::Duration;
 use reqwest::header::HeaderValue;
 use reqwest::{StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
 
 use super::profile::Profile;
-use crate::outbound;
-use crate::projection::{Key, Labels};
+use crate::rules::{Key, Labels};
+use crate::support::outbound;
 
 const MAX_ANSWER: usize = 1 << 20;
 const DEFAULT_PAUSE: Duration = Duration::from_secs(5);
@@ -37,6 +39,8 @@ pub(crate) enum FetchError {
 pub(crate) struct RelayClient {
     http: reqwest::Client,
     access: ApiAccess,
+    /// When the next GET may begin. Callers queue for this lock in order.
+    next_start: Mutex<Instant>,
 }
 
 impl RelayClient {
@@ -44,7 +48,22 @@ impl RelayClient {
         Ok(Self {
             http: access.network.client(&access.url)?,
             access,
+            next_start: Mutex::new(Instant::now()),
         })
+    }
+
+    /// Waits until the rate limit allows a GET, and then runs `check`. If that gives `None`, the turn is not used up.
+    pub async fn await_turn<T>(
+        &self,
+        check: impl Future<Output = anyhow::Result<Option<T>>>,
+    ) -> anyhow::Result<Option<T>> {
+        let mut next_start = self.next_start.lock().await;
+        sleep_until(*next_start).await;
+        let wanted = check.await?;
+        if wanted.is_some() {
+            *next_start = Instant::now() + Duration::from_secs(1) / self.access.rate;
+        }
+        Ok(wanted)
     }
 
     /// The body of a 200 answer.

@@ -2,8 +2,8 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::json::{self, Json, JsonError, Members};
-use crate::projection::Key;
+use crate::rules::Key;
+use crate::support::json::{self, Json, JsonError, Members};
 
 const BODY_ID_PREFIX: &str = "sha256:";
 

@@ -8,10 +8,10 @@ use super::lookup::Lookup;
 use super::meanings::{Field, Meaning, ValueMeaning};
 use super::path::Path;
 use super::profile::Spellings;
-use crate::json::{Json, excerpt};
-use crate::projection::FactName::{self, Funding, Settlement};
-use crate::projection::{Amount, FactState, Key, Kind, Observation, Statement};
-use crate::time::Moment;
+use crate::rules::FactName::{self, Funding, Settlement};
+use crate::rules::{Amount, Content, FactState, Key, Kind, Statement};
+use crate::support::json::{Json, excerpt};
+use crate::support::time::Moment;
 
 #[derive(Clone, Copy)]
 pub(super) enum Origin {
@@ -66,7 +66,7 @@ impl Data<'_> {
         })
     }
 
-    pub fn observation(&self, origin: Origin) -> Result<Observation, String> {
+    pub fn content(&self, origin: Origin) -> Result<Content, String> {
         let mut states = match self.kind {
             Kind::Payment => self.payment(origin),
             Kind::WalletTransaction => self.wallet_transaction(origin)?,
@@ -96,13 +96,11 @@ impl Data<'_> {
                 },
             );
         }
-        Ok(Observation {
+        Ok(Content {
             labels: Field::LABELS
                 .into_iter()
                 .filter_map(|(label, field)| Some((label, self.text(field)?.into_owned())))
                 .collect(),
-            data: serde_json::value::to_raw_value(self.json)
-                .map_err(|error| format!("data: {error}"))?,
             fingerprint: self.json.fingerprint(),
             facts,
             successful: self.says(ValueMeaning::StatusSuccessful),

@@ -6,11 +6,10 @@ use std::collections::BTreeMap;
 use bigdecimal::BigDecimal;
 use serde::Deserialize;
 
-use super::meanings::Field;
+use super::names::Names;
 use super::path::Path;
-use super::profile::{Names, Spellings};
-use crate::json::Json;
-use crate::projection::Amount;
+use crate::rules::Amount;
+use crate::support::json::Json;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
@@ -59,45 +58,6 @@ impl Lookup {
                     .map(|(_, count)| *count)
             }
             Self::Paths(_) | Self::Label { .. } => None,
-        }
-    }
-}
-
-impl Spellings {
-    pub fn paths(&self, field: Field) -> &[Path] {
-        self.fields.get(&field).map_or(&[], Lookup::paths)
-    }
-
-    /// False where the profile has `""`, or the kind no such field.
-    pub fn has(&self, field: Field) -> bool {
-        self.fields
-            .get(&field)
-            .is_some_and(|lookup| !matches!(lookup, Lookup::Paths(paths) if paths.0.is_empty()))
-    }
-
-    pub fn text<'j>(&'j self, field: Field, data: &'j Json) -> Option<Cow<'j, str>> {
-        match self.fields.get(&field)? {
-            Lookup::Paths(paths) => {
-                // A payout that is not listed is unknown, and not one of zero.
-                let is_unlisted = |path: &&Path| {
-                    matches!(field, Field::SettlementAmount | Field::FeeAmount)
-                        && path.is_sum()
-                        && path.find_all(data).is_some_and(|items| items.is_empty())
-                };
-                let found = paths
-                    .0
-                    .iter()
-                    .filter(|path| !is_unlisted(path))
-                    .filter_map(|path| text_at(path, data));
-                found.reduce(|first, next| if first.is_empty() { next } else { first })
-            }
-            Lookup::Label { value } => Some(value.into()),
-            fixed => Some(
-                fixed
-                    .threshold(self.text(Field::Network, data).as_deref())?
-                    .to_string()
-                    .into(),
-            ),
         }
     }
 }

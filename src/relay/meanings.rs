@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use strum::Display;
 
-use crate::projection::{FactName, FactState, Kind, Label};
+use crate::rules::{FactName, FactState, Kind, Label};
 
 /// What an event's type says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]

@@ -6,11 +6,11 @@ mod facts;
 pub(crate) mod get_path;
 pub(crate) mod lookup;
 pub(crate) mod meanings;
+pub(crate) mod names;
 pub(crate) mod overrides;
 pub(crate) mod path;
 pub(crate) mod profile;
 pub(crate) mod reading;
-pub(crate) mod remains;
 pub(crate) mod signature;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Deserialize;
 
-use crate::json::Json;
+use crate::support::json::Json;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Step {

@@ -1,15 +1,19 @@
 //! Relay's spellings: `profile.toml`, with a merchant's overrides.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, bail, ensure};
 use reqwest::header::{HeaderName, HeaderValue};
 use serde::Deserialize;
 
-use super::lookup::{Lookup, Paths};
+use super::lookup::{Lookup, Paths, text_at};
 use super::meanings::{Field, Meaning, ValueMeaning};
+use super::names::Names;
 use super::overrides;
-use crate::projection::Kind;
+use super::path::Path;
+use crate::rules::Kind;
+use crate::support::json::Json;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Profile {
@@ -38,34 +42,6 @@ pub(crate) struct Spellings {
     pub events: BTreeMap<Meaning, Names>,
     pub fields: BTreeMap<Field, Lookup>,
     pub values: BTreeMap<ValueMeaning, Names>,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "OneOrMany")]
-pub(crate) struct Names(pub Vec<String>);
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum OneOrMany {
-    One(String),
-    Many(Vec<String>),
-}
-
-impl From<OneOrMany> for Names {
-    fn from(written: OneOrMany) -> Self {
-        let mut names = match written {
-            OneOrMany::One(name) => vec![name],
-            OneOrMany::Many(names) => names,
-        };
-        names.retain(|name| !name.is_empty());
-        Self(names)
-    }
-}
-
-impl Names {
-    pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|known| known == name)
-    }
 }
 
 impl Profile {
@@ -183,5 +159,44 @@ impl Spellings {
         self.values
             .get(&ValueMeaning::StatusConfirmed)
             .is_some_and(|names| !names.0.is_empty())
+    }
+}
+
+impl Spellings {
+    pub fn paths(&self, field: Field) -> &[Path] {
+        self.fields.get(&field).map_or(&[], Lookup::paths)
+    }
+
+    /// False where the profile has `""`, or the kind no such field.
+    pub fn has(&self, field: Field) -> bool {
+        self.fields
+            .get(&field)
+            .is_some_and(|lookup| !matches!(lookup, Lookup::Paths(paths) if paths.0.is_empty()))
+    }
+
+    pub fn text<'j>(&'j self, field: Field, data: &'j Json) -> Option<Cow<'j, str>> {
+        match self.fields.get(&field)? {
+            Lookup::Paths(paths) => {
+                // A payout that is not listed is unknown, and not one of zero.
+                let is_unlisted = |path: &&Path| {
+                    matches!(field, Field::SettlementAmount | Field::FeeAmount)
+                        && path.is_sum()
+                        && path.find_all(data).is_some_and(|items| items.is_empty())
+                };
+                let found = paths
+                    .0
+                    .iter()
+                    .filter(|path| !is_unlisted(path))
+                    .filter_map(|path| text_at(path, data));
+                found.reduce(|first, next| if first.is_empty() { next } else { first })
+            }
+            Lookup::Label { value } => Some(value.into()),
+            fixed => Some(
+                fixed
+                    .threshold(self.text(Field::Network, data).as_deref())?
+                    .to_string()
+                    .into(),
+            ),
+        }
     }
 }

@@ -1,4 +1,6 @@
-//! Reads a stored body, of an event or an answer, with a profile.
+//! Reads the body of an event or a GET response with a profile, and gives an observation.
+
+use serde_json::value::{RawValue, to_raw_value};
 
 use strum::{Display, IntoStaticStr};
 
@@ -6,9 +8,9 @@ use super::envelope::Envelope;
 use super::facts::{Data, Origin, fault};
 use super::meanings::Field;
 use super::profile::Profile;
-use crate::json::{Json, JsonError, excerpt};
-use crate::projection::{Amount, Answer, Event, Key, Kind};
-use crate::time::Moment;
+use crate::rules::{Amount, Event, Key, Kind, Observation, Response, Source};
+use crate::support::json::{Json, JsonError, excerpt};
+use crate::support::time::Moment;
 
 const A_VERSION: &str = "a whole number up to 2^63-1";
 
@@ -34,7 +36,28 @@ pub(crate) struct Held {
 pub(crate) struct Reading {
     /// The resource that the body names. An event that can be applied always names one.
     pub key: Option<Key>,
-    pub event: Result<Event, Held>,
+    pub event: Result<Parsed, Held>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Parsed {
+    pub observation: Observation,
+    /// The body's `data`, which the resource shows while this is its highest observation.
+    pub data: Option<Box<RawValue>>,
+}
+
+impl From<Observation> for Parsed {
+    fn from(observation: Observation) -> Self {
+        Self {
+            observation,
+            data: None,
+        }
+    }
+}
+
+/// The same `data` that reading the event gives. It needs no profile.
+pub(crate) fn data_of_event(body: &[u8]) -> Option<Box<RawValue>> {
+    to_raw_value(&Envelope::parse(body).ok()?.member("data").ok()?).ok()
 }
 
 fn unreadable(detail: String) -> Held {
@@ -74,7 +97,7 @@ impl Profile {
         data: &Result<Json, JsonError>,
         stored_id: &str,
         received_at: Moment,
-    ) -> Result<(Key, Event), Held> {
+    ) -> Result<(Key, Parsed), Held> {
         let bad = |name: &str, expected: &str| match envelope.member(name) {
             Ok(found) => unreadable(fault(name, Some(&found), expected)),
             Err(error) => unreadable(format!("{name}: {error}")),
@@ -129,19 +152,18 @@ impl Profile {
         };
         let data = self.data(kind, json);
         let key = data.key().map_err(unreadable)?;
-        let observation = data
-            .observation(Origin::Event(meaning))
-            .map_err(unreadable)?;
-        Ok((
-            key,
-            Event {
-                id,
-                version,
-                occurred_at,
-                received_at,
-                observation,
-            },
-        ))
+        let content = data.content(Origin::Event(meaning)).map_err(unreadable)?;
+        let event = Event {
+            id,
+            version,
+            occurred_at,
+            received_at,
+        };
+        let parsed = Parsed {
+            observation: Observation::new(Source::Event(event), content),
+            data: to_raw_value(json).ok(),
+        };
+        Ok((key, parsed))
     }
 
     /// An event of an unknown type names a resource if it has the id fields of some kind.
@@ -160,18 +182,25 @@ impl Profile {
             .find_map(|kind| self.data(kind, &json).key().ok())
     }
 
-    pub fn read_answer(&self, key: &Key, body: &[u8], began_at: Moment) -> Result<Answer, String> {
+    pub fn read_answer(&self, key: &Key, body: &[u8], began_at: Moment) -> Result<Parsed, String> {
         let (json, version) = self.unwrap_answer(body)?;
         let data = self.data(key.kind, &json);
         let answered = data.key()?;
         if answered != *key {
             return Err(format!("the answer is for another id, {:?}", answered.id));
         }
-        Ok(Answer {
+        let response = Response {
             version,
             began_at,
             moved_at: data.moved_at(),
-            observation: data.observation(Origin::Answer)?,
+            ..Response::default()
+        };
+        Ok(Parsed {
+            observation: Observation::new(
+                Source::Response(response),
+                data.content(Origin::Answer)?,
+            ),
+            data: to_raw_value(&json).ok(),
         })
     }
 

@@ -5,9 +5,9 @@ use secrecy::SecretString;
 use super::meanings::Field;
 use super::profile::Profile;
 use super::signature::{Rejection, Signature, sign};
-use crate::json::Json;
-use crate::projection::{FactName, Kind, Label, Labels};
-use crate::time::Moment;
+use crate::rules::{FactName, Kind, Label, Labels};
+use crate::support::json::Json;
+use crate::support::time::Moment;
 
 const SECRET: &str = "whsec_c2VjcmV0";
 const NOW: i64 = 1_789_905_920;
@@ -193,7 +193,7 @@ fn a_transaction_is_confirmed_by_its_counts_and_only_without_them_by_its_status(
         event.map_or_else(
             |held| held.detail,
             |event| {
-                event.observation.facts[&FactName::Funding]
+                event.observation.content.facts[&FactName::Funding]
                     .state
                     .to_string()
             },
@@ -304,7 +304,7 @@ proptest! {
         static PROFILE: std::sync::LazyLock<Profile> = std::sync::LazyLock::new(|| Profile::with("").unwrap());
         for bytes in [body.as_bytes(), &body.as_bytes()[..cut.min(body.len())]] {
             match PROFILE.read_event("a", bytes, Moment(0)).event {
-                Ok(event) => prop_assert!(serde_json::from_str::<serde_json::Value>(event.observation.data.get()).is_ok()),
+                Ok(event) => prop_assert!(serde_json::from_str::<serde_json::Value>(event.data.as_ref().unwrap().get()).is_ok()),
                 Err(held) => prop_assert!((1..1500).contains(&held.detail.len()) && !held.detail.contains(char::is_control), "{}", held.detail),
             }
         }

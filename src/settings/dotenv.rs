@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::SettingError;
-use crate::text_file;
+use crate::support::text_file;
 
 /// A name with its value, or with why its line cannot be taken whole. The reason quotes no value, which may be a secret.
 pub(super) type Variable = (String, Result<String, String>);

@@ -1,6 +1,7 @@
 //! Settings, checked once at start-up.
 
 mod dotenv;
+mod error;
 mod network;
 mod people;
 pub(crate) mod source;
@@ -17,36 +18,15 @@ use tracing::level_filters::LevelFilter;
 
 use self::source::Source;
 use self::variables::MAKE_A_KEY;
-use crate::projection::{Only, Timing};
 use crate::relay::client::ApiAccess;
 use crate::relay::profile::Profile;
+use crate::rules::{Only, Timing};
 use crate::store::DatabaseUrl;
-use crate::zone::Zone;
-use crate::{outbound, text_file};
+use crate::support::zone::Zone;
+use crate::support::{outbound, text_file};
 
+pub use error::SettingError;
 pub(crate) use people::{Holder, Role};
-
-/// A setting that is missing or wrong. Its message names the setting, and quotes no secret.
-///
-/// ```
-/// let error = relay_receiver::Settings::from_variables([("RECEIVER_LISTEN", "nowhere")]).unwrap_err();
-/// assert!(error.to_string().starts_with("RECEIVER_LISTEN: "));
-/// ```
-#[derive(Debug, thiserror::Error)]
-#[error("{name}: {problem}")]
-pub struct SettingError {
-    name: String,
-    problem: String,
-}
-
-impl SettingError {
-    pub(crate) fn new(name: &str, problem: impl Into<String>) -> Self {
-        Self {
-            name: name.to_owned(),
-            problem: problem.into(),
-        }
-    }
-}
 
 /// The receiver's settings. `docs/settings.md` lists them.
 ///

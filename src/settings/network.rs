@@ -5,7 +5,7 @@ use reqwest::{NoProxy, Proxy};
 
 use super::SettingError;
 use super::source::Source;
-use crate::outbound::Network;
+use crate::support::outbound::Network;
 
 pub(super) fn read(source: &Source) -> Result<Network, SettingError> {
     let in_any_case = |name: &str| {

@@ -10,7 +10,7 @@ use clap::{CommandFactory, FromArgMatches};
 use super::variables::Variables;
 use super::{SettingError, dotenv};
 use crate::store::{DatabaseUrl, POSTGRES_VARIABLES};
-use crate::text_file;
+use crate::support::text_file;
 
 /// Variables by name. A later layer wins over an earlier one.
 #[derive(Clone, Default)]

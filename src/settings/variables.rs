@@ -14,10 +14,10 @@ use secrecy::{ExposeSecret, SecretSlice, SecretString};
 use tracing::level_filters::LevelFilter;
 
 use super::people::{self, A_NAME, Holder};
-use crate::outbound;
-use crate::projection::Only;
-use crate::time::DAY;
-use crate::zone::Zone;
+use crate::rules::Only;
+use crate::support::outbound;
+use crate::support::time::DAY;
+use crate::support::zone::Zone;
 
 pub(super) const MAKE_A_KEY: &str = "make one with: echo whsec_$(openssl rand -base64 32)";
 

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::database::{Pools, Purpose};
+use super::access::Purpose;
+use super::database::Pools;
 use super::sqlite::PAGE_SIZE;
 use super::{Conn, Store};
 

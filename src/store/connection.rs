@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use sqlx::pool::PoolConnection;
 use sqlx::{AssertSqlSafe, Sqlite};
 
+use super::access::STATEMENT_TIMEOUT;
 use super::bind::{Bound, Dialect};
-use super::database::STATEMENT_TIMEOUT;
 use super::outage::{self, Outage};
 use super::postgres_pool::Borrowed;
 use super::rows::{Row, Rows, Untyped};
@@ -138,14 +138,17 @@ impl Conn {
             .context("a query that always has a row had none")
     }
 
-    /// The first column of each row, which is a number.
-    pub async fn numbers(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<Vec<i64>> {
-        Ok(self
-            .all(sql, arguments)
-            .await?
-            .into_iter()
-            .map(|(number,)| number)
-            .collect())
+    /// The values of a query that has one column.
+    pub async fn column<T>(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<Vec<T>>
+    where
+        (T,): Row,
+    {
+        let rows = self.all(sql, arguments).await?;
+        Ok(rows.into_iter().map(|(value,)| value).collect())
+    }
+
+    pub async fn exists(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<bool> {
+        Ok(self.optional::<()>(sql, arguments).await?.is_some())
     }
 
     pub async fn execute(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<()> {
@@ -159,6 +162,15 @@ impl Conn {
             results.extend(self.run(&sql, bound).await?.decode()?);
         }
         Ok(results)
+    }
+
+    /// As [`Self::bulk`], for a query that has one column.
+    pub async fn bulk_column<T>(&mut self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<Vec<T>>
+    where
+        (T,): Row,
+    {
+        let rows = self.bulk(sql, rows).await?;
+        Ok(rows.into_iter().map(|(value,)| value).collect())
     }
 
     pub async fn write_rows(&mut self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<()> {

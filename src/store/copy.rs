@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::database::{MARK_UNFINISHED_COPY, Purpose};
+use super::access::{MARK_UNFINISHED_COPY, Purpose};
 use super::rows::Untyped;
 use super::{Conn, Store, values, within_budget};
 
@@ -76,7 +76,7 @@ pub(crate) async fn copy(
     );
     let range = format!("SELECT * FROM {name} WHERE {key} > $1 AND {key} <= $2");
     let (mut after, mut copied) = (i64::MIN, 0);
-    while let Some(&last) = within_budget(&from.all(&sizes, values![after]).await?).last() {
+    while let Some(&last) = within_budget::<i64>(&from.all(&sizes, values![after]).await?).last() {
         let Untyped { columns, rows } = from.untyped(&range, values![after, last]).await?;
         (after, copied) = (last, copied + rows.len());
         to.write_rows(

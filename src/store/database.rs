@@ -7,62 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::DatabaseUrl;
+use super::access::{Access, Purpose};
 use super::connection::{Conn, Link};
 use super::postgres::PostgresPools;
 use super::sqlite::SqlitePools;
-
-pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
-/// A server can hang without closing its connections.
-pub(super) const STATEMENT_TIMEOUT: Duration = Duration::from_secs(10);
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Access {
-    /// Creates it if need be, and shares a SQLite file with no other service.
-    Serve,
-    /// Creates it as the target of a copy. Nothing else opens it until the copy is whole.
-    CopyTarget,
-    #[cfg(test)]
-    Create,
-    Existing,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum OpenError {
-    #[error(
-        "there is no ledger there yet; check RECEIVER_DATABASE_URL, or run `relay-receiver serve` to create one"
-    )]
-    Missing,
-    #[error(
-        "it holds a copy that was never finished, and no ledger; copy into it again, or delete it"
-    )]
-    UnfinishedCopy,
-    #[error(
-        "another `serve` is already using this SQLite file; for several instances, use PostgreSQL"
-    )]
-    InUse,
-    #[error(
-        "it was written by a newer release of relay-receiver (migration {0}); upgrade this binary"
-    )]
-    Newer(i64),
-    #[error(
-        "a `serve` of an earlier release is using it, and would stop applying events if this command upgraded it; restart that service with this binary first"
-    )]
-    OlderService,
-}
-
-/// The table `unfinished_copy` exists from before a copy's first write until its commit.
-pub(super) const MARK_UNFINISHED_COPY: &str =
-    "CREATE TABLE IF NOT EXISTS unfinished_copy (id BIGINT PRIMARY KEY)";
-
-#[derive(Clone, Copy)]
-pub(super) enum Purpose {
-    /// Deliveries, which must not queue behind anything else.
-    Deliveries,
-    Write,
-    Read,
-    /// Reads that writes depend on, which must not queue behind a report.
-    Upkeep,
-}
 
 pub(super) enum Pools {
     Sqlite(SqlitePools),
@@ -91,14 +39,6 @@ impl Store {
         Self(Arc::new(Pools::Sqlite(SqlitePools::throwaway(path))))
     }
 
-    /// An empty SQLite file for what need not outlast the process.
-    pub async fn scratch(path: &Path) -> Result<Conn> {
-        super::sqlite::create_private(path)?;
-        Ok(Conn::new(Link::Sqlite(
-            super::sqlite::scratch(path).acquire().await?,
-        )))
-    }
-
     /// Creates and migrates such a file, and closes it so that it can be copied.
     pub async fn create_throwaway(path: &Path) -> Result<()> {
         super::sqlite::create_private(path)?;
@@ -113,6 +53,14 @@ impl Store {
     pub async fn give_way(&self, began: tokio::time::Instant) {
         if self.is_sqlite() {
             tokio::time::sleep(began.elapsed()).await;
+        }
+    }
+
+    /// Whether it is a SQLite file that a service is using.
+    pub fn has_locked_file(&self) -> Result<bool> {
+        match &*self.0 {
+            Pools::Sqlite(pools) => pools.is_locked_by_service(),
+            Pools::Postgres(_) => Ok(false),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The two databases: connections, transactions, binding, paging and migrations. It knows nothing of payments, and
 //! lets each query be written once.
 
+mod access;
 mod bind;
 mod checkpoint;
 mod connection;
@@ -22,13 +23,14 @@ mod url;
 mod value;
 mod writes;
 
+pub(crate) use access::{Access, OpenError};
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use connection::Conn;
-pub(crate) use database::{Access, OpenError, Store};
+pub(crate) use database::Store;
 pub(crate) use outage::Outage;
 pub(crate) use page::{Listing, Page, PageRequest, batches_within_budget, within_budget};
 pub(crate) use postgres_guards::USE_ANOTHER_ROLE;
 pub(crate) use server::Server;
 pub(crate) use url::{DatabaseUrl, POSTGRES_VARIABLES};
-pub(crate) use value::{Value, column_text, list_text, text_list, values};
+pub(crate) use value::{Value, column_text, list_text, one_column, text_list, values};
 pub(crate) use writes::Writes;

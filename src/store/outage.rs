@@ -1,5 +1,8 @@
 //! Tells a database that cannot serve just now from a statement that would fail at any time.
 
+pub(super) const NO_ANSWER: &str =
+    "the server does not answer; behind a pooler, its pool may be full";
+
 /// The database is down, hung, full, locked or read-only. The same work may succeed later.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

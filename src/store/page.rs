@@ -146,13 +146,13 @@ impl<'a> Listing<'a> {
         })
     }
 
-    /// The same for a query of two columns, a position and a size. Gives the positions that fit.
-    pub async fn positions(
+    /// The same for a query of two columns, a position and a size. Returns the positions whose rows fit a page.
+    pub async fn positions<T: From<i64>>(
         self,
         conn: &mut Conn,
         column: &str,
         request: PageRequest,
-    ) -> Result<Page<i64>> {
+    ) -> Result<Page<T>> {
         let Page { items: sized, next } = self
             .page(conn, column, request, |row: &(i64, i64)| row.0)
             .await?;
@@ -163,15 +163,15 @@ impl<'a> Listing<'a> {
             } else {
                 next
             },
-            items,
+            items: items.into_iter().map(T::from).collect(),
         })
     }
 }
 
 /// The leading positions whose sizes fit a page, and at least one.
-pub(crate) fn within_budget(sized: &[(i64, i64)]) -> Vec<i64> {
+pub(crate) fn within_budget<T: Copy>(sized: &[(T, i64)]) -> Vec<T> {
     let mut used = 0;
-    let fits = |(_, size): &&(i64, i64)| {
+    let fits = |(_, size): &&(T, i64)| {
         used += size;
         used - size < MAX_PAGE_BYTES
     };
@@ -183,7 +183,7 @@ pub(crate) fn within_budget(sized: &[(i64, i64)]) -> Vec<i64> {
 }
 
 /// All the positions, in batches that each fit a page.
-pub(crate) fn batches_within_budget(mut sized: &[(i64, i64)]) -> Vec<Vec<i64>> {
+pub(crate) fn batches_within_budget<T: Copy>(mut sized: &[(T, i64)]) -> Vec<Vec<T>> {
     let mut batches = Vec::new();
     while !sized.is_empty() {
         let batch = within_budget(&sized[..sized.len().min(500)]);

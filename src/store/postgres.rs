@@ -10,13 +10,11 @@ use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::database::{ACQUIRE_TIMEOUT, Access, Purpose};
+use super::access::{ACQUIRE_TIMEOUT, Access, Purpose};
+use super::outage::NO_ANSWER;
 use super::postgres_pool::{self, Borrowed, keep_one_open, open_or_reuse};
 use super::postgres_setup;
 use super::url::PostgresUrl;
-
-pub(super) const NO_ANSWER: &str =
-    "the server does not answer; behind a pooler, its pool may be full";
 
 pub(super) struct PostgresPools {
     options: Box<PgConnectOptions>,

@@ -7,7 +7,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, Executor, PgConnection, PgPool, Postgres};
 use tokio::time::{sleep, timeout};
 
-use super::database::{ACQUIRE_TIMEOUT, STATEMENT_TIMEOUT};
+use super::access::{ACQUIRE_TIMEOUT, STATEMENT_TIMEOUT};
 
 /// Run on every connection, whatever the server's defaults.
 ///

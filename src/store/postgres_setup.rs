@@ -7,7 +7,7 @@ use sqlx::postgres::PgConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor, FromRow, PgConnection};
 use tokio::time::timeout;
 
-use super::database::{Access, MARK_UNFINISHED_COPY, OpenError};
+use super::access::{Access, MARK_UNFINISHED_COPY, OpenError};
 use super::migrations;
 use super::postgres_guards::{self, HIDES_OTHER_TABLES, USE_ANOTHER_ROLE};
 
@@ -20,8 +20,6 @@ struct Findings {
     is_read_only: bool,
     is_unfinished_copy: bool,
     hides_other_tables: bool,
-    /// Another connection has our name, and so is probably a `serve`.
-    is_served: bool,
     /// Who owns the schema `apalis`, if it is there and we may not use its tables.
     apalis_owner: Option<String>,
 }
@@ -29,8 +27,6 @@ struct Findings {
 const FINDINGS: &str = "SELECT current_setting('server_encoding') AS encoding,
     current_setting('transaction_read_only') = 'on' AS is_read_only,
     EXISTS (SELECT FROM pg_tables WHERE schemaname = 'relay' AND tablename = 'unfinished_copy') AS is_unfinished_copy,
-    EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
-        AND application_name = current_setting('application_name')) AS is_served,
     (SELECT nspowner::regrole::text FROM pg_namespace n WHERE nspname = 'apalis' AND (
         NOT has_schema_privilege(n.oid, 'USAGE') OR EXISTS (
             SELECT FROM pg_class c, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) AS needed
@@ -52,7 +48,6 @@ pub(super) async fn prepare(
     let looking = async {
         let mut conn = options.connect().await.map_err(explain_certificate)?;
         let sql = format!("{FINDINGS}, {HIDES_OTHER_TABLES} AS hides_other_tables");
-        // Before the check opens a second connection, which would look like a service.
         let findings = sqlx::raw_sql(AssertSqlSafe(sql))
             .fetch_one(&mut conn)
             .await?;
@@ -63,13 +58,12 @@ pub(super) async fn prepare(
     };
     let (mut conn, findings, applied) = timeout(patience, looking)
         .await
-        .context(super::postgres::NO_ANSWER)??;
+        .context(super::outage::NO_ANSWER)??;
     let Findings {
         encoding,
         is_read_only,
         is_unfinished_copy,
         hides_other_tables,
-        is_served,
         apalis_owner,
     } = findings;
     ensure!(
@@ -82,10 +76,6 @@ pub(super) async fn prepare(
     ensure!(
         !applied.is_empty() || access != Access::Existing,
         OpenError::Missing
-    );
-    ensure!(
-        !is_behind || !is_served || applied.is_empty() || access == Access::Serve,
-        OpenError::OlderService
     );
     ensure!(
         !is_read_only || (access == Access::Existing && !is_behind),

@@ -7,7 +7,8 @@ use anyhow::Result;
 use sqlx::{Connection, SqliteConnection};
 
 use super::Store;
-use super::database::{Pools, Purpose};
+use super::access::Purpose;
+use super::database::Pools;
 use super::sqlite::PAGE_SIZE;
 
 /// Writing so much afresh keeps deliveries waiting for about a second.

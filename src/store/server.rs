@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Store;
 use super::postgres_guards::HIDES_OTHER_TABLES;
-use crate::time::Moment;
+use crate::support::time::Moment;
 
 #[derive(sqlx::FromRow)]
 pub(crate) struct Server {

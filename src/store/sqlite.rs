@@ -9,7 +9,7 @@ use apalis_sqlite::SqliteStorage;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 
-use super::database::{ACQUIRE_TIMEOUT, Access, MARK_UNFINISHED_COPY, OpenError, Purpose};
+use super::access::{ACQUIRE_TIMEOUT, Access, MARK_UNFINISHED_COPY, OpenError, Purpose};
 use super::migrations;
 
 /// A resource takes over a kilobyte, and each page written is two system calls.
@@ -69,15 +69,6 @@ impl SqlitePools {
             OpenError::Missing
         );
         migrations::refuse_newer(&ours, &applied)?;
-        if lock.is_none() && !applied.is_empty() && migrations::are_pending(&ours, &applied) {
-            lock_for_service(path).map_err(|error| {
-                if error.is::<OpenError>() {
-                    OpenError::OlderService.into()
-                } else {
-                    error
-                }
-            })?;
-        }
         pools.migrate().await?;
         if let Some(lock) = lock {
             let database = Box::leak(Box::new(File::options().write(true).open(path)?));
@@ -176,6 +167,13 @@ impl SqlitePools {
         }
     }
 
+    pub fn is_locked_by_service(&self) -> Result<bool> {
+        match lock_for_service(self.writer.connect_options().get_filename()) {
+            Err(error) if error.is::<OpenError>() => Ok(true),
+            locked => locked.map(|_| false),
+        }
+    }
+
     pub async fn sync_file(&self) -> Result<()> {
         let Some(ServiceFiles { database, .. }) = self.service else {
             return Ok(());
@@ -190,18 +188,6 @@ impl SqlitePools {
             Purpose::Upkeep => &self.upkeep,
         }
     }
-}
-
-pub(super) fn scratch(path: &Path) -> SqlitePool {
-    let options = SqliteConnectOptions::new()
-        .filename(path)
-        .create_if_missing(true);
-    pool(
-        options
-            .journal_mode(SqliteJournalMode::Off)
-            .synchronous(SqliteSynchronous::Off),
-        1,
-    )
 }
 
 fn pool(options: SqliteConnectOptions, size: u32) -> SqlitePool {

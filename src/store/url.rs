@@ -12,7 +12,7 @@ use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::sqlite::SqliteConnectOptions;
 use url::Url;
 
-use crate::json::excerpt;
+use crate::support::json::excerpt;
 
 /// libpq's variables, each with the parameter that it is the default of.
 pub(crate) const POSTGRES_VARIABLES: [(&str, &str); 16] = [

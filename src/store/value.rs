@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 
-use crate::time::Moment;
+use crate::support::time::Moment;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value<'a> {
@@ -72,6 +72,13 @@ value_from! {
     Cow<'a, str> => Text by Cow::from;
     &'a [u8] => Bytes by Cow::from;
     Vec<u8> => Bytes by Cow::from;
+}
+
+/// The rows of a bulk statement that has one value in each.
+pub(crate) fn one_column<'a, T: Into<Value<'a>>>(
+    values: impl IntoIterator<Item = T>,
+) -> Vec<Vec<Value<'a>>> {
+    values.into_iter().map(|value| vec![value.into()]).collect()
 }
 
 /// Outside text, made fit for a column. PostgreSQL refuses NUL and very long keys, so such text is

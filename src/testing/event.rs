@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::relay::meanings::{Field, Meaning, ValueMeaning};
 use crate::relay::profile::Spellings;
-use crate::simulator::lives::{EventName, Value};
-use crate::simulator::spelling;
+use crate::tools::simulator::lives::{EventName, Value};
+use crate::tools::simulator::spelling;
 
 /// An event of a payment, spelt by the receiver's profile when it is delivered, and dated by its clock.
 ///

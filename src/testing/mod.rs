@@ -30,7 +30,7 @@ use crate::ledger::reader::BoxError;
 use crate::relay::signature;
 use crate::settings::Settings;
 use crate::store::DatabaseUrl;
-use crate::time::Moment;
+use crate::support::time::Moment;
 
 pub use event::PaymentEvent;
 pub use receiver::TestReceiver;
@@ -43,7 +43,7 @@ pub use receiver::TestReceiver;
 /// Verifier::new(testing::SECRET)?.verify(&testing::sign(testing::SECRET, b"{}"), b"{}")?;
 /// # Ok::<(), relay_receiver::BoxError>(())
 /// ```
-pub const SECRET: &str = crate::fixtures::run::SECRET;
+pub const SECRET: &str = crate::tools::fixtures::run::SECRET;
 
 /// The `Relay-Signature` header that Relay would send with this body now.
 ///

@@ -11,16 +11,16 @@ use sha2::{Digest, Sha256};
 
 use super::PaymentEvent;
 use super::served::{ON_LOOPBACK, Served};
-use crate::fixtures::orders;
-use crate::fixtures::outcome::outcome;
-use crate::fixtures::runner::{Recipients, Runner};
-use crate::fixtures::scenario::{Scenario, TICK};
 use crate::ledger::reader::{BoxError, LedgerReader};
-use crate::projection::{Key, Kind};
 use crate::receiver::ReceiverBuilder;
 use crate::relay::profile::Profile;
+use crate::rules::{Key, Kind};
 use crate::settings::Settings;
-use crate::time::{Moment, Timestamp};
+use crate::support::time::{Moment, Timestamp};
+use crate::tools::fixtures::orders;
+use crate::tools::fixtures::outcome::outcome;
+use crate::tools::fixtures::runner::{Recipients, Runner};
+use crate::tools::fixtures::scenario::{Scenario, TICK};
 
 const SETTINGS: [&str; 5] = [
     "RELAY_PROFILE",
@@ -164,7 +164,7 @@ impl TestReceiver {
     ) -> Result<(), BoxError> {
         let digest = Sha256::digest(json!([event_type, version, data]).to_string());
         let id = format!("test-{}", hex::encode(&digest[..8]));
-        let earlier = self.0.run.pipeline.ledger.events().body(&id).await?;
+        let earlier = self.0.run.pipeline.ledger.events().with_body(&id).await?;
         let event = json!({
             "id": id,
             "type": event_type,
@@ -174,7 +174,7 @@ impl TestReceiver {
             "data": data,
         });
         // A repeat has the first one's time. With other bytes, it would be held as a conflict.
-        let body = earlier.and_then(|body| body.kept());
+        let body = earlier.and_then(|event| event.kept_body());
         let body = body.unwrap_or_else(|| event.to_string().into());
         Ok(self.0.run.deliver(&body.into()).await?)
     }

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use secrecy::ExposeSecret;
 
-use crate::fixtures::run::Run;
 use crate::http::{Servers, Service, listen};
+use crate::receiver::CONSOLE;
 use crate::settings::{Holder, Role};
+use crate::tools::fixtures::run::Run;
 
 pub(crate) const ON_LOOPBACK: [(&str, &str); 2] = [
     ("RECEIVER_LISTEN", "127.0.0.1:0"),
@@ -29,7 +30,7 @@ impl Served {
             if let Some(holder) = settings.holders.iter().find(|holder| holder.role == role) {
                 return Ok(holder.token.expose_secret().to_owned());
             }
-            let token = crate::crypto::random_token()?;
+            let token = crate::support::crypto::random_token()?;
             settings.holders.push(Holder {
                 name: name.map(str::to_owned),
                 role,
@@ -43,7 +44,7 @@ impl Served {
         );
         let public = listen("RECEIVER_LISTEN", settings.listen)?;
         let admin = listen("RECEIVER_ADMIN_LISTEN", settings.admin_listen)?;
-        let mut servers = Servers::start(admin, Service::new(&run.pipeline, settings), 0)?;
+        let mut servers = Servers::start(admin, Service::new(&run.pipeline, settings), CONSOLE, 0)?;
         Ok(Self {
             webhook_url: format!(
                 "http://{}/relay/webhooks",

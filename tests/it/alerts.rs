@@ -73,7 +73,7 @@ fn a_digest_says_what_happened_and_how_much_and_the_next_waits_a_minute(db: Db) 
     );
     execute(
         service.url(),
-        "UPDATE work_leases SET expires_at = 0 WHERE queue = 'alert'; UPDATE notes SET value = 0 WHERE name = 'alerted_at'",
+        "UPDATE work SET due_at = 0 WHERE queue = 'alert'; UPDATE notes SET value = 0 WHERE name = 'alerted_at'",
     );
     service.restart();
     eventually(2, || chat.count());

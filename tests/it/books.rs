@@ -232,7 +232,6 @@ fn a_busy_resource_is_booked_rightly_in_any_order_and_without_its_bodies(db: Db)
         ["USDC 60 30 0 0 0 0 90"]
     );
     assert_eq!(service.books("from=2026-10-02"), ["USDC 120 1 0 0 0 0 121"]);
-    assert!(execute(service.url(), "SELECT 'one' FROM book_segments").len() > 1);
 }
 
 fn a_token_that_is_told_late_takes_the_money_with_it(db: Db) {

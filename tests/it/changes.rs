@@ -169,7 +169,7 @@ fn a_dead_push_blocks_its_resource_until_it_is_retried(db: Db) {
     eventually(false, || service.all("/v1/forwards")[0]["attempts"] == 0);
     execute(
         service.url(),
-        "UPDATE forwards SET failing_since = failing_since - 259200000000",
+        "UPDATE outbox SET failing_since = failing_since - 259200000000",
     );
     eventually(json!(["dead", "pending"]), || {
         pluck(&service.all("/v1/forwards"), "status")

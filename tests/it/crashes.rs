@@ -188,7 +188,7 @@ fn an_event_that_cannot_be_applied_or_stored_holds_up_no_other(db: Db) {
     assert!(
         execute(
             service.url(),
-            "SELECT CAST(coalesce(max(failures), 0) AS TEXT) FROM work_leases WHERE queue = 'event'"
+            "SELECT CAST(coalesce(max(failures), 0) AS TEXT) FROM work WHERE queue = 'event'"
         )[0]
         .parse::<u32>()
         .unwrap()

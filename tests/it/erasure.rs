@@ -140,7 +140,7 @@ fn no_table_keeps_the_buyer_and_the_money_stays(db: Db) {
     service.run(&["rebuild", "--check"]).exits(0);
     execute(
         service.url(),
-        "UPDATE resources SET state = (SELECT body FROM events WHERE seq = 1) WHERE id = 'PMI-1'",
+        "UPDATE resources SET state = '{' WHERE id = 'PMI-1'",
     );
     service.run(&["rebuild"]).exits(0);
     assert_eq!(

@@ -31,9 +31,11 @@ fn a_copy_and_a_rebuild_keep_each_signal(db: Db) {
         "profile.toml",
         "[payment]\nid = \"other\"\n[payment.fields]\nreference = \"order\"\n",
     );
+    service.stop();
     service
         .run(&["rebuild", "--force", "--relay-profile", &profile])
         .exits(0);
+    service.restart();
     assert_eq!(service.paid(), ["paid", "renamed"]);
     assert_eq!(service.all("/v1/changes?only=order.reversed").len(), 0);
     assert_eq!(
@@ -54,8 +56,7 @@ fn a_rebuild_mends_an_order(db: Db) {
     service.place("open", json!({ "expiresAt": time(3600) }));
     service.deliver(&[paying("1", "over", 1, "200"), paying("2", "nobody", 1, "5")]);
     for (damage, told) in [
-        ("DELETE FROM claims WHERE claimant <> 0", "claim: damaged"),
-        ("DELETE FROM claims WHERE claimant = 0", "claim: damaged"),
+        ("UPDATE resources SET order_seq = NULL", "claims: damaged"),
         (
             "UPDATE placed_orders SET received = '7'",
             "received: \"7\" -> \"200\"",

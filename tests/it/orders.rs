@@ -93,7 +93,7 @@ fn an_order_signals_once_and_only_to_those_who_ask(db: Db) {
             .map(|call| call.json()["transitions"].clone())
             .collect::<Value>()
     });
-    eventually(json!(["order"]), || {
+    eventually(json!(["payment", "payment", "payment", "order"]), || {
         pluck(
             &service.all("/v1/forwards?status=delivered"),
             "resourceKind",

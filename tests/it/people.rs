@@ -12,7 +12,8 @@ on_both!(
 
 /// The handlers that a file of routes has for a method other than GET.
 fn changing(routes: &str) -> BTreeSet<String> {
-    let source = std::fs::read_to_string(format!("src/http/{routes}/mod.rs")).unwrap();
+    let folder = if routes == "api" { "http/api" } else { routes };
+    let source = std::fs::read_to_string(format!("src/{folder}/mod.rs")).unwrap();
     let calls = [".post(", ".put(", ".delete(", ".patch("]
         .into_iter()
         .flat_map(|method| source.split(method).skip(1));
@@ -38,7 +39,10 @@ fn eventful(db: Db, app: &Peer) -> Service {
         let body = payment(&format!("PMI{skew}"), 1, "created").bytes();
         service.post_signed(&body, &signature(&body, SECRET, skew));
     }
-    execute(service.url(), "INSERT INTO handlers (name) VALUES ('gone')");
+    execute(
+        service.url(),
+        "INSERT INTO handlers (name, filter) VALUES ('gone', 'orders')",
+    );
     eventually(true, || {
         service.all("/v1/forwards")[0]["attempts"] != 0 || app.count() > 1
     });
@@ -84,6 +88,7 @@ fn every_route_that_changes_something_refuses_a_viewer_and_leaves_one_line(db: D
             ("retry", ["forwards::retry_dead /forwards/retry", "pushes::retry_dead /pushes/retry"].map(String::from), String::new()),
             ("retry", ["forwards::retry_one /forwards", "pushes::retry /pushes/push"].map(|start| format!("{start}/{change}/retry")), String::new()),
             ("skip", ["forwards::skip /forwards", "pushes::skip /pushes/push"].map(|start| format!("{start}/{change}/skip")), String::new()),
+            ("resend", ["forwards::resend /handlers/push/resend", ""].map(String::from), json!({ "since": time(0) }).to_string()),
             ("forget", ["forwards::forget /handlers/gone", "pushes::forget /handlers/gone/forget"].map(String::from), String::new()),
             ("erase", ["resources::erase", "resource::erase"].map(|name| format!("{name} /customer-deposits/D/erase")), String::new()),
         ];

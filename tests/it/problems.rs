@@ -86,7 +86,7 @@ fn what_goes_on_is_listed_until_it_ends(db: Db) {
     let age = |seconds: u64| {
         execute(
             service.url(),
-            &format!("UPDATE forwards SET failing_since = failing_since - {seconds}000000"),
+            &format!("UPDATE outbox SET failing_since = failing_since - {seconds}000000"),
         )
     };
     eventually(json!(["pushes_failing"]), || {

@@ -10,8 +10,20 @@ on_both!(
     new_ids_take_force_and_signal_no_order_again,
     a_mistyped_id_field_can_be_undone,
     a_signal_that_no_event_traces_still_follows_the_new_id,
+    a_check_says_what_would_become_of_orders,
     an_interrupted_rebuild_is_finished_by_the_next,
 );
+
+fn rebuild_with(service: &Service, profile: &str, flags: &[&str]) -> Ran {
+    let profile = service.write("relay.toml", profile);
+    service.run(&[&["rebuild", "--relay-profile", &profile], flags].concat())
+}
+
+fn force(service: &mut Service, profile: &str) {
+    service.stop();
+    rebuild_with(service, profile, &["--force"]).exits(0);
+    service.restart();
+}
 
 fn four_wrong_names_are_found_and_mended(db: Db) {
     let real_deposit = |id: &str| {
@@ -120,18 +132,25 @@ fn new_ids_take_force_and_signal_no_order_again(db: Db) {
             "customer_deposit.id = ['wallet.id', 'deposit.hash']",
         ),
     );
+    service.stop();
     service.restart();
     service.deliver(&[hashed("A", 2, "deposit_confirmed", "a")]);
-    let ids = || pluck(&service.all("/v1/customer-deposits"), "id");
+    let ids = |service: &Service| pluck(&service.all("/v1/customer-deposits"), "id");
     assert_has(&service.run(&["rebuild"]).exits(1), "--force");
     assert_has(
         &service.run(&["rebuild", "--check"]).exits(1),
         "takes --force",
     );
-    assert_eq!(ids(), json!(["A", "B"]));
+    assert_eq!(ids(&service), json!(["A", "B"]));
+    assert_has(
+        &service.run(&["rebuild", "--force"]).exits(1),
+        "Stop every instance",
+    );
+    service.stop();
     service.run(&["rebuild", "--force"]).exits(0);
+    service.restart();
     service.deliver(&[hashed("A", 3, "merchant_settled", "a")]);
-    let mut found = ids().as_array().unwrap().clone();
+    let mut found = ids(&service).as_array().unwrap().clone();
     found.sort_by_key(Value::to_string);
     assert_eq!(found, ["CW-1:a", "CW-1:b1", "CW-1:b2"]);
     assert_eq!(service.signalled(), ["A", "B", "CW-1:b2"]);
@@ -140,24 +159,17 @@ fn new_ids_take_force_and_signal_no_order_again(db: Db) {
 }
 
 fn a_mistyped_id_field_can_be_undone(db: Db) {
-    let service = Service::new(db).started();
+    let mut service = Service::new(db).started();
     service.deliver(&[deposit("A", 1, "deposit_confirmed")]);
-    let rebuild = |field: &str, flags: &[&str]| {
-        let profile = service.write(
-            "relay.toml",
-            format!("customer_deposit.id = 'deposit.{field}'"),
-        );
-        service.run(&[&["rebuild", "--relay-profile", &profile], flags].concat())
-    };
-    rebuild("hsah", &[]).exits(1);
-    rebuild("hsah", &["--force"]).exits(0);
+    rebuild_with(&service, "customer_deposit.id = 'deposit.hsah'", &[]).exits(1);
+    force(&mut service, "customer_deposit.id = 'deposit.hsah'");
     assert_eq!(service.status()["events"]["held"], 1);
-    rebuild("hash", &["--force"]).exits(0);
+    force(&mut service, "customer_deposit.id = 'deposit.hash'");
     assert_eq!(
         service.get("/v1/customer-deposits/0xA")["facts"]["funding"]["state"],
         "funded"
     );
-    rebuild("id", &["--force"]).exits(0);
+    force(&mut service, "customer_deposit.id = 'deposit.id'");
     assert_eq!(
         (
             pluck(&service.all("/v1/customer-deposits"), "id"),
@@ -169,20 +181,19 @@ fn a_mistyped_id_field_can_be_undone(db: Db) {
 
 fn a_signal_that_no_event_traces_still_follows_the_new_id(db: Db) {
     let api = Peer::new(|_, _| ok(payment_data("fetched", "funded").with(json!({ "uid": "U-1" }))));
-    let service = Service::new(db).fetching_from(&api).started();
-    let rebuild = |field: &str, flags: &[&str]| {
-        let profile = service.write("relay.toml", format!("payment.id = '{field}'"));
-        service.run(&[&["rebuild", "--relay-profile", &profile], flags].concat())
-    };
+    let mut service = Service::new(db).fetching_from(&api).started();
     service.reconcile("fetched");
     eventually("funded", || service.state("fetched", "funding"));
-    assert_has(&rebuild("uid", &[]).exits(1), "--force");
+    assert_has(
+        &rebuild_with(&service, "payment.id = 'uid'", &[]).exits(1),
+        "--force",
+    );
 
     // The event that gives this signal lacks the new id.
     service.deliver(&[payment("told", 1, "funded")]);
     service.deliver(&[payment("told", 2, "settled").with_data(json!({ "uid": "U-2" }))]);
-    rebuild("iud", &["--force"]).exits(0);
-    rebuild("uid", &["--force"]).exits(0);
+    force(&mut service, "payment.id = 'iud'");
+    force(&mut service, "payment.id = 'uid'");
     service.deliver(&[payment("fetched", 1, "funded").with_data(json!({ "uid": "U-1" }))]);
     assert_eq!(
         [
@@ -192,7 +203,22 @@ fn a_signal_that_no_event_traces_still_follows_the_new_id(db: Db) {
         ["funded", "funded"]
     );
     assert_eq!(service.signalled(), ["fetched", "told"]);
-    rebuild("uid", &[]).exits(0);
+    rebuild_with(&service, "payment.id = 'uid'", &[]).exits(0);
+}
+
+fn a_check_says_what_would_become_of_orders(db: Db) {
+    let service = Service::new(db).started();
+    service.place("order-1", json!({}));
+    service.deliver(&[
+        payment("PMI-1", 1, "funded").with_data(json!({ "token": "USDC", "memo": "order-1" }))
+    ]);
+    let profile = "payment.fields.reference = 'memo'";
+    let listed = rebuild_with(&service, profile, &["--check"]).exits(1);
+    assert_has(&listed, "order order-1");
+    assert_has(&listed, r#"state: "open" -> "paid""#);
+    assert!(service.paid().is_empty());
+    rebuild_with(&service, profile, &[]).exits(0);
+    assert_eq!(service.paid(), ["order-1"]);
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn a_doubt_is_fetched_once_unless_an_event_raises_it_again(db: Db) {
         (&*first.target, &*first.headers["accesskey"]),
         ("/v1/payment-intents/PMI-1", ACCESS_KEY)
     );
-    let stored = "SELECT CASE WHEN answer IS NULL THEN 'time alone' ELSE 'body' END FROM journal JOIN resources ON seq = resource WHERE id = 'PMI-1' ORDER BY step";
+    let stored = "SELECT CASE WHEN answer IS NULL THEN 'time alone' ELSE 'body' END FROM journal JOIN resources ON seq = subject WHERE id = 'PMI-1' ORDER BY step";
     assert_eq!(execute(service.url(), stored), ["body", "time alone"]);
 }
 

@@ -3,7 +3,7 @@
 use crate::rig::*;
 
 on_both!(
-    a_damaged_state_takes_no_list_down_and_is_mended,
+    a_damaged_row_fails_its_read_until_a_rebuild_mends_it,
     a_rebuild_mends_any_derived_row,
     a_bug_is_a_500
 );
@@ -49,29 +49,36 @@ fn seen(service: &Service) -> Value {
     ])
 }
 
-fn a_damaged_state_takes_no_list_down_and_is_mended(db: Db) {
+fn a_damaged_row_fails_its_read_until_a_rebuild_mends_it(db: Db) {
     let service = ledger(db);
     let before = seen(&service);
-    let junk = if db == Db::Sqlite {
-        "x'7b00'"
-    } else {
-        "'\\x7b00'"
-    };
-    execute(
-        service.url(),
-        &format!("UPDATE resources SET state = {junk}"),
+    execute(service.url(), "UPDATE resources SET state = '{'");
+    assert_eq!(service.call("GET", "/v1/payments/a", "").status(), 500);
+    assert_has(&service.log(), "`relay-receiver rebuild` repairs it");
+    assert_has(
+        &service.run(&["show", "a"]).exits(1),
+        "`relay-receiver rebuild` repairs it",
     );
-    assert_eq!(seen(&service), before);
     assert_has(
         &service.run(&["rebuild", "--check"]).exits(1),
         "state: damaged",
     );
-    service.deliver(&[payment("a", 3, "settled")]);
+    assert_has(&service.run(&["rebuild"]).exits(0), "changed: 3");
+    assert_eq!(seen(&service), before);
+
+    // An event for a damaged resource waits, and is not lost.
+    execute(
+        service.url(),
+        "UPDATE observations SET content = '{' WHERE event = 1",
+    );
+    service.post(&payment("a", 3, "settled").bytes());
+    eventually(1, || service.status()["events"]["failing"].clone());
+    service.run(&["rebuild"]).exits(0);
+    service.drain();
     assert_eq!(
         service.all("/v1/changes").pop().unwrap()["transitions"],
         json!(["settlement.settled"])
     );
-    assert_has(&service.run(&["rebuild"]).exits(0), "changed: 2");
     service.run(&["rebuild", "--check"]).exits(0);
     assert_eq!(
         (
@@ -89,15 +96,13 @@ fn a_rebuild_mends_any_derived_row(db: Db) {
         "UPDATE resources SET funding_state = 'unpaid', funding_amount = '1'",
         "DELETE FROM attention",
         "INSERT INTO attention VALUES ('failed', 'payment', 1, 9999, 0)",
-        "UPDATE sums SET funded = '7'",
-        "UPDATE sums SET funded = 'x'",
+        "UPDATE sums SET totals = replace(totals, '100', '7')",
+        "UPDATE sums SET totals = 'x'",
         "DELETE FROM sums",
-        "UPDATE book_sums SET received = 'x'",
-        "DELETE FROM book_sums",
         "DELETE FROM entries WHERE type = 'reversed'",
         "DELETE FROM work",
-        "UPDATE ledger SET applied = 99, held = 0",
-        "DELETE FROM readings WHERE event = 2",
+        "UPDATE ledger SET events_read = 99",
+        "DELETE FROM observations WHERE event = 2",
     ] {
         execute(service.url(), damage);
         assert_eq!(service.run(&["rebuild", "--check"]).code, 1, "{damage}");
@@ -108,10 +113,13 @@ fn a_rebuild_mends_any_derived_row(db: Db) {
     let history = service.all("/v1/payments/b/history");
     execute(
         service.url(),
-        "UPDATE readings SET version = 77, effect = ''",
+        r#"UPDATE observations SET content = replace(content, '"version":2', '"version":77')"#,
     );
     service.run(&["rebuild"]).exits(0);
-    assert_eq!(service.all("/v1/payments/b/history"), history);
+    assert_eq!(
+        service.all("/v1/payments/b/history")[..history.len()],
+        history
+    );
 }
 
 #[test]
@@ -120,7 +128,7 @@ fn work_for_a_resource_that_is_not_there_is_dropped() {
     let service = Service::new(Db::Sqlite).fetching_from(&api).started();
     execute(
         service.url(),
-        "INSERT INTO work VALUES ('fetch', 9, 0, 0, 0), ('overdue', 8, 0, 0, NULL), ('event', 7, 0, 0, 0)",
+        "INSERT INTO work (queue, subject, priority, due_at) VALUES ('fetch', 9, 0, 0), ('overdue', 8, 0, 0), ('event', 7, 0, 0), ('expiry', 6, 0, 0)",
     );
     eventually(0, || execute(service.url(), "SELECT queue FROM work").len());
 }

@@ -12,6 +12,7 @@ on_both!(
 fn assert_replies(service: &Service, file: &str) {
     let replies: Value =
         serde_json::from_slice(&std::fs::read(format!("tests/stored/{file}")).unwrap()).unwrap();
+    upgraded(service);
     for (path, expected) in replies.as_object().unwrap() {
         assert_eq!(with_only(&service.get(path), expected), *expected, "{path}");
     }
@@ -33,9 +34,12 @@ fn a_database_of_format_1_opens_whole(db: Db) {
 }
 
 /// September 2026 is closed, and has a late entry. `paid` was pushed; the app then refused `accepted`, and the service
-/// had no app when `unpushed` was paid. PMI-long has more events than one segment of the books, and lacks version 2.
+/// had no app when `unpushed` was paid. PMI-long has many events, and lacks version 2.
 fn a_database_of_format_2_opens_whole(db: Db) {
-    let mut service = dumped(db, "format-2").started();
+    let service = dumped(db, "format-2");
+    // That release's own upgrade from format 1 could leave money summed under another token.
+    execute(service.url(), "UPDATE sums SET token = token || '?'");
+    let mut service = service.started();
     let name = if db == Db::Sqlite {
         "sqlite"
     } else {

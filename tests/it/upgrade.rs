@@ -5,7 +5,7 @@ use crate::rig::*;
 on_both!(
     resources_are_read_again_and_each_that_differs_gets_one_change,
     pending_and_dead_pushes_are_still_owed,
-    an_event_for_an_outdated_resource_is_merged_by_the_new_rules,
+    during_an_upgrade_deliveries_are_stored_and_the_api_says_how_far_it_is,
     a_kill_at_any_point_of_an_upgrade_is_safe,
     an_instance_of_format_1_can_store_and_can_do_nothing_else,
 );
@@ -104,22 +104,48 @@ fn pending_and_dead_pushes_are_still_owed(db: Db) {
     eventually([1, 2, 3], || app.revisions("PMI-late"));
 }
 
-fn an_event_for_an_outdated_resource_is_merged_by_the_new_rules(db: Db) {
+fn during_an_upgrade_deliveries_are_stored_and_the_api_says_how_far_it_is(db: Db) {
     let service = stored(db);
-    service.run(&["status"]).exits(0);
-    execute(
-        service.url(),
-        "UPDATE work SET due_at = 9000000000000000 WHERE queue = 'upgrade'",
-    );
+    // The upgrade is stuck for as long as it cannot write a resource.
+    let stuck = match db {
+        Db::Sqlite => {
+            "CREATE TRIGGER stuck BEFORE UPDATE OF revision ON resources BEGIN SELECT RAISE(ABORT, 'stuck'); END"
+        }
+        Db::Postgres => "ALTER TABLE resources ADD CONSTRAINT stuck CHECK (revision < 0) NOT VALID",
+    };
+    execute(service.url(), stuck);
     let service = service.started();
-    service.deliver(&[payment("PMI-refunded", 3, "funded")]);
+    assert_eq!(
+        service.post(&payment("PMI-refunded", 3, "funded").bytes()),
+        204
+    );
+    for path in ["/v1/books", "/v1/payments", "/v1/changes"] {
+        let refusal = service.call("GET", path, "");
+        assert_eq!(refusal.status(), 503);
+        assert_has(&refusal.text(), "8 resources to go");
+    }
+    assert_eq!(
+        [
+            &service.status()["outdated"],
+            &service.status()["events"]["pending"]
+        ],
+        [8, 1]
+    );
+
+    let unstuck = if db == Db::Sqlite {
+        "DROP TRIGGER stuck"
+    } else {
+        "ALTER TABLE resources DROP CONSTRAINT stuck"
+    };
+    execute(service.url(), unstuck);
+    service.drain();
     let change = service.all("/v1/changes").pop().unwrap();
     assert_eq!(
-        (
+        [
             &change["resource"]["token"],
             &change["resource"]["facts"]["funding"]["amount"]
-        ),
-        (&json!("USDC"), &json!("100.00"))
+        ],
+        ["USDC", "100.00"]
     );
     assert_eq!(
         service
@@ -128,21 +154,6 @@ fn an_event_for_an_outdated_resource_is_merged_by_the_new_rules(db: Db) {
             .filter(|id| *id == "PMI-refunded")
             .count(),
         1
-    );
-    assert_eq!(service.status()["outdated"], 7);
-    service
-        .run(&["status", "--wait-idle", "--timeout", "200ms"])
-        .exits(1);
-    assert_eq!(service.call("GET", "/v1/books", "").status(), 503);
-    // Its days are not yet summed by the quarter of an hour.
-    let report = service.get("/v1/report?from=2026-09-20T11:00:00Z&to=2026-09-20T13:00:00Z");
-    assert!(
-        report["items"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|row| row["partial"] == "15"),
-        "{report}"
     );
 }
 
@@ -175,7 +186,10 @@ fn a_kill_at_any_point_of_an_upgrade_is_safe(db: Db) {
     for round in 0..3 {
         service.restart();
         let at_start = service.status()["outdated"].clone();
-        service.deliver(&[payment(&format!("new-{round}"), 1, "funded")]);
+        assert_eq!(
+            service.post(&payment(&format!("new-{round}"), 1, "funded").bytes()),
+            204
+        );
         eventually(true, || {
             at_start == 0 || service.status()["outdated"] != at_start
         });
@@ -184,14 +198,15 @@ fn a_kill_at_any_point_of_an_upgrade_is_safe(db: Db) {
             service.url(),
             "SELECT CAST(outdated AS TEXT) FROM ledger",
         ));
-        execute(service.url(), "DELETE FROM work_leases"); // Or each round would wait for the lease to run out.
     }
     assert_ne!(
         left[0], "0",
         "the first kill came too late to show anything"
     );
     service.restart();
+    service.drain();
     upgraded(&service);
+    assert_eq!(service.state("new-0", "funding"), "funded");
     let changes = service.all("/v1/changes");
     let received = changes
         .iter()
@@ -240,17 +255,18 @@ fn an_instance_of_format_1_can_store_and_can_do_nothing_else(db: Db) {
 }
 
 #[test]
-fn a_command_does_not_upgrade_under_a_running_service() {
+fn a_command_upgrades_the_ledger_if_no_service_has() {
     let service = stored(Db::Sqlite);
-    let lock = std::fs::File::create(service.path("relay.db.lock")).unwrap();
-    lock.lock().unwrap();
-    assert_has(&service.run(&["status"]).exits(1), "earlier release");
     assert_eq!(
+        service.run(&["report", "--json"]).json()["items"][0]["received"],
+        "95"
+    );
+    assert!(
         execute(
             service.url(),
-            "SELECT CAST(max(version) AS TEXT) FROM relay_migrations"
-        ),
-        ["1"]
+            "SELECT name FROM sqlite_schema WHERE name LIKE 'old%'"
+        )
+        .is_empty()
     );
 }
 

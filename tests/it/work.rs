@@ -9,7 +9,26 @@ on_both!(
     a_failing_batch_is_halved_until_the_culprit_is_alone,
     a_wait_that_was_chosen_while_the_clock_was_ahead_is_no_longer_for_it,
     a_report_in_any_zone_reads_no_resource,
+    fetches_that_no_instance_can_make_do_not_pile_up,
 );
+
+fn fetches_that_no_instance_can_make_do_not_pile_up(db: Db) {
+    let mut service = Service::new(db).started();
+    service.deliver(&[payment("old", 1, "created"), payment("new", 1, "created")]);
+    let fetches = |service: &Service| {
+        execute(
+            service.url(),
+            "SELECT id FROM work JOIN resources ON seq = subject WHERE queue = 'fetch' ORDER BY id",
+        )
+    };
+    assert_eq!(fetches(&service), ["new", "old"]);
+    execute(
+        service.url(),
+        "UPDATE work SET due_at = 1 WHERE subject IN (SELECT seq FROM resources WHERE id = 'old')",
+    );
+    service.restart();
+    eventually(["new"], || fetches(&service));
+}
 
 fn a_list_goes_behind_a_single_request(db: Db) {
     let api = Peer::new(|call, _| ok(payment_data(call.last_segment(), "settled")));
@@ -47,9 +66,9 @@ fn a_failing_batch_is_halved_until_the_culprit_is_alone(db: Db) {
     // Back to pending, so that they are one batch.
     execute(
         service.url(),
-        "DELETE FROM readings; INSERT INTO pending (event) SELECT seq FROM events; UPDATE ledger SET applied = 0, commits = 0",
+        "DELETE FROM observations; INSERT INTO pending (event) SELECT seq FROM events; UPDATE ledger SET events_read = 0, commits = 0",
     );
-    break_inserts(service.url(), "readings", "NEW.event = 77");
+    break_inserts(service.url(), "observations", "NEW.event = 77");
     service.restart();
     eventually(json!([199, 1]), || {
         json!([
@@ -66,7 +85,7 @@ fn a_failing_batch_is_halved_until_the_culprit_is_alone(db: Db) {
         service.log().matches("halved").count() <= 8,
         "its retries take no other event with them"
     );
-    allow_inserts(service.url(), "readings");
+    allow_inserts(service.url(), "observations");
     service.drain();
     eventually(0, || {
         execute(
@@ -96,14 +115,18 @@ fn a_wait_that_was_chosen_while_the_clock_was_ahead_is_no_longer_for_it(db: Db) 
     eventually(2, || {
         execute(
             service.url(),
-            "SELECT queue FROM work WHERE chosen_at < due_at AND due_at < chosen_at + 9000000",
+            "SELECT queue FROM work WHERE chosen_at < due_at AND due_at < chosen_at + 9000000
+            UNION ALL SELECT handler FROM outbox WHERE attempts > 0",
         )
         .len()
     });
     service.kill();
     // As an instance leaves them whose clock is an hour ahead.
     let hour = 3_600_000_000_i64;
-    let stored = service.unpacked("state", "resources WHERE id = 'fetched'");
+    let stored = execute(
+        service.url(),
+        "SELECT state FROM resources WHERE id = 'fetched'",
+    );
     let mut state: Value = serde_json::from_str(&stored[0]).unwrap();
     for time in [
         "/heard_at",
@@ -115,15 +138,11 @@ fn a_wait_that_was_chosen_while_the_clock_was_ahead_is_no_longer_for_it(db: Db) 
         let time = state["schedule"].pointer_mut(time).unwrap();
         *time = json!(time.as_i64().unwrap() + hour);
     }
-    let state = if db == Db::Sqlite {
-        format!("CAST('{state}' AS BLOB)")
-    } else {
-        format!("'{state}'")
-    };
     execute(service.url(), &format!(
-        "UPDATE resources SET state = {state} WHERE id = 'fetched';
-        UPDATE work SET due_at = due_at + {hour}, chosen_at = chosen_at + {hour};
-        UPDATE work_leases SET expires_at = chosen_at + {hour} + 1000000, chosen_at = chosen_at + {hour}"
+        "UPDATE resources SET state = '{state}' WHERE id = 'fetched';
+        UPDATE work SET due_at = due_at + {hour}, chosen_at = chosen_at + {hour}, leased_until = due_at + {hour};
+        UPDATE outbox SET due_at = due_at + {hour}, attempted_at = attempted_at + {hour};
+        UPDATE handlers SET leased_until = leased_until + {hour}"
     ));
     mended.open();
     service.restart();
@@ -252,8 +271,8 @@ fn postgres_finds_work_and_forwards_by_their_keys() {
     service.run(&["rebuild", "--check"]).exits(0);
     service.stop();
     let used = "SELECT indexrelname::text FROM pg_stat_user_indexes WHERE idx_scan >= 1000
-        AND indexrelname IN ('work_pkey', 'forwards_by_change', 'forwards_owed') ORDER BY 1";
-    eventually(["forwards_by_change", "forwards_owed", "work_pkey"], || {
+        AND indexrelname IN ('work_pkey', 'outbox_pkey', 'outbox_by_subject') ORDER BY 1";
+    eventually(["outbox_by_subject", "outbox_pkey", "work_pkey"], || {
         execute(service.url(), used)
     });
 }

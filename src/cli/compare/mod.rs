@@ -6,16 +6,16 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use self::statement::StatementArgs;
-use super::books::finish_upgrade;
 use super::output::{self, Format, or_dash};
 use super::period::PeriodArgs;
-use super::setup::{bad_input, kind};
-use super::{Context, Verdict, reconcile};
-use crate::json::excerpt;
-use crate::ledger::comparison::Comparison;
-use crate::projection::{FactName, Key, Kind};
+use super::reconcile;
+use super::setup::{Context, bad_input, kind};
+use super::verdict::Verdict;
 use crate::relay::meanings::ValueMeaning;
 use crate::relay::profile::Profile;
+use crate::rules::{FactName, Key, Kind};
+use crate::support::json::excerpt;
+use crate::tools::comparison::Comparison;
 
 /// A finding shows so many line numbers, since every row of the printed table is as wide as the widest.
 const LINES_SHOWN: usize = 10;
@@ -50,9 +50,6 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let void = void_statuses(&*ledger.profiles().in_force().await?, args.kind);
     let statement = statement::read(&args.statement, &void).map_err(bad_input)?;
     let (period, _) = args.period.period(&ledger, &settings).await?;
-    if period.from.or(period.to).is_some() {
-        finish_upgrade(&ledger).await?;
-    }
     let comparison = ledger
         .compare(args.kind, args.fact, period, &statement)
         .await?;

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use crate::cli::output;
-use crate::ledger::comparison::{Stated, hash_digits};
-use crate::table::figures::{self, DecimalMark, without_token};
-use crate::table::{Column, Row, Rows, Table};
+use crate::tools::comparison::{Stated, hash_digits};
+use crate::tools::table::figures::{self, DecimalMark, without_token};
+use crate::tools::table::{Column, Row, Rows, Table};
 
 const STATUS_COLUMNS: [&str; 2] = ["Status", "State"];
 const TOKEN_COLUMNS: [&str; 6] = [

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::doctor::{Finding, Level, Sample, Tally};
-use crate::projection::{Key, Kind, Labels};
 use crate::relay::client::{FetchError, RelayClient};
 use crate::relay::profile::Profile;
+use crate::rules::{Key, Kind, Labels};
 use crate::settings::Settings;
+use crate::tools::doctor::{Finding, Level, Sample, Tally};
 
 type Answers = Vec<(Key, Vec<u8>)>;
 
@@ -85,14 +85,14 @@ pub(super) async fn check(
 fn known(kind: Kind, profile: &Profile, tally: &Tally, sample: &Sample) -> Option<(Key, Labels)> {
     let of_event = tally
         .furthest(kind)
-        .map(|(key, evidence)| (key.clone(), evidence.labels()));
+        .map(|(key, projection)| (key.clone(), projection.labels.clone()));
     of_event.or_else(|| {
         let (key, body) = sample.answers.iter().find(|(key, _)| key.kind == kind)?;
         let answer = profile.read_answer(key, body, Default::default());
         Some((
             key.clone(),
             answer
-                .map(|answer| answer.observation.labels)
+                .map(|answer| answer.observation.content.labels)
                 .unwrap_or_default(),
         ))
     })

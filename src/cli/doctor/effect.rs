@@ -7,8 +7,8 @@ use bigdecimal::{BigDecimal, Zero};
 use serde_json::{Value, json};
 
 use crate::cli::output;
-use crate::doctor::{Diagnosis, Tally};
-use crate::projection::Sums;
+use crate::rules::Sums;
+use crate::tools::doctor::{Diagnosis, Tally};
 
 const SUMS: [&str; 4] = ["funded", "unfunded", "settled", "fees"];
 

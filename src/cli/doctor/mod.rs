@@ -12,17 +12,17 @@ use anyhow::{Context as _, Result};
 use serde_json::json;
 
 use super::output::{self, Format};
-use super::setup::{bad_input, open_ledger};
-use super::{Context, Verdict};
-use crate::doctor::{self, Diagnosis, Finding, Level, Sample};
-use crate::fixtures::scenario::Scenario;
+use super::setup::{Context, bad_input, open_ledger};
+use super::verdict::Verdict;
 use crate::ledger::OpenError;
 use crate::ledger::account::OtherAccount;
 use crate::ledger::profiles::recent::{MAX_ANSWERS, MAX_BYTES, MAX_EVENTS};
 use crate::ledger::zone::OtherZone;
-use crate::projection::Key;
 use crate::relay::envelope::{Envelope, body_id};
 use crate::relay::profile::Profile;
+use crate::rules::Key;
+use crate::tools::doctor::{self, Diagnosis, Finding, Level, Sample};
+use crate::tools::fixtures::scenario::Scenario;
 
 const MAX_BACKUPS: usize = 1000;
 

@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::Result;
 use secrecy::ExposeSecret;
 
-use crate::doctor::{Finding, Level};
 use crate::http::Certificate;
 use crate::ledger::profiles::ProfileStanding;
 use crate::ledger::{DatabaseUrl, Ledger, Server, USE_ANOTHER_ROLE};
 use crate::settings::Settings;
-use crate::time::Moment;
-use crate::zone::Zone;
+use crate::support::time::Moment;
+use crate::support::zone::Zone;
+use crate::tools::doctor::{Finding, Level};
 
 const MAX_SKEW: Duration = Duration::from_secs(3);
 

@@ -8,12 +8,12 @@ use serde_json::value::to_raw_value;
 
 use super::Args;
 use crate::cli::export::write_json;
-use crate::fixtures::expectation::{Expectation, Mismatch};
-use crate::fixtures::outcome::Outcome;
-use crate::fixtures::run::HandlersFailed;
-use crate::fixtures::runner::{Recipients, Runner};
-use crate::fixtures::scenario::{EXPECTED, Scenario};
-use crate::fixtures::shuffle::shuffles;
+use crate::tools::fixtures::expectation::{Expectation, Mismatch};
+use crate::tools::fixtures::outcome::Outcome;
+use crate::tools::fixtures::run::HandlersFailed;
+use crate::tools::fixtures::runner::{Recipients, Runner};
+use crate::tools::fixtures::scenario::{EXPECTED, Scenario};
+use crate::tools::fixtures::shuffle::shuffles;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use crate::cli::setup::bad_input;
-use crate::fixtures::run::SECRET;
 use crate::testing::served::Served;
+use crate::tools::fixtures::run::SECRET;
 
 /// How long a command has to end what it started, before it is killed.
 const GRACE: Duration = Duration::from_secs(5);

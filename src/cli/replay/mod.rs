@@ -1,77 +1,32 @@
 //! `replay`
 
+mod args;
 mod check;
 mod command;
 mod junit;
 mod serve;
 
-use std::ffi::OsString;
-use std::path::PathBuf;
 use std::pin::pin;
 
 use anyhow::{Context as _, Result};
-use reqwest::Url;
 use tracing::level_filters::LevelFilter;
 
+pub(super) use self::args::Args;
 use self::check::{Checked, check};
-use super::output::{self, Format, or_dash};
-use super::setup::{bad_input, start_log, unless_stopped};
-use super::{Context, Verdict};
-use crate::fixtures::outcome::Outcome;
-use crate::fixtures::runner::{Recipients, Runner};
-use crate::fixtures::scenario::{Scenario, TICK};
-use crate::jobs::forward::NamedHandler;
-use crate::projection::FactName;
+use super::output::{self, or_dash};
+use super::setup::{Context, bad_input, start_log, unless_stopped};
+use super::verdict::Verdict;
+use crate::jobs::delivery::NamedHandler;
 use crate::receiver::ReceiverBuilder;
+use crate::rules::FactName;
 use crate::settings::Settings;
-use crate::settings::variables::http_url;
 use crate::testing::served::ON_LOOPBACK;
+use crate::tools::fixtures::outcome::Outcome;
+use crate::tools::fixtures::runner::{Recipients, Runner};
+use crate::tools::fixtures::scenario::{Scenario, TICK};
 
 /// `whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==`
 const REPLAY_FORWARD_KEY: &[u8] = b"relay-receiver-replay-key";
-
-/// Run events or scenarios through the real pipeline, offline
-///
-/// A file of events prints the resources that it gives. A folder checks every scenario under it.
-#[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  relay-receiver replay events.jsonl --json\n  relay-receiver replay fixtures --shuffle 20 --junit report.xml\n  relay-receiver replay fixtures --serve -- npm test"
-)]
-pub(super) struct Args {
-    /// Events files, and folders of scenarios
-    #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
-    /// Also check N other orders of arrival, with repeats; every one, if there are no more than N
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    shuffle: usize,
-    /// The seed of those orders
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// Write each scenario's expected.json from what it gives now
-    #[arg(long)]
-    update: bool,
-    /// Write a JUnit report
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Push the changes to an app, signed with RECEIVER_FORWARD_SECRET or else with whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==
-    #[arg(long, value_name = "URL", value_parser = http_url)]
-    forward_to: Option<Url>,
-    /// Call the handlers that this program adds, with the made-up events
-    #[arg(long)]
-    handlers: bool,
-    /// Do not even set those handlers up, or name them
-    #[arg(long, conflicts_with = "handlers")]
-    no_handlers: bool,
-    /// If all pass, serve them as one ledger, with its feed, API and console, until the command ends or until Ctrl-C
-    #[arg(long)]
-    serve: bool,
-    /// A test command for --serve, whose exit code is passed on. It gets RECEIVER_ADMIN_URL, RECEIVER_APP_TOKEN,
-    /// RECEIVER_ADMIN_TOKEN, RECEIVER_WEBHOOK_URL and RELAY_WEBHOOK_SECRET
-    #[arg(last = true, requires = "serve")]
-    command: Vec<OsString>,
-    #[command(flatten)]
-    format: Format,
-}
 
 /// The environment may be production's, so only these count, and the listeners only as flags.
 fn settings(args: &Args, context: &Context) -> Result<Settings> {

@@ -8,18 +8,21 @@ use std::pin::pin;
 use anyhow::{Context as _, Result};
 
 use super::command;
+use crate::cli::output;
 use crate::cli::setup::{bad_input, unless_stopped};
-use crate::cli::{Verdict, output};
-use crate::fixtures::outcome::Outcome;
-use crate::fixtures::run::Run;
-use crate::fixtures::runner::{Recipients, Runner};
-use crate::fixtures::scenario::Scenario;
-use crate::http::console;
-use crate::json::excerpt;
-use crate::projection::Kind;
+use crate::cli::verdict::Verdict;
+use crate::ledger::work::Queue;
+use crate::receiver::CONSOLE;
 use crate::relay::envelope::Envelope;
 use crate::relay::profile::Profile;
+use crate::rules::Kind;
+use crate::support::json::excerpt;
+use crate::support::time::Moment;
 use crate::testing::served::Served;
+use crate::tools::fixtures::outcome::Outcome;
+use crate::tools::fixtures::run::Run;
+use crate::tools::fixtures::runner::{Recipients, Runner};
+use crate::tools::fixtures::scenario::Scenario;
 
 /// Which scenario has each id and reference. Two that shared one would change each other's result.
 #[derive(Default)]
@@ -101,9 +104,12 @@ async fn play_and_serve(
             servers,
             ..
         } = served;
-        let link = console::sign_in_link(servers.admin_address, &admin_token.as_str().into());
+        if let Some(console) = CONSOLE {
+            let link = (console.sign_in_link)(servers.admin_address, &admin_token.as_str().into());
+            output::line(format!("Console  {link}"))?;
+        }
         output::line(format!(
-            "Console  {link}\nFeed     curl -H 'Authorization: Bearer {admin_token}' {admin_url}/v1/changes"
+            "Feed     curl -H 'Authorization: Bearer {admin_token}' {admin_url}/v1/changes"
         ))?;
         output::note("Ctrl-C stops it, and deletes its database.");
         stop.await;
@@ -128,7 +134,13 @@ async fn play_and_serve(
 /// were checked.
 async fn play_all(run: &Run, scenarios: &[Scenario]) -> Result<()> {
     for scenario in scenarios {
-        run.pipeline.ledger.work().drop_deadlines().await?;
+        for queue in [Queue::EXPIRY, Queue::OVERDUE] {
+            run.pipeline
+                .ledger
+                .work()
+                .drop_before(queue, Moment(i64::MAX))
+                .await?;
+        }
         let played = run.play(scenario, &scenario.own_order()).await;
         played.with_context(|| scenario.path.display().to_string())?;
     }

@@ -5,7 +5,8 @@ use actix_web::{HttpRequest, HttpResponse};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{List, input, list_reply};
+use super::input;
+use super::list::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
 use crate::http::book_params::{self, EntryParams};
@@ -13,8 +14,8 @@ use crate::http::params::{Paging, Params};
 use crate::http::period_params::{PeriodParams, named};
 use crate::http::problem::Reply;
 use crate::ledger::books::{BookEntry, PeriodBooks};
-use crate::time::Timestamp;
-use crate::zone::Bound;
+use crate::support::time::Timestamp;
+use crate::support::zone::Bound;
 
 /// What moved in a period, from opening to closing, for each kind, token and network
 #[utoipa::path(get, path = "/v1/books", tag = "books", operation_id = "books", params(PeriodParams),

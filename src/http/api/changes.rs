@@ -13,7 +13,7 @@ use crate::http::auth::AnyToken;
 use crate::http::params::{DEFAULT_LIMIT, Params, limit, parsed};
 use crate::http::problem::{Problem, Reply};
 use crate::ledger::feed::Changes;
-use crate::projection::{Change, Only, OrderChange};
+use crate::rules::{Change, Only, OrderChange};
 use crate::settings::variables::duration;
 
 const MAX_WAIT: Duration = Duration::from_secs(60);
@@ -81,7 +81,7 @@ pub(super) async fn feed(_: AnyToken, service: Data<Service>, request: HttpReque
     let _permit = (!wait.is_zero())
         .then(|| service.begin_long_poll())
         .transpose()?;
-    let reading = service.ledger.feed().read(
+    let reading = service.ledger.read_feed(
         after.as_deref(),
         &only,
         limit.unwrap_or(DEFAULT_LIMIT),

@@ -5,14 +5,14 @@ use actix_web::{HttpRequest, HttpResponse};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{List, list_reply};
+use super::list::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
 use crate::http::params::{EventParams, Paging, Params, QuarantineParams};
 use crate::http::problem::{Problem, Reply};
 use crate::ledger::events::EventRow;
 use crate::ledger::quarantine::QuarantineRow;
-use crate::time::Timestamp;
+use crate::support::time::Timestamp;
 
 /// A stored event, without its body.
 #[derive(Serialize, ToSchema)]
@@ -116,10 +116,10 @@ pub(super) async fn body(_: AnyToken, service: Data<Service>, id: Path<String>) 
     let body = service
         .ledger
         .events()
-        .body(&id)
+        .with_body(&id)
         .await?
         .ok_or_else(Problem::no_such_event)?
-        .kept()
+        .kept_body()
         .ok_or_else(Problem::body_removed)?;
     Ok(HttpResponse::Ok()
         .content_type("application/octet-stream")

@@ -1,17 +1,19 @@
 //! Handlers, and the changes on their way to them.
 
-use actix_web::web::{Data, Path};
+use actix_web::web::{Data, Path, Payload};
 use actix_web::{HttpRequest, HttpResponse};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{List, list_reply};
+use super::input;
+
+use super::list::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
 use crate::http::params::{ForwardParams, HandlerParams, NoFilter, Paging, Params};
 use crate::http::problem::Reply;
-use crate::ledger::forwards::{Forward, ForwardStatus, HandlerState, Which};
-use crate::time::Timestamp;
+use crate::ledger::outbox::{Forward, ForwardStatus, HandlerState};
+use crate::support::time::Timestamp;
 
 /// A change on its way to one handler.
 #[derive(Serialize, ToSchema)]
@@ -31,7 +33,7 @@ struct ForwardRecord {
     attempts: i64,
     /// Null while it waits behind an earlier change of its resource that has failed.
     due_at: Option<Timestamp>,
-    /// Null for one that was taken at its first try.
+    /// Null until it has been tried.
     attempted_at: Option<Timestamp>,
     error: Option<String>,
 }
@@ -43,7 +45,7 @@ impl From<Forward> for ForwardRecord {
             status,
             change_id,
             cursor,
-            resource,
+            subject,
             attempts,
             due_at,
             attempted_at,
@@ -51,14 +53,14 @@ impl From<Forward> for ForwardRecord {
             ..
         }: Forward,
     ) -> Self {
-        let (status, resource_kind) = (status.to_string(), resource.kind);
+        let (status, resource_kind) = (status.to_string(), subject.kind);
         Self {
             id: change_id,
             handler,
             status,
             cursor,
             resource_kind,
-            resource_id: resource.id,
+            resource_id: subject.id,
             attempts,
             due_at,
             attempted_at,
@@ -74,12 +76,12 @@ pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpReque
     let (ForwardParams { status }, page) = Params::of(&request).paged()?;
     let statuses = status
         .as_ref()
-        .map_or(ForwardStatus::OWED, std::slice::from_ref);
+        .map_or(ForwardStatus::UNDELIVERED, std::slice::from_ref);
     Ok(list_reply(
         service
             .ledger
-            .forwards()
-            .list(Which::Statuses(statuses), page)
+            .outbox()
+            .list(statuses, page)
             .await?
             .map(ForwardRecord::from),
     ))
@@ -95,11 +97,11 @@ struct Retried {
     responses((status = 200, description = "How many", body = Retried)))]
 pub(super) async fn retry_dead(token: AdminToken, service: Data<Service>) -> Reply {
     Ok(HttpResponse::Ok().json(Retried {
-        retried: service.ledger.forwards().retry_dead(token.remark()).await?,
+        retried: service.ledger.outbox().retry_dead(token.remark()).await?,
     }))
 }
 
-/// Admin: try one change now
+/// Admin: send one change now, even if it was delivered or skipped
 #[utoipa::path(post, path = "/v1/forwards/{id}/retry", tag = "changes", params(("id" = String, Path, description = "The change's id"), HandlerParams),
     responses((status = 200, description = "It is due", body = Retried)))]
 pub(super) async fn retry_one(
@@ -110,7 +112,7 @@ pub(super) async fn retry_one(
 ) -> Reply {
     service
         .ledger
-        .forwards()
+        .outbox()
         .retry(
             Params::of(&request).parse::<HandlerParams>()?.name(),
             &id,
@@ -131,7 +133,7 @@ pub(super) async fn skip(
 ) -> Reply {
     service
         .ledger
-        .forwards()
+        .outbox()
         .skip(
             Params::of(&request).parse::<HandlerParams>()?.name(),
             &id,
@@ -145,7 +147,7 @@ pub(super) async fn skip(
 #[serde(rename_all = "camelCase")]
 struct Handler {
     name: String,
-    /// How many changes it is owed: dead ones too, and those that its filter has yet to see.
+    /// How many of its changes are pending or dead.
     backlog: i64,
     dead: i64,
     /// Whether an instance runs it.
@@ -178,7 +180,7 @@ pub(super) async fn handlers(_: AnyToken, service: Data<Service>, request: HttpR
     Ok(HttpResponse::Ok().json(List {
         items: service
             .ledger
-            .forwards()
+            .outbox()
             .handlers()
             .await?
             .into_iter()
@@ -188,13 +190,43 @@ pub(super) async fn handlers(_: AnyToken, service: Data<Service>, request: HttpR
     }))
 }
 
-/// Admin: forget a handler and all that it is owed; 409 while an instance runs it
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Resend {
+    /// The changes that were written at this time or later are sent.
+    since: Timestamp,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Resent {
+    resent: usize,
+}
+
+/// Admin: send every stored change since a time again, through the handler's filter and in order for each resource
+#[utoipa::path(post, path = "/v1/handlers/{name}/resend", tag = "changes", params(("name" = String, Path)), request_body = Resend,
+    responses((status = 200, description = "How many are due", body = Resent)))]
+pub(super) async fn resend(
+    token: AdminToken,
+    service: Data<Service>,
+    name: Path<String>,
+    payload: Payload,
+) -> Reply {
+    let Resend { since } = input::read(&service, payload).await?;
+    let resent = service
+        .ledger
+        .outbox()
+        .resend(&name, since, token.remark())
+        .await?;
+    Ok(HttpResponse::Ok().json(Resent { resent }))
+}
+
+/// Admin: forget a handler and its undelivered changes; 409 while an instance runs it
 #[utoipa::path(delete, path = "/v1/handlers/{name}", tag = "changes", params(("name" = String, Path)),
     responses((status = 204, description = "It is forgotten")))]
 pub(super) async fn forget(token: AdminToken, service: Data<Service>, name: Path<String>) -> Reply {
     service
         .ledger
-        .forwards()
+        .outbox()
         .forget(&name, token.remark())
         .await?;
     Ok(HttpResponse::NoContent().finish())

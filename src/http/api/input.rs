@@ -9,8 +9,8 @@ use crate::http::Service;
 use crate::http::body::BodyError;
 
 use crate::http::problem::Problem;
-use crate::json::printable;
 use crate::ledger::audit::Remark;
+use crate::support::json::printable;
 
 const MAX_BODY: usize = 128 << 10;
 

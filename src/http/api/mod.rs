@@ -5,25 +5,23 @@ mod changes;
 mod events;
 mod forwards;
 mod input;
+mod list;
 mod orders;
 mod overview;
 mod resources;
 
-use actix_web::HttpResponse;
 use actix_web::web::{self, ServiceConfig};
-use serde::Serialize;
 use serde_json::{Value, json};
+use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
-use utoipa::{OpenApi, ToSchema};
 
 use super::problem::Problem;
 use super::{health, webhook};
-use crate::ledger::Page;
-use crate::projection::{Amount, Fact, FactState};
+use crate::rules::{Amount, Fact, FactState};
 
-pub(super) use orders::Referenced;
-pub(super) use resources::{Located, any_kind};
+pub(crate) use orders::Referenced;
+pub(crate) use resources::{Located, any_kind};
 
 pub(super) fn routes(config: &mut ServiceConfig) {
     let kinds = any_kind();
@@ -49,6 +47,7 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at("/forwards/{id}/skip").post(forwards::skip))
         .service(at("/handlers").get(forwards::handlers))
         .service(at("/handlers/{name}").delete(forwards::forget))
+        .service(at("/handlers/{name}/resend").post(forwards::resend))
         .service(at("/problems/{name}/acknowledge").post(overview::acknowledge))
         .service(at("/orders").get(orders::list))
         .service(at("/orders/{reference}").get(orders::one).put(orders::put))
@@ -68,21 +67,6 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at(&format!("{kinds}/{{id}}/erase")).post(resources::erase));
 }
 
-/// One page of a list.
-#[derive(Serialize, ToSchema)]
-struct List<T> {
-    items: Vec<T>,
-    /// The `after` of the next page, or null on the last.
-    next: Option<String>,
-}
-
-fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
-    HttpResponse::Ok().json(List {
-        items: page.items,
-        next: page.next.map(|next| next.to_string()),
-    })
-}
-
 #[derive(OpenApi)]
 #[openapi(
     info(title = "relay-receiver", description = "The ledger of Relay's payments. Every route but the delivery is on the admin listener."),
@@ -93,7 +77,7 @@ fn list_reply<T: Serialize>(page: Page<T>) -> HttpResponse {
         orders::put, orders::list, orders::one, orders::history, orders::cancel, orders::accept, orders::dismiss,
         events::list, events::one, events::body, events::quarantined, events::admit, events::admit_all,
         changes::feed, forwards::list, forwards::retry_dead, forwards::retry_one, forwards::skip,
-        forwards::handlers, forwards::forget, overview::status, overview::acknowledge, overview::report, overview::audit,
+        forwards::handlers, forwards::forget, forwards::resend, overview::status, overview::acknowledge, overview::report, overview::audit,
         books::figures, books::entries, books::close,
     ),
     components(schemas(Problem, Fact, FactState, Amount, resources::Collection)),

@@ -6,20 +6,20 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::input::{self, Decision, Dismissal};
-use super::{List, list_reply};
+use super::list::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
 use crate::http::params::{NoFilter, OrderParams, Paging, Params, reason};
 use crate::http::problem::{Problem, Reply};
+use crate::ledger::history::HistoryEntry;
 use crate::ledger::orders::{OrderError, OrderRecord};
-use crate::ledger::resources::HistoryEntry;
-use crate::projection::Order;
-use crate::projection::order::TermsBody;
+use crate::rules::Order;
+use crate::rules::order::TermsBody;
 
 /// An order, as a path names it.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-pub(in crate::http) struct Referenced {
+pub(crate) struct Referenced {
     /// Your own name for the order.
     pub reference: String,
 }
@@ -90,9 +90,7 @@ pub(super) async fn history(
 ) -> Reply {
     let ((NoFilter {}, page), record) =
         (Params::of(&request).paged()?, path.record(&service).await?);
-    Ok(list_reply(
-        service.ledger.resources().history(record.seq, page).await?,
-    ))
+    Ok(list_reply(service.ledger.history(record.seq, page).await?))
 }
 
 /// Cancel an order, so that money which comes from now on is late; 409 once it has signalled

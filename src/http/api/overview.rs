@@ -3,7 +3,7 @@
 use actix_web::web::{Data, Path};
 use actix_web::{HttpRequest, HttpResponse};
 
-use super::{List, list_reply};
+use super::list::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
 use crate::http::params::{AcknowledgeParams, AuditParams, Paging, Params};
@@ -40,7 +40,7 @@ pub(super) async fn acknowledge(
 pub(super) async fn report(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
     let zone = service.ledger.zone().await?;
     let period = Params::of(&request).parse::<PeriodParams>()?.period(zone)?;
-    Ok(HttpResponse::Ok().json(service.ledger.reports().report(period).await?))
+    Ok(HttpResponse::Ok().json(service.ledger.report(period).await?))
 }
 
 /// Admin: each change that a person or a command made, oldest first

@@ -7,19 +7,20 @@ use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 
 use super::input::{self, Dismissal, Note};
-use super::{List, list_reply};
+use super::list::{List, list_reply};
 use crate::http::Service;
 use crate::http::auth::{AdminToken, AnyToken};
 use crate::http::params::{NoFilter, Paging, Params, reason};
 use crate::http::period_params::PeriodParams;
 use crate::http::problem::{Problem, Reply};
 use crate::http::resource_params::{FactParams, ResourceParams};
+use crate::ledger::history::HistoryEntry;
 use crate::ledger::removal::{Erased, Whose};
-use crate::ledger::resources::{HistoryEntry, Record, UnknownResource};
-use crate::projection::{Key, Kind, Resource};
+use crate::ledger::resources::{ResourceRecord, UnknownResource};
+use crate::rules::{Key, Kind, Resource};
 
 /// The pattern of a path that starts with any kind's collection.
-pub(in crate::http) fn any_kind() -> String {
+pub(crate) fn any_kind() -> String {
     let collections: Vec<_> = Kind::all().map(Kind::collection).collect();
     format!("/{{kind:{}}}", collections.join("|"))
 }
@@ -42,7 +43,7 @@ impl ToSchema for Collection {}
 /// A resource, as a path names it.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-pub(in crate::http) struct Located {
+pub(crate) struct Located {
     #[param(value_type = Collection)]
     kind: String,
     id: String,
@@ -60,7 +61,7 @@ impl Located {
         })
     }
 
-    pub async fn record(&self, service: &Service) -> Result<Record, Problem> {
+    pub async fn record(&self, service: &Service) -> Result<ResourceRecord, Problem> {
         let key = self.key()?;
         Ok(service
             .ledger
@@ -113,7 +114,6 @@ pub(super) async fn history(
     Ok(list_reply(
         service
             .ledger
-            .resources()
             .history(path.record(&service).await?.seq, page)
             .await?,
     ))

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use bigdecimal::BigDecimal;
 
-use crate::json::printable;
 use crate::ledger::alerts::News;
 use crate::ledger::attention::Needy;
-use crate::projection::Subject;
+use crate::rules::Subject;
+use crate::support::json::printable;
 use crate::words;
 
 /// Slack splits a longer message, and an older Mattermost does.
@@ -214,7 +214,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::projection::{Attention, FactName};
+    use crate::rules::{Attention, FactName};
 
     proptest! {
         #[test]

@@ -10,15 +10,13 @@ use reqwest::{Client, Url};
 use tokio::time::{Instant, sleep, timeout};
 
 use self::digest::Digest;
-use crate::inbox::Inbox;
-use crate::ledger::account::Instance;
+use super::job::Context;
+use crate::ledger::Outage;
 use crate::ledger::status::ProblemName;
-use crate::ledger::{Ledger, Outage};
-use crate::metrics::{ForwardOutcome, Metrics};
-use crate::outbound;
-use crate::settings::Settings;
-use crate::throttle::Throttle;
-use crate::time::{Moment, backoff};
+use crate::metrics::ForwardOutcome;
+use crate::support::outbound;
+use crate::support::throttle::Throttle;
+use crate::support::time::{Moment, backoff};
 
 const POLL: Duration = Duration::from_secs(2);
 /// After a digest.
@@ -28,13 +26,8 @@ const LONGEST_RETRY: Duration = Duration::from_secs(300);
 const PATIENCE: Duration = Duration::from_secs(4);
 
 pub(super) struct Alerter {
-    ledger: Arc<Ledger>,
-    inbox: Arc<Inbox>,
-    metrics: Arc<Metrics>,
-    instance: Arc<Instance>,
+    context: Arc<Context>,
     chat: (Client, Url),
-    console: Option<String>,
-    is_fetching: bool,
     was_unserved: bool,
     log: Throttle,
     known: Known,
@@ -52,26 +45,16 @@ struct Known {
 }
 
 impl Alerter {
-    pub fn new(
-        url: &Url,
-        settings: &Settings,
-        (ledger, inbox, metrics): (&Arc<Ledger>, &Arc<Inbox>, &Arc<Metrics>),
-        instance: Arc<Instance>,
-    ) -> Result<Self> {
+    pub fn new(url: &Url, context: Arc<Context>) -> Result<Self> {
         Ok(Self {
-            ledger: ledger.clone(),
-            inbox: inbox.clone(),
-            metrics: metrics.clone(),
-            instance,
-            chat: (settings.network.client(url)?, url.clone()),
-            console: settings.admin_url.clone(),
-            is_fetching: settings.api.is_some(),
+            chat: (context.settings.network.client(url)?, url.clone()),
             was_unserved: false,
             log: Throttle::default(),
             known: Known {
-                account: settings.account.clone(),
+                account: context.settings.account.clone(),
                 ..Known::default()
             },
+            context,
         })
     }
 
@@ -88,13 +71,20 @@ impl Alerter {
     }
 
     async fn tell_news(&mut self) -> Result<()> {
-        let status = timeout(PATIENCE, self.inbox.status(self.is_fetching)).await;
+        let status = timeout(
+            PATIENCE,
+            self.context.inbox.status(self.context.relay.is_some()),
+        )
+        .await;
         let status = status.map_err(|_| Outage("no status in time".to_owned()))??;
         let lists = |name| status.problems.iter().any(|problem| problem.name == name);
         anyhow::ensure!(
             !lists(ProblemName::DeliveriesRefused),
             Outage("deliveries cannot be stored".to_owned())
         );
+        if status.outdated > 0 {
+            return Ok(());
+        }
         // A handler has no instance for a moment in every deploy, so that is news only when it is seen twice.
         let is_unserved = lists(ProblemName::BacklogUnserved);
         if !std::mem::replace(&mut self.was_unserved, is_unserved) && is_unserved {
@@ -102,28 +92,32 @@ impl Alerter {
         }
         self.known.account = status.account;
         self.known.place = self
+            .context
             .ledger
-            .alerting_before(&self.instance)
+            .alerting_before(&self.context.instance)
             .await?
             .try_into()?;
 
-        let alerts = self.ledger.alerts();
+        let alerts = self.context.ledger.alerts();
         let news = alerts.news(status.problems).await?;
         let paused_until = news.last_told_at.map(|at| at.0.min(Moment::now()) + PAUSE);
         self.known.quiet_until = self
             .known
             .quiet_until
-            .min(Moment::now() + crate::time::HOUR)
+            .min(Moment::now() + crate::support::time::HOUR)
             .max(paused_until.unwrap_or_default());
         if (news.is_empty() && !self.known.has_told_of_outage)
             || Moment::now() < self.known.quiet_until
         {
             return Ok(());
         }
-        let Some(lease) = alerts.claim().await? else {
+        let Some(failures) = alerts.claim().await? else {
             return Ok(());
         };
-        let mut digest = Digest::new(self.known.account.as_deref(), self.console.as_deref());
+        let mut digest = Digest::new(
+            self.known.account.as_deref(),
+            self.context.settings.admin_url.as_deref(),
+        );
         if self.known.has_told_of_outage {
             digest.database_is_back();
         }
@@ -139,16 +133,16 @@ impl Alerter {
             Ok(()) => {
                 (self.known.has_told_of_outage, self.known.quiet_until) =
                     (false, Moment::now() + PAUSE);
-                alerts.told(&lease, &news, PAUSE).await
+                alerts.told(&news, PAUSE).await
             }
             Err(asked) => {
                 let wait = backoff(
-                    self.ledger.timing.retry_base,
-                    lease.failures.saturating_add(1),
+                    self.context.ledger.timing.retry_base,
+                    u32::try_from(failures + 1)?,
                     fastrand::u8(..),
                 );
                 alerts
-                    .failed(&lease, wait.min(LONGEST_RETRY).max(asked))
+                    .failed(failures + 1, wait.min(LONGEST_RETRY).max(asked))
                     .await
             }
         }
@@ -162,12 +156,18 @@ impl Alerter {
         {
             return;
         }
-        let mut digest = Digest::new(self.known.account.as_deref(), self.console.as_deref());
+        let mut digest = Digest::new(
+            self.known.account.as_deref(),
+            self.context.settings.admin_url.as_deref(),
+        );
         digest.database_is_down();
         let sent = self.send(digest).await;
         self.known.has_told_of_outage = sent.is_ok();
         self.known.quiet_until = Moment::now()
-            + sent.map_or_else(|asked| asked.max(self.ledger.timing.retry_base), |()| PAUSE);
+            + sent.map_or_else(
+                |asked| asked.max(self.context.ledger.timing.retry_base),
+                |()| PAUSE,
+            );
     }
 
     /// A failure gives the wait that the chat asks for.
@@ -182,14 +182,14 @@ impl Alerter {
             .await
         {
             Ok(response) if response.status().is_success() => {
-                self.metrics.alert(ForwardOutcome::Delivered);
+                self.context.metrics.alert(ForwardOutcome::Delivered);
                 return Ok(());
             }
             Ok(mut response) => {
                 let status = outbound::describe_status(response.status());
                 // Slack gives the cause in a short body, such as `channel_is_archived`.
                 let cause = response.chunk().await.ok().flatten().unwrap_or_default();
-                let cause = crate::json::excerpt(String::from_utf8_lossy(&cause).trim());
+                let cause = crate::support::json::excerpt(String::from_utf8_lossy(&cause).trim());
                 (
                     format!("the chat answered {status}: \"{cause}\""),
                     outbound::retry_after(&response),
@@ -197,7 +197,7 @@ impl Alerter {
             }
             Err(error) => (outbound::describe(error), None),
         };
-        self.metrics.alert(ForwardOutcome::Failed);
+        self.context.metrics.alert(ForwardOutcome::Failed);
         self.report(&why);
         Err(asked.unwrap_or_default())
     }

@@ -1,38 +1,31 @@
 //! The books: entries that are only ever added, their sums for a period, and closing.
 
-pub(super) mod booking;
+pub(super) mod entries;
+mod list;
 mod row;
-pub(super) mod sql;
 
-use std::collections::BTreeMap;
-use std::time::Duration;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
+use bigdecimal::BigDecimal;
 use chrono::NaiveDate;
-use tokio::time::{Instant, sleep};
 
 use super::audit::{Action, Remark};
-use super::head::{self, Head};
-use super::sums::{self, Account, QUARTER, Summed, in_any_case, split};
-use super::unit::{Mode, UnitOfWork};
-use super::{Ledger, Page, PageRequest};
-use crate::projection::books::Turnover;
-use crate::store::{Conn, Value};
-use crate::time::{DAY, Moment, Period, Timestamp};
-use crate::zone::Zone;
+use super::seq::ResourceSeq;
+use super::sums::{self, Account, QUARTER, in_any_case, split};
+use super::writer::Writer;
+use super::{Ledger, Page, PageRequest, head};
+use crate::rules::books::Turnover;
+use crate::rules::{EntryType, Kind};
+use crate::store::Conn;
+use crate::support::time::{DAY, Period, Timestamp};
+use crate::support::zone::Zone;
 
+pub(crate) use list::EntryFilter;
 pub(crate) use row::{BookEntry, BookRow, PeriodBooks};
-pub(crate) use sql::EntryFilter;
-
-/// How long a request waits for an upgrade to end.
-const UPGRADE_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum BooksError {
-    #[error(
-        "an upgrade has yet to write the entries of {0} resources; try again when the status has outdated 0"
-    )]
-    Upgrading(i64),
+pub(crate) enum CloseError {
     #[error("to: {0} is in the future, and only the past can be closed")]
     Future(Timestamp),
     #[error("the books are closed to {0} already, and a close only moves forward")]
@@ -45,27 +38,6 @@ pub(crate) enum BooksError {
     Store(#[from] anyhow::Error),
 }
 
-impl Summed for Turnover {
-    const TABLE: &str = "book_sums";
-    const COLUMNS: &str = "received, reversed, settled, fees, withheld, unknown_amounts";
-
-    fn is_empty(&self) -> bool {
-        self.is_zero()
-    }
-
-    fn values(&self) -> Vec<Value<'static>> {
-        self.0
-            .iter()
-            .map(|sum| sum.to_plain_string().into())
-            .collect()
-    }
-
-    fn parse(figures: &[&str]) -> Option<Self> {
-        let sums: Option<Vec<_>> = figures.iter().map(|figure| figure.parse().ok()).collect();
-        sums?.try_into().ok().map(Self)
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Books<'a>(&'a Ledger);
 
@@ -76,26 +48,10 @@ impl Ledger {
 }
 
 impl Books<'_> {
-    /// A snapshot in which no entry is missing, as some are during an upgrade.
-    async fn whole(self) -> Result<(Conn, Head), BooksError> {
-        let deadline = Instant::now() + UPGRADE_PATIENCE;
-        loop {
-            let mut conn = self.0.store.snapshot().await?;
-            let head = head::read(&mut conn).await?;
-            if head.outdated == 0 {
-                return Ok((conn, head));
-            }
-            conn.rollback().await?;
-            if Instant::now() > deadline {
-                return Err(BooksError::Upgrading(head.outdated));
-            }
-            sleep(Duration::from_millis(50)).await;
-        }
-    }
-
-    /// Each account that has a balance in the period, or a movement.
-    pub async fn of(self, period: Period) -> Result<PeriodBooks, BooksError> {
-        let (mut conn, head) = self.whole().await?;
+    /// The figures of each account that has a balance or a movement in the period.
+    pub async fn of(self, period: Period) -> Result<PeriodBooks> {
+        let mut conn = self.0.store.snapshot().await?;
+        let head = head::read(&mut conn).await?;
         let earlier = match period.from {
             Some(from) => {
                 turnovers(
@@ -142,74 +98,108 @@ impl Books<'_> {
         zone: Zone,
     ) -> Result<BTreeMap<(Account, NaiveDate), Turnover>> {
         let mut days = BTreeMap::<_, Turnover>::new();
-        let mut conn = self.0.store.read().await?;
-        for ((_, start, account), sums) in
-            sums::sql::between(&mut conn, QUARTER, period.bounds()).await?
+        for (key, totals) in
+            sums::sql::between(&mut self.0.store.read().await?, QUARTER, period.bounds()).await?
         {
             *days
-                .entry((account.folded(), zone.day_of(start)))
-                .or_default() += sums;
+                .entry((key.account.folded(), zone.day_of(key.start)))
+                .or_default() += totals.books;
         }
         days.retain(|_, sums| !sums.is_zero());
         Ok(days)
     }
 
-    /// In the order of their dates.
+    /// Lists entries in the order of their dates.
     pub async fn entries(
         self,
         filter: &EntryFilter,
         request: PageRequest,
-    ) -> Result<Page<BookEntry>, BooksError> {
-        let (mut conn, _) = self.whole().await?;
-        let page = sql::list(&mut conn, filter, request).await?;
-        conn.rollback().await?;
-        Ok(page)
+    ) -> Result<Page<BookEntry>> {
+        list::list(&mut self.0.store.read().await?, filter, request).await
     }
 
-    /// Closes all before `to`, and stores the zone that `to` was read in. A repeat changes nothing.
+    /// For each resource of a kind, the net of these types of entry that occurred in a period, late ones included.
+    pub async fn moved(
+        self,
+        kind: Kind,
+        types: &[EntryType],
+        period: Period,
+    ) -> Result<HashMap<ResourceSeq, BigDecimal>> {
+        let mut moved = HashMap::<_, BigDecimal>::new();
+        let from_then_on = Period { to: None, ..period }.bounds();
+        entries::each(&mut self.0.store.read().await?, from_then_on, |entry| {
+            let entry_type = entry.movement.entry_type;
+            if entry.account.kind == kind
+                && types.contains(&entry_type)
+                && period.contains(entry.movement.occurred_at)
+            {
+                let sign = if entry_type == EntryType::Reversed {
+                    -1
+                } else {
+                    1
+                };
+                *moved.entry(entry.resource).or_default() += entry.amount * sign;
+            }
+        })
+        .await?;
+        Ok(moved)
+    }
+
+    /// Closes everything before `to`, and stores the zone that `to` was read in. A repeat changes nothing.
     pub async fn close(
         self,
         to: Timestamp,
         zone: Zone,
         remark: Remark<'_>,
-    ) -> Result<(), BooksError> {
+    ) -> Result<(), CloseError> {
         if to.0 > self.0.clock.now() {
-            return Err(BooksError::Future(to));
+            return Err(CloseError::Future(to));
         }
-        self.whole().await?.0.rollback().await?;
-        let mut unit = UnitOfWork::begin(self.0, Mode::Locked).await?;
-        if let Some(closed_to) = unit.head.closed_to.filter(|closed_to| *closed_to > to.0) {
-            unit.abandon().await?;
-            return Err(BooksError::Backward(Timestamp(closed_to)));
+        let mut writer = Writer::begin(self.0).await?;
+        if let Some(closed_to) = writer.head.closed_to.filter(|closed_to| *closed_to > to.0) {
+            return writer
+                .refuse(CloseError::Backward(Timestamp(closed_to)))
+                .await;
         }
-        if let Some(stored) = unit.head.stored_zone()?.filter(|stored| *stored != zone) {
-            unit.abandon().await?;
-            return Err(BooksError::OtherZone {
-                stored,
-                given: zone,
-            });
+        if let Some(stored) = writer.head.stored_zone()?.filter(|stored| *stored != zone) {
+            return writer
+                .refuse(CloseError::OtherZone {
+                    stored,
+                    given: zone,
+                })
+                .await;
         }
-        unit.head.zone = Some(zone.to_string());
-        unit.head.closed_to = Some(to.0);
-        unit.audit(remark, Action::Close, format!("books before {to}"), None)?;
-        unit.commit().await?;
+        writer.head.zone = Some(zone.to_string());
+        writer.head.closed_to = Some(to.0);
+        writer.audit(remark, Action::Close, format!("books before {to}"), None)?;
+        writer.commit().await?;
         tracing::info!(%to, "closed the books");
         Ok(())
     }
 }
 
-/// Whole days and quarters of an hour come from the stored sums. Only what is left at the ends reads entries.
+/// Whole days and quarters of an hour come from the stored sums. Only the rest at either end reads entries.
 async fn turnovers(conn: &mut Conn, period: Period) -> Result<BTreeMap<Account, Turnover>> {
-    let mut totals = BTreeMap::<_, Turnover>::new();
-    let mut add = |_: Moment, account, sums| *totals.entry(account).or_default() += sums;
+    let mut turnovers = BTreeMap::<_, Turnover>::new();
+    let mut add = |account, turnover: Turnover| {
+        if !turnover.is_zero() {
+            *turnovers.entry(account).or_default() += turnover;
+        }
+    };
     for (length, bounds) in split(period, &[DAY, QUARTER]) {
-        match length {
-            Some(length) => sums::sql::between(conn, length, bounds)
-                .await?
-                .into_iter()
-                .for_each(|((_, start, account), sums)| add(start, account, sums)),
-            None => sql::each_amount(conn, bounds, &mut add).await?,
+        if let Some(length) = length {
+            for (key, totals) in sums::sql::between(conn, length, bounds).await? {
+                add(key.account, totals.books);
+            }
+        } else {
+            entries::each(conn, bounds, |entry| {
+                add(
+                    entry.account,
+                    Turnover::of(entry.movement.entry_type, entry.amount),
+                )
+            })
+            .await?;
         }
     }
-    Ok(totals)
+    Ok(turnovers)
 }

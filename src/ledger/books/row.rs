@@ -5,9 +5,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::ledger::sums::Account;
-use crate::projection::books::Turnover;
-use crate::projection::{EntryType, Kind};
-use crate::time::{Period, Timestamp};
+use crate::rules::books::Turnover;
+use crate::rules::{EntryType, Kind};
+use crate::support::time::{Period, Timestamp};
 
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

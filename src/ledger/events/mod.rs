@@ -1,20 +1,33 @@
-//! Verified deliveries: stored by the inbox, pending, and then applied or held.
+//! Verified deliveries. The inbox stores them as pending, and the apply job then applies or holds each one.
 
 mod apply;
+pub(crate) mod held;
+pub(super) mod list;
 pub(crate) mod pending;
-pub(super) mod readings;
 pub(crate) mod sql;
+#[cfg(test)]
+mod tests;
 mod traffic;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::seq::{EventSeq, ResourceSeq};
 use super::{Ledger, Page, PageRequest};
-use crate::store::queue;
-use crate::time::{Moment, Period};
+use crate::store::{Listing, column_text, values};
+use crate::support::time::{Moment, Period};
 
-pub(crate) use sql::{Body, EventRow, EventStatus, NewEvent, StoredEvent};
+pub(crate) use list::{EventRow, EventStatus};
+pub(crate) use sql::{NewEvent, StoredEvent};
+
+/// An event that has been applied or held, without its body.
+#[derive(sqlx::FromRow)]
+pub(crate) struct ReceivedEvent {
+    pub seq: EventSeq,
+    pub size: i64,
+    pub resource: Option<ResourceSeq>,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Events<'a>(&'a Ledger);
@@ -27,7 +40,7 @@ impl Ledger {
 
 impl Events<'_> {
     pub async fn find(self, id: &str) -> Result<Option<EventRow>> {
-        sql::find(&mut self.0.store.read().await?, id).await
+        list::find(&mut self.0.store.read().await?, id).await
     }
 
     pub async fn list(
@@ -36,58 +49,55 @@ impl Events<'_> {
         event_type: Option<&str>,
         request: PageRequest,
     ) -> Result<Page<EventRow>> {
-        sql::list(&mut self.0.store.read().await?, status, event_type, request).await
+        list::list(&mut self.0.store.read().await?, status, event_type, request).await
     }
 
-    /// The types that have come, in order, as far as a list to choose from goes.
+    /// The first 200 of the types that have come, sorted.
     pub async fn types(self) -> Result<Vec<String>> {
-        // From one to the next by the index, and not through every event.
+        // This hops from one type to the next by the index, rather than reading every event.
         let sql = "WITH RECURSIVE known (type) AS (
             SELECT min(type) FROM events UNION ALL SELECT (SELECT min(type) FROM events WHERE type > known.type) FROM known WHERE type IS NOT NULL
         ) SELECT type FROM known WHERE type IS NOT NULL LIMIT 200";
-        let types: Vec<(String,)> = self.0.store.read().await?.all(sql, vec![]).await?;
-        Ok(types.into_iter().map(|(name,)| name).collect())
+        self.0.store.read().await?.column(sql, vec![]).await
     }
 
-    pub async fn body(self, id: &str) -> Result<Option<Body>> {
-        sql::body(&mut self.0.store.read().await?, id).await
+    pub async fn with_body(self, id: &str) -> Result<Option<StoredEvent>> {
+        sql::by_id(&mut self.0.store.read().await?, &column_text(id)).await
     }
 
-    /// With their bodies, in the order of `seq`.
-    pub async fn load(self, seqs: &[i64]) -> Result<Vec<StoredEvent>> {
+    pub async fn load(self, seqs: &[EventSeq]) -> Result<Vec<StoredEvent>> {
         sql::load(&mut self.0.store.read().await?, seqs).await
     }
 
-    /// The event and size of each of a resource's.
-    pub async fn of_resource(self, resource: i64) -> Result<Vec<(i64, i64)>> {
-        let outline = readings::outline(&mut self.0.store.read().await?, &[resource]).await?;
-        Ok(outline
-            .into_iter()
-            .map(|(.., event, size)| (event, size))
-            .collect())
+    /// The number and size of each of a resource's events.
+    pub async fn of_resource(self, resource: ResourceSeq) -> Result<Vec<(EventSeq, i64)>> {
+        let sql = "SELECT seq, CAST(length(body) AS BIGINT) FROM observations CROSS JOIN events WHERE resource = $1 AND seq = event";
+        self.0.store.read().await?.all(sql, values![resource]).await
     }
 
-    /// The event, size and resource of each that arrived in a period, and is not pending.
     pub async fn received_in(
         self,
         period: Period,
         request: PageRequest,
-    ) -> Result<Page<(i64, i64, Option<i64>)>> {
-        readings::received_between(&mut self.0.store.read().await?, period.bounds(), request).await
+    ) -> Result<Page<ReceivedEvent>> {
+        let mut listing = Listing::new(
+            "SELECT seq, CAST(length(body) AS BIGINT) AS size, resource FROM events LEFT JOIN observations ON event = seq",
+        );
+        listing.require(pending::IS_NOT_PENDING);
+        listing.compare("received_at >=", period.from.map(|at| at.0));
+        listing.compare("received_at <", period.to.map(|at| at.0));
+        listing
+            .page(
+                &mut self.0.store.read().await?,
+                "seq",
+                request,
+                |event: &ReceivedEvent| event.seq.0,
+            )
+            .await
     }
 
-    /// How many new ones arrived in each hour since this one.
+    /// How many new events arrived in each hour from `hour` on.
     pub async fn traffic(self, hour: Moment) -> Result<BTreeMap<Moment, i64>> {
         traffic::since(&mut self.0.store.read().await?, hour).await
-    }
-
-    /// Enqueues an apply job if any event waits, since its own may have been lost with a process. True if it did.
-    pub async fn enqueue_if_waiting(self) -> Result<bool> {
-        if pending::count_waiting(&mut self.0.store.read_to_write().await?, 1).await? == 0 {
-            return Ok(false);
-        }
-        let mut conn = self.0.store.write().await?;
-        queue::push_apply(&mut conn).await?;
-        conn.commit().await.map(|()| true)
     }
 }

@@ -1,50 +1,79 @@
-//! The `pending` table: events that wait to be applied. One with an `error` has been set aside, and is tried alone.
+//! The table `pending`: events that wait to be applied. One with an `error` has been set aside, and is tried alone.
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
-use crate::store::{Conn, Writes, column_text, values, within_budget};
-use crate::time::Timestamp;
+use crate::ledger::seq::EventSeq;
+use crate::store::{Conn, Writes, column_text, one_column, queue, values, within_budget};
+use crate::support::time::Timestamp;
 
-pub async fn add(conn: &mut Conn, events: &[i64]) -> Result<()> {
-    conn.write_rows(
-        "INSERT INTO pending (event) {rows}",
-        events.iter().map(|event| values![*event]).collect(),
-    )
-    .await
+/// The job that applies the pending events up to one of them. It is declared here so that the inbox can enqueue it, and
+/// `jobs/apply.rs` runs it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ApplyEvents {
+    pub up_to: EventSeq,
 }
 
-pub(in crate::ledger) const WAITING: &str =
+impl ApplyEvents {
+    pub const QUEUE: &str = "apply_events";
+
+    /// Each job costs apalis a commit, so none is added while another waits. That one enqueues its own successor.
+    pub async fn enqueue(self, conn: &mut Conn) -> Result<()> {
+        if !queue::has_waiting(conn, Self::QUEUE).await? {
+            queue::push(conn, Self::QUEUE, &[self]).await?;
+        }
+        Ok(())
+    }
+}
+
+/// An SQL condition on a row of `events`.
+pub(in crate::ledger) const IS_NOT_PENDING: &str =
+    "NOT EXISTS (SELECT 1 FROM pending WHERE pending.event = events.seq)";
+
+/// Adds new events and their job, in the caller's transaction.
+pub(crate) async fn add(conn: &mut Conn, events: &[EventSeq]) -> Result<()> {
+    let Some(&up_to) = events.iter().max() else {
+        return Ok(());
+    };
+    conn.write_rows(
+        "INSERT INTO pending (event) {rows}",
+        one_column(events.iter().copied()),
+    )
+    .await?;
+    ApplyEvents { up_to }.enqueue(conn).await
+}
+
+pub(in crate::ledger) const OLDEST: &str =
     "SELECT event, (SELECT CAST(length(body) AS BIGINT) FROM events WHERE seq = event)
     FROM pending WHERE error IS NULL ORDER BY event LIMIT $1";
 
-/// The oldest, as many as their bodies allow.
-pub(in crate::ledger) async fn waiting(conn: &mut Conn, limit: usize) -> Result<Vec<i64>> {
-    Ok(within_budget(&conn.all(WAITING, values![limit]).await?))
+/// The oldest events, as many as fit a page.
+pub(in crate::ledger) async fn oldest(conn: &mut Conn, limit: usize) -> Result<Vec<EventSeq>> {
+    Ok(within_budget(&conn.all(OLDEST, values![limit]).await?))
 }
 
-/// Counts no further than `limit`.
-pub(super) async fn count_waiting(conn: &mut Conn, limit: usize) -> Result<usize> {
-    let sql = "SELECT count(*) FROM (SELECT 1 FROM pending WHERE error IS NULL ORDER BY event LIMIT $1) AS waiting";
-    Ok(conn.count(sql, values![limit]).await?.try_into()?)
+pub(super) async fn newest(conn: &mut Conn) -> Result<Option<EventSeq>> {
+    let sql = "SELECT event FROM pending WHERE error IS NULL ORDER BY event DESC LIMIT 1";
+    Ok(conn.column(sql, vec![]).await?.pop())
 }
 
 /// Those of `events` that are pending, in order.
-pub(super) async fn among(conn: &mut Conn, events: &[i64]) -> Result<Vec<i64>> {
+pub(super) async fn among(
+    conn: &mut Conn,
+    events: impl Iterator<Item = EventSeq>,
+) -> Result<Vec<EventSeq>> {
     let sql = "SELECT event FROM ({rows}) AS wanted CROSS JOIN pending WHERE event = column1 ORDER BY event";
-    let found = conn
-        .bulk(sql, events.iter().map(|event| values![*event]).collect())
-        .await?;
-    Ok(found.into_iter().map(|(event,)| event).collect())
+    conn.bulk_column(sql, one_column(events)).await
 }
 
-pub(super) fn remove(writes: &mut Writes, events: &[i64]) -> Result<()> {
+pub(super) fn remove(writes: &mut Writes, events: Vec<EventSeq>) -> Result<()> {
     writes.rows(
         "DELETE FROM pending WHERE event IN ({rows})",
-        events.iter().map(|event| values![*event]).collect(),
+        one_column(events),
     )
 }
 
-pub(super) fn set_aside(writes: &mut Writes, event: i64, error: &str) -> Result<()> {
+pub(super) fn set_aside(writes: &mut Writes, event: EventSeq, error: &str) -> Result<()> {
     writes.one(
         "UPDATE pending SET error = $2 WHERE event = $1",
         values![event, column_text(error)],
@@ -62,26 +91,4 @@ pub(in crate::ledger) async fn backlog(conn: &mut Conn) -> Result<Backlog> {
     let sql = "SELECT count(*) AS pending, count(error) AS failing,
         (SELECT received_at FROM events WHERE seq = (SELECT min(event) FROM pending)) AS oldest FROM pending";
     conn.one(sql, vec![]).await
-}
-
-const UNACCOUNTED: &str = "NOT EXISTS (SELECT 1 FROM readings WHERE event = seq) AND NOT EXISTS (SELECT 1 FROM pending WHERE event = seq)";
-
-/// The events numbered in `(after, until]` that are neither pending nor read, which only damage can cause.
-pub(in crate::ledger) async fn unaccounted(
-    conn: &mut Conn,
-    after: i64,
-    until: i64,
-) -> Result<Vec<i64>> {
-    conn.numbers(
-        &format!("SELECT seq FROM events WHERE seq > $1 AND seq <= $2 AND {UNACCOUNTED}"),
-        values![after, until],
-    )
-    .await
-}
-
-pub(in crate::ledger) fn restore(writes: &mut Writes, events: &[i64]) -> Result<()> {
-    let sql = format!(
-        "INSERT INTO pending (event) SELECT seq FROM events WHERE seq IN ({{rows}}) AND {UNACCOUNTED}"
-    );
-    writes.rows(&sql, events.iter().map(|event| values![*event]).collect())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::store::{Conn, Writes, values};
-use crate::time::{HOUR, Moment};
+use crate::support::time::{HOUR, Moment};
 
 pub fn add(writes: &mut Writes, arrivals: impl Iterator<Item = Moment>) -> Result<()> {
     let mut hours = BTreeMap::<Moment, i64>::new();

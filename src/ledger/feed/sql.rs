@@ -1,114 +1,186 @@
-//! The `changes` table. Its numbers are given out under the ledger's lock, so they are in commit order, with no gaps.
+//! The table `changes`. Its numbers are given out under the ledger's lock, so they are in commit order and have no gaps.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::Deserialize;
 
 use super::NewChange;
-use crate::ledger::packed::Sample;
-use crate::store::{Conn, Listing, PageRequest, Writes, values};
+use crate::ledger::seq::{ChangeSeq, SubjectSeq};
+use crate::rules::{Only, Subject};
+use crate::store::{Conn, Listing, PageRequest, Value, Writes, one_column, values};
+use crate::support::time::{Moment, Timestamp};
+
+/// A search without an index looks at this many changes in one statement.
+const STRIDE: usize = 20_000;
 
 #[derive(Debug, sqlx::FromRow)]
-pub struct StoredChange {
-    pub seq: i64,
+pub(crate) struct StoredChange {
+    pub seq: ChangeSeq,
     pub cursor: String,
+    pub subject: SubjectSeq,
+    kind: String,
+    pub written_at: Moment,
     /// The change as JSON.
-    pub body: Vec<u8>,
+    pub body: String,
 }
 
-fn unpacked(stored: Vec<StoredChange>) -> Vec<StoredChange> {
-    stored
-        .into_iter()
-        .map(|change| StoredChange {
-            body: Sample::Change.unpack(change.body),
-            ..change
-        })
-        .collect()
+const SELECT: &str = "SELECT seq, cursor, subject, kind, written_at, body FROM";
+
+/// What is read from the JSON of both a resource's change and an order's.
+#[derive(Deserialize)]
+pub(crate) struct Heading {
+    pub id: String,
+    pub timestamp: Timestamp,
+    pub transitions: Vec<String>,
+    resource: Option<Subject>,
+    order: Option<OrderHeading>,
 }
 
-pub fn add(writes: &mut Writes, changes: &[NewChange]) -> Result<()> {
+#[derive(Deserialize)]
+struct OrderHeading {
+    reference: String,
+}
+
+impl Heading {
+    pub fn of(body: &str) -> Result<Self> {
+        serde_json::from_str(body).context("a stored change is damaged; restore it from a backup")
+    }
+
+    pub fn subject(&self) -> Result<Subject> {
+        let order = self
+            .order
+            .as_ref()
+            .map(|order| Subject::order(&order.reference));
+        self.resource
+            .clone()
+            .or(order)
+            .context("a stored change names neither a resource nor an order")
+    }
+}
+
+impl StoredChange {
+    pub fn passes(&self, only: &Only) -> Result<bool> {
+        let transitions = match only {
+            Only::Names(_) => Heading::of(&self.body)?.transitions,
+            Only::Resources | Only::Orders => Vec::new(),
+        };
+        Ok(only.passes(self.kind == Subject::ORDER, &transitions))
+    }
+}
+
+pub(crate) fn insert(writes: &mut Writes, changes: &[NewChange]) -> Result<()> {
     let rows = changes.iter().map(|change| {
         values![
             change.seq,
             &change.cursor,
-            change.resource,
+            change.subject,
+            &change.kind,
+            change.written_at,
             change.event,
-            change.previous,
-            &*change.body
+            &change.body
         ]
     });
     writes.rows(
-        "INSERT INTO changes (seq, cursor, resource, event, previous, body) {rows}",
+        "INSERT INTO changes (seq, cursor, subject, kind, written_at, event, body) {rows}",
         rows.collect(),
     )
 }
 
-/// The last of the changes after `seq` that fit a page.
-pub async fn page_end(conn: &mut Conn, seq: i64, limit: usize) -> Result<Option<i64>> {
+/// The changes after `seq`, as many as fit a page.
+pub(crate) async fn after(
+    conn: &mut Conn,
+    seq: ChangeSeq,
+    limit: usize,
+) -> Result<Vec<StoredChange>> {
     let request = PageRequest {
-        after: Some(seq),
+        after: Some(seq.0),
         ..PageRequest::first(limit)
     };
-    let sized = Listing::new("SELECT seq, CAST(length(body) AS BIGINT) FROM changes");
-    Ok(sized.positions(conn, "seq", request).await?.items.pop())
-}
-
-pub async fn after(conn: &mut Conn, seq: i64, limit: usize) -> Result<Vec<StoredChange>> {
-    let Some(last) = page_end(conn, seq, limit).await? else {
+    let sized = Listing::new("SELECT seq, CAST(octet_length(body) AS BIGINT) FROM changes");
+    let Some(last) = sized
+        .positions::<ChangeSeq>(conn, "seq", request)
+        .await?
+        .items
+        .pop()
+    else {
         return Ok(Vec::new());
     };
     conn.all(
-        "SELECT seq, cursor, body FROM changes WHERE seq > $1 AND seq <= $2 ORDER BY seq",
+        &format!("{SELECT} changes WHERE seq > $1 AND seq <= $2 ORDER BY seq"),
         values![seq, last],
     )
     .await
-    .map(unpacked)
 }
 
-pub async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<StoredChange>> {
-    let sql =
-        "SELECT seq, cursor, body FROM ({rows}) AS wanted CROSS JOIN changes WHERE seq = column1";
-    conn.bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
-        .await
-        .map(unpacked)
+pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[ChangeSeq]) -> Result<Vec<StoredChange>> {
+    let sql = format!("{SELECT} ({{rows}}) AS wanted CROSS JOIN changes WHERE seq = column1");
+    conn.bulk(&sql, one_column(seqs.iter().copied())).await
 }
 
-/// Each with its size, in order.
-pub async fn sizes(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<(i64, i64)>> {
-    let sql = "SELECT seq, CAST(length(body) AS BIGINT) FROM ({rows}) AS wanted CROSS JOIN changes WHERE seq = column1 ORDER BY seq";
-    conn.bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
-        .await
+/// The number and size of each change of a resource or an order, oldest first.
+pub(crate) async fn of_subject(
+    conn: &mut Conn,
+    subject: SubjectSeq,
+) -> Result<Vec<(ChangeSeq, i64)>> {
+    let sql = "SELECT seq, CAST(octet_length(body) AS BIGINT) FROM changes WHERE subject = $1 ORDER BY seq + 0";
+    conn.all(sql, values![subject]).await
 }
 
-/// A resource's or an order's newest changes, other than those of format 1.
-pub async fn latest_of(conn: &mut Conn, resource: i64, limit: usize) -> Result<Vec<i64>> {
-    let sql = "WITH RECURSIVE chain (seq) AS (
-        SELECT coalesce((SELECT last_change FROM resources WHERE seq = $1), (SELECT last_change FROM placed_orders WHERE seq = $1))
-        UNION ALL SELECT previous FROM chain JOIN changes USING (seq)
-    ) SELECT seq FROM chain WHERE seq IS NOT NULL LIMIT $2";
-    conn.numbers(sql, values![resource, limit]).await
-}
-
-pub async fn cursor(conn: &mut Conn, seq: i64) -> Result<Option<String>> {
-    Ok(conn
-        .optional("SELECT cursor FROM changes WHERE seq = $1", values![seq])
-        .await?
-        .map(|(cursor,)| cursor))
-}
-
-/// The change with this id among those in `(after, until]`. Its cursor ends as its id begins, which spares an index.
-pub async fn find(conn: &mut Conn, id: &str, after: i64, until: i64) -> Result<Option<i64>> {
+/// The change with this id. Its cursor ends as its id begins, so no body needs reading until the cursor matches.
+pub(crate) async fn find(
+    conn: &mut Conn,
+    id: &str,
+    last: ChangeSeq,
+) -> Result<Option<StoredChange>> {
     let check = id.strip_prefix("chg_").and_then(|digest| digest.get(..12));
     let Some(check) = check.filter(|check| check.bytes().all(|byte| byte.is_ascii_hexdigit()))
     else {
         return Ok(None);
     };
-    let sql =
-        "SELECT seq, cursor, body FROM changes WHERE seq > $1 AND seq <= $2 AND cursor LIKE $3";
-    let found: Vec<StoredChange> = conn
-        .all(sql, values![after, until, format!("%-{check}")])
-        .await?;
-    let has_id = |change: &&StoredChange| {
-        serde_json::from_slice(&change.body)
-            .is_ok_and(|change: serde_json::Value| change["id"] == id)
-    };
-    Ok(unpacked(found).iter().find(has_id).map(|change| change.seq))
+    let found = search(
+        conn,
+        "cursor LIKE",
+        format!("%-{check}").into(),
+        (0..last.0)
+            .step_by(STRIDE)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev(),
+    )
+    .await?;
+    Ok(found.filter(|change| Heading::of(&change.body).is_ok_and(|heading| heading.id == id)))
+}
+
+pub(crate) async fn first_since(
+    conn: &mut Conn,
+    since: Moment,
+    last: ChangeSeq,
+) -> Result<Option<StoredChange>> {
+    search(
+        conn,
+        "written_at >=",
+        since.into(),
+        (0..last.0).step_by(STRIDE),
+    )
+    .await
+}
+
+/// Tries the strides that begin after each of `starts`, and returns the first match.
+async fn search(
+    conn: &mut Conn,
+    comparison: &str,
+    value: Value<'_>,
+    starts: impl Iterator<Item = i64>,
+) -> Result<Option<StoredChange>> {
+    let sql = format!(
+        "{SELECT} changes WHERE seq > $1 AND seq <= $1 + {STRIDE} AND {comparison} $2 ORDER BY seq LIMIT 1"
+    );
+    for start in starts {
+        if let Some(found) = conn
+            .optional(&sql, vec![start.into(), value.clone()])
+            .await?
+        {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
 }

@@ -1,20 +1,21 @@
 //! What the merchant expects to be paid.
 
 mod actions;
-mod expiry;
+pub(super) mod filter;
+mod payment;
 mod record;
-pub(super) mod review;
 pub(super) mod sql;
 
 use anyhow::Result;
 
+use super::seq::OrderSeq;
 use super::{Ledger, Page, PageRequest};
-use crate::json::excerpt;
-use crate::projection::OrderAttention;
-use crate::projection::order::Payment;
+use crate::rules::OrderAttention;
+use crate::support::json::excerpt;
 
+pub(crate) use filter::OrderFilter;
+pub(crate) use payment::PaymentRecord;
 pub(crate) use record::OrderRecord;
-pub(crate) use sql::OrderFilter;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OrderError {
@@ -60,15 +61,18 @@ impl Orders<'_> {
         )
     }
 
-    /// The order that a payment belongs to.
-    pub async fn of_payment(self, payment: i64) -> Result<Option<OrderRecord>> {
-        sql::of_payment(&mut self.0.store.read().await?, payment).await
+    /// Takes a payment's `order`, which may be none.
+    pub async fn by_seq(self, order: Option<OrderSeq>) -> Result<Option<OrderRecord>> {
+        Ok(
+            sql::by_seqs(&mut self.0.store.read().await?, order.as_slice())
+                .await?
+                .pop(),
+        )
     }
 
-    /// An order's payments, each with its number, oldest first.
-    pub async fn payments(self, order: i64) -> Result<Vec<(i64, Payment)>> {
-        let found = sql::payments_of(&mut self.0.store.read().await?, &[order]).await?;
-        Ok(found.into_values().flatten().collect())
+    /// Returns them oldest first.
+    pub async fn payments(self, order: OrderSeq) -> Result<Vec<PaymentRecord>> {
+        sql::payments_of(&mut self.0.store.read().await?, &[order]).await
     }
 
     pub async fn list(
@@ -76,6 +80,6 @@ impl Orders<'_> {
         filter: &OrderFilter,
         request: PageRequest,
     ) -> Result<Page<OrderRecord>> {
-        sql::list(&mut self.0.store.read().await?, filter, request).await
+        filter::list(&mut self.0.store.read().await?, filter, request).await
     }
 }

@@ -2,29 +2,28 @@
 
 use anyhow::{Context, Result};
 
-use crate::ledger::events::readings::Flag;
-use crate::projection::Order;
-use crate::projection::order::{Standing, Terms, Verdict};
+use crate::ledger::seq::OrderSeq;
+use crate::rules::Order;
+use crate::rules::order::{Terms, TrackedOrder, Verdict};
 use crate::store::{Value, list_text, values};
-use crate::time::{Moment, Timestamp};
+use crate::support::time::{Moment, Timestamp};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct OrderRecord {
-    pub seq: i64,
+    pub seq: OrderSeq,
     pub reference: String,
     pub placed_at: Timestamp,
     pub revision: i64,
-    pub last_change: Option<i64>,
-    pub standing: Standing,
+    pub tracked: TrackedOrder,
 }
 
 /// Those after `seq`, `reference` and `placed_at`.
 pub(super) const CHANGING: &str = "amount, token, network, listed, expires_at, tolerance, cancelled_at, has_expired, accepted, \
-    dismissed, has_too_many, has_signalled, paid_by, revision, last_change, state, received, payments, attention";
+    dismissed, has_too_many, has_signalled, paid_by, revision, state, received, payments, attention";
 
 #[derive(sqlx::FromRow)]
-pub(super) struct Stored {
-    pub seq: i64,
+pub(super) struct OrderRow {
+    pub seq: OrderSeq,
     reference: String,
     placed_at: Timestamp,
     amount: String,
@@ -34,24 +33,20 @@ pub(super) struct Stored {
     expires_at: Option<Timestamp>,
     tolerance: String,
     cancelled_at: Option<Moment>,
-    #[sqlx(try_from = "i64")]
-    has_expired: Flag,
+    has_expired: i64,
     accepted: Option<String>,
     dismissed: String,
-    #[sqlx(try_from = "i64")]
-    has_too_many: Flag,
-    #[sqlx(try_from = "i64")]
-    has_signalled: Flag,
+    has_too_many: i64,
+    has_signalled: i64,
     paid_by: String,
     revision: i64,
-    last_change: Option<i64>,
     state: String,
     received: String,
     payments: String,
     attention: Option<String>,
 }
 
-impl Stored {
+impl OrderRow {
     /// A verdict that is damaged is left out, and the next review makes another.
     pub fn decode(self) -> Result<OrderRecord> {
         let verdict = || {
@@ -77,19 +72,19 @@ impl Stored {
                 tolerance: self.tolerance.parse().ok()?,
             })
         };
-        let standing = Standing {
+        let tracked = TrackedOrder {
             terms: terms().with_context(|| {
                 format!("the terms of the order {:?} are damaged", self.reference)
             })?,
             cancelled_at: self.cancelled_at,
-            has_expired: self.has_expired.0,
+            has_expired: self.has_expired != 0,
             accepted: self
                 .accepted
                 .as_deref()
                 .and_then(|accepted| serde_json::from_str(accepted).ok()),
             dismissed: serde_json::from_str(&self.dismissed).unwrap_or_default(),
-            has_too_many: self.has_too_many.0,
-            has_signalled: self.has_signalled.0,
+            has_too_many: self.has_too_many != 0,
+            has_signalled: self.has_signalled != 0,
             paid_by: serde_json::from_str(&self.paid_by)?,
             verdict: verdict(),
         };
@@ -98,7 +93,6 @@ impl Stored {
             reference,
             placed_at,
             revision,
-            last_change,
             ..
         } = self;
         Ok(OrderRecord {
@@ -106,21 +100,20 @@ impl Stored {
             reference,
             placed_at,
             revision,
-            last_change,
-            standing,
+            tracked,
         })
     }
 }
 
 impl OrderRecord {
     pub fn order(&self) -> Order {
-        self.standing.order(&self.reference, self.revision)
+        self.tracked.order(&self.reference, self.revision)
     }
 
     /// `seq`, `reference` and `placed_at`, then [`CHANGING`].
     pub(super) fn row(&self) -> Result<Vec<Value<'_>>> {
-        let (standing, terms) = (&self.standing, &self.standing.terms);
-        let verdict = standing
+        let (tracked, terms) = (&self.tracked, &self.tracked.terms);
+        let verdict = tracked
             .verdict
             .as_ref()
             .context("an order is saved before its review")?;
@@ -139,19 +132,18 @@ impl OrderRecord {
             list_text(&terms.payments),
             terms.expires_at.map(|at| at.0),
             terms.tolerance.as_str(),
-            standing.cancelled_at,
-            standing.has_expired,
-            standing
+            tracked.cancelled_at,
+            tracked.has_expired,
+            tracked
                 .accepted
                 .as_ref()
                 .map(serde_json::to_string)
                 .transpose()?,
-            serde_json::to_string(&standing.dismissed)?,
-            standing.has_too_many,
-            standing.has_signalled,
-            serde_json::to_string(&standing.paid_by)?,
+            serde_json::to_string(&tracked.dismissed)?,
+            tracked.has_too_many,
+            tracked.has_signalled,
+            serde_json::to_string(&tracked.paid_by)?,
             self.revision,
-            self.last_change,
             verdict.state.as_str(),
             &verdict.received,
             list_text(&verdict.payments),

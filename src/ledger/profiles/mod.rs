@@ -1,56 +1,21 @@
 //! Which profile is in force. The database decides, so that all instances read events alike and
 //! one that was started with an old profile cannot undo a rebuild.
 
+mod cache;
 pub(crate) mod recent;
-pub(super) mod sql;
+pub(crate) mod sql;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::unit::{Mode, UnitOfWork};
+use super::writer::Writer;
 use super::{Ledger, head, resources};
 use crate::relay::overrides;
 use crate::relay::profile::Profile;
 use crate::store::Conn;
 
-/// A body is tried with no more of the earlier profiles.
-const MAX_EARLIER: usize = 16;
-
-pub(super) struct ProfileHistory {
-    pub in_force: Arc<Profile>,
-    /// Those that no rebuild has replaced, newest first.
-    pub earlier: Vec<Profile>,
-}
-
-/// By generation, which rises whenever another profile comes into force.
-#[derive(Default)]
-pub(super) struct Cache(Mutex<Option<(i64, Arc<ProfileHistory>)>>);
-
-impl Cache {
-    pub async fn get(&self, conn: &mut Conn, generation: i64) -> Result<Arc<ProfileHistory>> {
-        let cache = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, history)) = cache().as_ref().filter(|(cached, _)| *cached == generation) {
-            return Ok(history.clone());
-        }
-        let document = sql::document(conn, generation).await?.unwrap_or_default();
-        let in_force = Profile::stored(&document)
-            .context("cannot read the profile that is stored in the database")?;
-        let earlier = sql::all(conn)
-            .await?
-            .into_iter()
-            .filter(|(_, replaced)| !replaced);
-        let earlier = earlier
-            .filter_map(|(document, _)| Profile::stored(&document).ok())
-            .filter(|profile| *profile != in_force);
-        let history = Arc::new(ProfileHistory {
-            earlier: earlier.take(MAX_EARLIER).collect(),
-            in_force: Arc::new(in_force),
-        });
-        *cache() = Some((generation, history.clone()));
-        Ok(history)
-    }
-}
+pub(super) use cache::ProfileCache;
 
 /// How a configured profile stands to the one in force.
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
@@ -82,11 +47,10 @@ impl Ledger {
 
 impl Profiles<'_> {
     pub async fn in_force(self) -> Result<Arc<Profile>> {
-        Ok(self
-            .history(&mut self.0.store.read().await?)
-            .await?
-            .in_force
-            .clone())
+        self.0
+            .profile_cache
+            .in_force(&mut self.0.store.read().await?)
+            .await
     }
 
     pub async fn overrides_in_force(self) -> Result<toml::Table> {
@@ -97,11 +61,6 @@ impl Profiles<'_> {
                 .await?
                 .unwrap_or_default(),
         )
-    }
-
-    pub(super) async fn history(self, conn: &mut Conn) -> Result<Arc<ProfileHistory>> {
-        let generation = head::read(conn).await?.profile;
-        self.0.profile_cache.get(conn, generation).await
     }
 
     pub async fn standing(self, document: &str) -> Result<ProfileStanding> {
@@ -117,27 +76,20 @@ impl Profiles<'_> {
     /// Puts a starting service's profile in force, unless that would do harm.
     pub async fn offer(self, document: &str) -> Result<ProfileStanding> {
         let offered = Profile::with(document)?;
-        let mut unit = UnitOfWork::begin(self.0, Mode::Locked).await?;
-        let standing = standing(&mut unit.conn, &unit.profiles.in_force, &offered).await?;
+        let mut writer = Writer::begin(self.0).await?;
+        let standing = standing(&mut writer.conn, &writer.profile, &offered).await?;
         if standing == ProfileStanding::New
-            || (standing == ProfileStanding::InForce && unit.head.profile == 0)
+            || (standing == ProfileStanding::InForce && writer.head.profile == 0)
         {
-            unit.install_profile(document)?;
+            sql::install(&mut writer.writes, &mut writer.head, document)?;
         }
-        let nothing_read_yet = unit.head.steps == 0 && standing == ProfileStanding::New;
-        unit.commit().await?;
+        let nothing_read_yet = writer.head.steps == 0 && standing == ProfileStanding::New;
+        writer.commit().await?;
         Ok(if nothing_read_yet {
             ProfileStanding::InForce
         } else {
             standing
         })
-    }
-}
-
-impl UnitOfWork<'_> {
-    pub fn install_profile(&mut self, document: &str) -> Result<()> {
-        self.head.profile += 1;
-        sql::add(&mut self.writes, self.head.profile, document)
     }
 }
 

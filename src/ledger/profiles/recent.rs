@@ -1,73 +1,67 @@
-//! What Relay has lately sent, to hold a profile against.
+//! What Relay has sent lately, for `doctor` to check a profile against.
 
 use anyhow::Result;
 
 use super::Profiles;
-use crate::ledger::PageRequest;
-use crate::ledger::events::{self, Body, EventStatus, StoredEvent};
-use crate::ledger::resources::{self, journal};
-use crate::projection::Key;
+use crate::ledger::events::{self, StoredEvent, held};
+use crate::ledger::{PageRequest, journal, resources};
+use crate::rules::Key;
 
 pub(crate) const MAX_EVENTS: usize = 20_000;
-/// Older than those.
-const HELD: usize = 1000;
+/// Held events are read even if they are older than those.
+const MAX_HELD: usize = 1000;
 pub(crate) const MAX_ANSWERS: usize = 200;
-/// For each of the three.
+/// This applies to each of the three.
 pub(crate) const MAX_BYTES: usize = 16 << 20;
 
 impl Profiles<'_> {
-    /// Newest first.
+    /// Returns them newest first.
     pub async fn recent_events(self) -> Result<Vec<StoredEvent>> {
         let mut conn = self.0.store.read().await?;
-        let (mut found, mut bytes, mut pager) = (Vec::new(), 0, PageRequest::newest(500).pager());
-        while found.len() < MAX_EVENTS
-            && bytes < MAX_BYTES
-            && let Some(events) = pager
-                .next(|page| events::sql::scan(&mut conn, page))
-                .await?
-        {
-            bytes += events.iter().map(|event| event.body.len()).sum::<usize>();
-            found.extend(events.into_iter().rev());
-        }
-        let older = PageRequest {
-            after: found.last().map(|oldest| oldest.seq),
-            ..PageRequest::newest(HELD)
-        };
-        bytes = 0;
-        for held in events::sql::list(&mut conn, Some(EventStatus::Held), None, older)
-            .await?
-            .items
-        {
-            found.extend(
-                events::sql::load(&mut conn, &[held.seq])
-                    .await?
-                    .into_iter()
-                    .inspect(|event| bytes += event.body.len()),
-            );
-            if bytes >= MAX_BYTES {
-                break;
+        let mut found: Vec<StoredEvent> = Vec::new();
+        for (limit, only_held) in [(MAX_EVENTS, false), (MAX_HELD, true)] {
+            let older = PageRequest {
+                after: found.last().map(|oldest| oldest.seq.0),
+                ..PageRequest::newest(500)
+            };
+            let (mut pager, mut count, mut bytes) = (older.pager(), 0, 0);
+            while count < limit && bytes < MAX_BYTES {
+                let page = match only_held {
+                    true => {
+                        pager
+                            .next(|page| held::with_bodies(&mut conn, page))
+                            .await?
+                    }
+                    false => {
+                        pager
+                            .next(|page| events::sql::scan(&mut conn, "true", page))
+                            .await?
+                    }
+                };
+                let Some(events) = page else { break };
+                count += events.len();
+                bytes += events.iter().map(|event| event.body.len()).sum::<usize>();
+                found.extend(events.into_iter().rev());
             }
         }
-        found.retain(|event| event.remains.is_none());
+        found.retain(|event| !event.is_removed);
         Ok(found)
     }
 
-    /// Each with the resource that was asked for.
+    /// Each GET response comes with the resource that was asked for.
     pub async fn recent_answers(self) -> Result<Vec<(Key, Vec<u8>)>> {
         let mut conn = self.0.store.read().await?;
         let (mut found, mut bytes) = (Vec::new(), 0);
-        for (resource, step) in journal::recent_answers(&mut conn, MAX_ANSWERS).await? {
-            let key = resources::sql::keys_by_seq(&mut conn, &[resource])
+        for stored in journal::stored_responses(&mut conn, PageRequest::newest(MAX_ANSWERS))
+            .await?
+            .items
+        {
+            let key = resources::sql::keys_by_seq(&mut conn, &[stored.resource])
                 .await?
-                .remove(&resource);
-            found.extend(
-                key.zip(
-                    journal::answer_at(&mut conn, resource, step)
-                        .await?
-                        .and_then(Body::kept),
-                )
-                .inspect(|(_, body)| bytes += body.len()),
-            );
+                .remove(&stored.resource);
+            let body = journal::response_at(&mut conn, stored.resource, stored.step).await?;
+            bytes += body.as_ref().map_or(0, Vec::len);
+            found.extend(key.zip(body));
             if bytes >= MAX_BYTES {
                 break;
             }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::ledger::head::Head;
 use crate::store::{Conn, Writes, values};
 
 pub async fn document(conn: &mut Conn, generation: i64) -> Result<Option<String>> {
@@ -14,10 +15,12 @@ pub async fn document(conn: &mut Conn, generation: i64) -> Result<Option<String>
         .map(|(document,)| document))
 }
 
-pub fn add(writes: &mut Writes, generation: i64, document: &str) -> Result<()> {
+/// Puts a profile in force.
+pub fn install(writes: &mut Writes, head: &mut Head, document: &str) -> Result<()> {
+    head.profile += 1;
     writes.one(
         "INSERT INTO profiles (generation, document, replaced) VALUES ($1, $2, 0)",
-        values![generation, document],
+        values![head.profile, document],
     )
 }
 

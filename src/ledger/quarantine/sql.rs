@@ -1,7 +1,7 @@
 //! The `quarantine` table.
 
 use crate::store::{Conn, Listing, Page, PageRequest, column_text, values};
-use crate::time::{Moment, Timestamp};
+use crate::support::time::{Moment, Timestamp};
 use anyhow::Result;
 use bytes::Bytes;
 
@@ -114,7 +114,7 @@ pub async fn evict(conn: &mut Conn, cause: Cause) -> Result<usize> {
         count - MAX_COUNT
     };
     Ok(conn
-        .numbers(
+        .column::<i64>(
             sql,
             values![
                 <&str>::from(cause),
@@ -144,7 +144,7 @@ pub async fn scan(
 ) -> Result<Page<Rejected>> {
     let mut listing = Listing::new("SELECT seq, size FROM quarantine");
     listing.compare("cause =", cause.map(<&str>::from));
-    let Page { items, next } = listing.positions(conn, "seq", request).await?;
+    let Page { items, next } = listing.positions::<i64>(conn, "seq", request).await?;
     let sql = format!("{WHOLE} ({{rows}}) AS wanted CROSS JOIN quarantine WHERE seq = column1");
     let mut items: Vec<Rejected> = conn
         .bulk(&sql, items.into_iter().map(|seq| values![seq]).collect())
@@ -162,7 +162,7 @@ pub async fn scan(
 /// False if it is gone already.
 pub async fn remove(conn: &mut Conn, id: &str) -> Result<bool> {
     Ok(!conn
-        .numbers(
+        .column::<i64>(
             "DELETE FROM quarantine WHERE id = $1 RETURNING seq",
             values![id],
         )

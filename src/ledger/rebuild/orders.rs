@@ -1,96 +1,157 @@
-//! A rebuild's last look at each order: its claims, its verdict, and the rows that follow from them.
+//! A rebuild's pass over the orders: which payments each has, its verdict, and the rows that follow from those.
+
+use std::collections::HashMap;
 
 use anyhow::Result;
 use tokio::time::Instant;
 
-use super::{Difference, PAGE, Rebuild, RebuildMode};
-use crate::ledger::orders::review::{OrderEntry, expiry_slot};
-use crate::ledger::orders::{OrderFilter, sql};
-use crate::ledger::resources::journal;
-use crate::ledger::unit::{Mode, UnitOfWork};
-use crate::ledger::{PageRequest, attention, head, work};
-use crate::projection::{Subject, order_differences};
+use super::progress::{PAGE, Rebuild, damage};
+use crate::ledger::journal::LineType;
+use crate::ledger::orders::{OrderFilter, OrderRecord, PaymentRecord, sql};
+use crate::ledger::resources::ResourceRecord;
+use crate::ledger::seq::{OrderSeq, ResourceSeq};
+use crate::ledger::work::{self, Queue};
+use crate::ledger::writer::{Mode, OrderDraft, ResourceDraft, Writer};
+use crate::ledger::{PageRequest, attention, head};
+use crate::rules::{Subject, order_differences};
 
-impl Rebuild<'_> {
-    pub(super) async fn review_orders(&mut self) -> Result<()> {
-        let (ledger, all, mut pager) = (
-            self.ledger,
-            OrderFilter::default(),
-            PageRequest::first(PAGE).pager(),
-        );
-        self.watcher.stage(
-            "orders",
-            head::read(&mut ledger.store.read().await?).await?.orders,
-        );
-        while let Some(records) = pager.next(|page| ledger.orders().list(&all, page)).await? {
-            let seqs: Vec<i64> = records.iter().map(|record| record.seq).collect();
-            // Without the lock first, since most turn out the same.
-            if !review(&mut UnitOfWork::begin(ledger, Mode::Draft).await?, &seqs)
-                .await?
-                .is_empty()
-            {
-                let (began, mut unit) = (
-                    Instant::now(),
-                    UnitOfWork::begin(ledger, Mode::Locked).await?,
-                );
-                let differences = review(&mut unit, &seqs).await?;
-                match self.mode {
-                    RebuildMode::Check => unit.abandon().await?,
-                    RebuildMode::Write | RebuildMode::Force => drop(unit.commit().await?),
-                }
-                ledger.store.give_way(began).await;
-                self.outcome.different += differences.len();
-                differences
-                    .into_iter()
-                    .try_for_each(|difference| self.watcher.found(difference))?;
-            }
-            self.watcher.advance(seqs.len());
+/// The payments that a check has found different and has not written.
+#[derive(Default)]
+pub(super) struct ChangedPayments {
+    by_id: HashMap<String, PaymentRecord>,
+    ids_by_reference: HashMap<String, Vec<String>>,
+}
+
+impl ChangedPayments {
+    pub fn add(&mut self, draft: &ResourceDraft) {
+        let stored = draft.stored.as_ref().and_then(ResourceRecord::payment);
+        let Some(mut changed) =
+            PaymentRecord::of(&draft.record).filter(|new| Some(&new.payment) != stored.as_ref())
+        else {
+            return;
+        };
+        if stored.is_none() {
+            // Each preview gives out the same numbers to new resources, so this one gets a number that none has.
+            changed.seq = ResourceSeq(i64::MAX - self.by_id.len() as i64);
         }
-        Ok(())
+        let id = changed.payment.id.clone();
+        if let Some(reference) = changed.payment.reference.clone() {
+            self.ids_by_reference
+                .entry(reference)
+                .or_default()
+                .push(id.clone());
+        }
+        self.by_id.insert(id, changed);
+    }
+
+    /// Those that an order has, lists or is named by.
+    fn of<'a>(&'a self, order: &'a OrderRecord) -> impl Iterator<Item = PaymentRecord> {
+        let own = order
+            .tracked
+            .verdict
+            .iter()
+            .flat_map(|verdict| &verdict.payments);
+        let naming = self
+            .ids_by_reference
+            .get(&order.reference)
+            .into_iter()
+            .flatten();
+        let ids = own.chain(&order.tracked.terms.payments).chain(naming);
+        ids.filter_map(|id| self.by_id.get(id).cloned())
     }
 }
 
-async fn review(unit: &mut UnitOfWork<'_>, seqs: &[i64]) -> Result<Vec<Difference>> {
-    let wanted: Vec<_> = seqs.iter().map(|seq| (Subject::ORDER, *seq)).collect();
-    let (mut marked, mut entries) = (attention::of(&mut unit.conn, &wanted).await?, Vec::new());
-    for record in sql::by_seqs(&mut unit.conn, seqs).await? {
-        let mut entry = OrderEntry::new(record, journal::REBUILD);
-        entry.gathers = true;
-        entry.marked = marked.remove(&entry.record.seq).unwrap_or_default();
-        if entry.scheduled.is_some()
-            && !work::sql::exists(&mut unit.conn, &expiry_slot(entry.record.seq)).await?
-        {
-            entry.scheduled = None;
+pub(super) async fn judge_all(rebuild: &mut Rebuild<'_>, changed: &ChangedPayments) -> Result<()> {
+    let (ledger, all) = (rebuild.ledger, OrderFilter::default());
+    rebuild.watcher.stage(
+        "orders",
+        head::read(&mut ledger.store.read().await?).await?.orders,
+    );
+    let mut pager = PageRequest::first(PAGE).pager();
+    while let Some(records) = pager.next(|page| ledger.orders().list(&all, page)).await? {
+        let seqs: Vec<OrderSeq> = records.iter().map(|record| record.seq).collect();
+        // Most orders turn out the same, so the first look takes no lock.
+        let mut preview = Writer::begin_in(Mode::Preview, ledger).await?;
+        let drafts = load(&mut preview, &seqs).await?;
+        let payments = records
+            .iter()
+            .flat_map(|record| changed.of(record))
+            .collect();
+        let mut judged = preview.preview_orders(drafts, payments).await?;
+        preview.abandon().await?;
+        judged.retain(|seq, _| seqs.contains(seq));
+        let mut found = differences(judged.values())?;
+        if rebuild.writes && !found.is_empty() {
+            let began = Instant::now();
+            let mut writer = Writer::begin(ledger).await?;
+            let drafts = load(&mut writer, &seqs).await?;
+            found = differences(writer.save_with_orders(&mut [], drafts).await?.values())?;
+            writer.commit().await?;
+            ledger.store.give_way(began).await;
         }
-        entries.push(entry);
+        for (subject, changes) in found {
+            rebuild.report(subject, changes)?;
+        }
+        rebuild.watcher.advance(seqs.len());
     }
-    let mut differences = Vec::new();
-    for entry in unit.review_orders(&[], entries).await?.into_values() {
-        let Some(stored) = &entry.stored else {
+    Ok(())
+}
+
+/// Each draft learns what the tables `attention` and `work` really hold, so that saving it repairs them.
+async fn load(writer: &mut Writer<'_>, seqs: &[OrderSeq]) -> Result<Vec<OrderDraft>> {
+    let subjects: Vec<_> = seqs
+        .iter()
+        .map(|seq| (Subject::ORDER, (*seq).into()))
+        .collect();
+    let mut attention = attention::stored(&mut writer.conn, &subjects).await?;
+    let scheduled = work::sql::scheduled(
+        &mut writer.conn,
+        Queue::EXPIRY,
+        seqs.iter().map(|seq| seq.0),
+    )
+    .await?;
+    let draft = |record| {
+        let mut draft = OrderDraft::new(record, LineType::Rebuild);
+        draft.looks_for_payments = true;
+        draft.stored_attention = attention
+            .remove(&draft.record.seq.into())
+            .unwrap_or_default();
+        draft
+            .stored_work
+            .retain(|due| scheduled.contains(&due.subject));
+        draft
+    };
+    Ok(sql::by_seqs(&mut writer.conn, seqs)
+        .await?
+        .into_iter()
+        .map(draft)
+        .collect())
+}
+
+fn differences<'a>(
+    judged: impl Iterator<Item = &'a OrderDraft>,
+) -> Result<Vec<(Subject, Vec<String>)>> {
+    let mut found = Vec::new();
+    for draft in judged {
+        let Some(stored) = &draft.stored else {
             continue;
         };
-        let mut changes = order_differences(&stored.order(), &entry.record.order())?;
-        let faults = [
-            ("verdict", stored.standing.verdict.is_none()),
-            ("claims", entry.has_new_claims && changes.is_empty()),
+        let mut changes = order_differences(&stored.order(), &draft.record.order())?;
+        changes.extend(damage([
+            ("verdict", stored.tracked.verdict.is_none()),
+            ("claims", draft.has_other_payments && changes.is_empty()),
             (
                 "attention rows",
-                entry.marked != stored.standing.attention(),
+                draft.stored_attention != stored.tracked.attention(),
             ),
-            ("schedule", entry.scheduled != stored.standing.expiry()),
-        ];
-        changes.extend(
-            faults
-                .iter()
-                .filter(|(_, is_damaged)| *is_damaged)
-                .map(|(part, _)| format!("{part}: damaged")),
-        );
+            (
+                "schedule",
+                draft.stored_work.is_empty() && stored.tracked.expiry().is_some(),
+            ),
+        ]));
         if !changes.is_empty() {
-            differences.push(Difference {
-                subject: Subject::order(&stored.reference),
-                changes,
-            });
+            found.push((Subject::order(&stored.reference), changes));
         }
     }
-    Ok(differences)
+    Ok(found)
 }

@@ -1,24 +1,25 @@
-//! Erasing a buyer's data. What it is found by goes last, so an erasure that was interrupted can be run again.
+//! Erasing a buyer's data. The reference that it is found by goes last, so an interrupted erasure can be run again.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use super::changes;
+use super::scrub::{erase_resource, rename_order};
 use super::strays::{MIN_TELLING, Sought};
 use crate::ledger::audit::{Action, Remark};
-use crate::ledger::events::{self, pending};
 use crate::ledger::fetches::RequestError;
+use crate::ledger::gauges::{self, Gauge};
 use crate::ledger::orders::{self, OrderRecord};
-use crate::ledger::resources::journal::{self, JournalEntry};
-use crate::ledger::resources::{self, Entry, Filter, UnknownResource};
-use crate::ledger::unit::{Mode, UnitOfWork};
-use crate::ledger::{Ledger, PageRequest};
-use crate::projection::{Change, Key, Kind, Label, OrderChange, OrderState, Removal, Subject};
-use crate::store::values;
+use crate::ledger::resources::{self, UnknownResource};
+use crate::ledger::writer::Writer;
+use crate::ledger::{Ledger, events};
+use crate::rules::{Key, Label, OrderState, Subject};
+use crate::store::{Conn, column_text, values};
 
+/// This many resources share a transaction.
 const AT_ONCE: usize = 20;
 const BACKLOG_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -64,101 +65,66 @@ pub(crate) enum EraseError {
 impl Ledger {
     pub async fn erase(&self, whose: Whose<'_>, remark: Remark<'_>) -> Result<Erased, EraseError> {
         self.apply_backlog().await?;
-        while changes::list_unchained(self).await? {}
+        let mut conn = self.store.read().await?;
         let (mut keys, reference) = match whose {
             Whose::Resource(key) => {
-                let found = resources::sql::by_keys(&mut self.store.read().await?, &[key])
-                    .await?
-                    .pop();
-                let record = found.ok_or_else(|| UnknownResource(key.clone()))?;
+                let record = resources::sql::by_keys(&mut conn, &[key]).await?.pop();
+                let record = record.ok_or_else(|| UnknownResource(key.clone()))?;
                 (
-                    vec![key.clone()],
+                    BTreeSet::from([key.clone()]),
                     record
-                        .projection
-                        .evidence
+                        .projection()
                         .label(Label::Reference)
                         .map(str::to_owned),
                 )
             }
             Whose::Reference(reference) => (
-                self.with_reference(reference).await?,
+                keys_of_buyer(&mut conn, reference).await?,
                 Some(reference.to_owned()),
             ),
         };
-        let (reference, is_by_reference) =
-            (reference.as_deref(), matches!(whose, Whose::Reference(_)));
-        let strays = Sought {
+        let order = orders::sql::by_references(&mut conn, reference.as_deref().as_slice())
+            .await?
+            .pop();
+        let was_interrupted = gauges::read(&mut conn).await?.count(&Gauge::ScrubOwed) > 0;
+        drop(conn);
+        let sought = Sought {
             keys: &keys,
-            reference,
-            is_by_reference,
-        }
-        .find(self)
-        .await?;
-        let (renamed, reference_stays) = match reference {
-            Some(reference) => {
-                self.to_rename(reference, (!is_by_reference).then_some(&keys[..]))
-                    .await?
-            }
-            None => (None, false),
+            reference: reference.as_deref(),
+            is_by_reference: matches!(whose, Whose::Reference(_)),
         };
+        let strays = sought.find(self).await?;
         keys.extend(strays.named.iter().cloned());
-        keys.sort_unstable();
-        keys.dedup();
-        if keys.is_empty() && renamed.is_none() && strays.count() == 0 {
-            return Err(EraseError::UnknownReference);
-        }
-        // Before their bodies go, so that no money is lost with them if this is interrupted.
-        match self
-            .fetches()
-            .request(&strays.named, true, Remark::default())
-            .await
-        {
-            Err(RequestError::Store(error)) => return Err(error.into()),
-            _ => strays.erase(self).await?,
-        }
-        let telling = reference.filter(|reference| reference.len() >= MIN_TELLING);
-        let note = telling.map_or(remark.note(), |reference| {
-            remark.note().replace(reference, "…")
-        });
-        let remark = remark.with(&note, None).map_err(anyhow::Error::msg)?;
         let mut erased = Erased {
-            resources: keys.len(),
-            reference_stays,
             unapplied: strays.unapplied,
             strays: strays.count(),
             ..Erased::default()
         };
-        let parts = keys.len().div_ceil(AT_ONCE).max(1);
-        for part in 1..=parts {
-            let (began, mut unit) = (Instant::now(), UnitOfWork::begin(self, Mode::Locked).await?);
-            let some: Vec<&Key> = keys
-                .iter()
-                .skip((part - 1) * AT_ONCE)
-                .take(AT_ONCE)
-                .collect();
-            let mut entries: Vec<Entry> = unit.load(&some).await?.into_values().collect();
-            for entry in &mut entries {
-                unit.erase(entry, remark).await?;
+        if !keys.is_empty() || order.is_some() || strays.count() > 0 {
+            // Relay is asked first, so that no money is lost with these bodies if the erasure is interrupted.
+            if let Err(RequestError::Store(error)) = self
+                .fetches()
+                .request(&strays.named, true, Remark::default())
+                .await
+            {
+                return Err(error.into());
             }
-            let first = entries.first().map(|entry| entry.record.seq);
-            unit.save(entries).await?;
-            if let Some(order) = renamed.as_ref().filter(|_| part == parts) {
-                erased.order = Some(unit.rename(order).await?);
-            }
-            if part == 1 {
-                unit.audit(
-                    remark,
-                    Action::Erase,
-                    subject(&keys, erased.order.as_deref()),
-                    first,
-                )?;
-            }
-            unit.head.erasures += 1;
-            unit.commit().await?;
-            self.store.give_way(began).await;
+            let telling = reference
+                .as_deref()
+                .filter(|reference| reference.len() >= MIN_TELLING);
+            let note = telling.map_or(remark.note(), |reference| {
+                remark.note().replace(reference, "…")
+            });
+            let remark = remark.with(&note, None).map_err(anyhow::Error::msg)?;
+            self.set_scrub_owed(true).await?;
+            strays.erase(self).await?;
+            self.erase_resources(whose, keys, reference.as_deref(), remark, &mut erased)
+                .await?;
+        } else if !was_interrupted {
+            return Err(EraseError::UnknownReference);
         }
-        self.wakeups.forwards_due.notify_waiters();
         erased.scrubbed = self.store.scrub(false).await?;
+        self.set_scrub_owed(false).await?;
         tracing::info!(resources = erased.resources, "erased");
         Ok(erased)
     }
@@ -168,140 +134,146 @@ impl Ledger {
         self.store.scrub(true).await
     }
 
-    /// The events that wait now. No service may be running to do it.
+    async fn set_scrub_owed(&self, is_owed: bool) -> Result<()> {
+        let mut conn = self.store.write().await?;
+        gauges::set(&mut conn, &Gauge::ScrubOwed, is_owed.into()).await?;
+        conn.commit().await
+    }
+
+    /// Applies the events that are pending now, since no service may be running to do it.
     async fn apply_backlog(&self) -> Result<(), EraseError> {
-        let (began, last) = (
-            Instant::now(),
-            events::sql::last_seq(&mut self.store.read().await?).await?,
-        );
+        let began = Instant::now();
+        let last = events::sql::last_seq(&mut self.store.read().await?).await?;
         loop {
-            let oldest = pending::waiting(&mut self.store.read().await?, 1)
-                .await?
-                .pop();
-            match oldest.filter(|oldest| *oldest <= last) {
+            let batch = self.events().next_batch().await?;
+            match batch.first().filter(|oldest| **oldest <= last) {
                 None => return Ok(()),
                 Some(_) if began.elapsed() > BACKLOG_PATIENCE => return Err(EraseError::Backlog),
-                Some(_) => _ = self.events().apply_batch().await?,
+                Some(_) => self.events().apply(&batch).await?,
             }
         }
     }
 
-    /// The order that is to lose this reference, and whether anything keeps it. Where only `these` are erased, the
-    /// order keeps it for as long as another payment has it or may yet.
-    async fn to_rename(
+    /// The last transaction looks under the ledger's lock for whatever still has the reference. So a payment that has
+    /// arrived meanwhile is erased too, and the order is never renamed away from a payment that names it.
+    async fn erase_resources(
         &self,
-        reference: &str,
-        these: Option<&[Key]>,
-    ) -> Result<(Option<OrderRecord>, bool)> {
-        let order = self.orders().find(reference).await?;
-        let Some(these) = these else {
-            return Ok((order, false));
-        };
-        let is_waiting = |order: &OrderRecord| {
-            matches!(
-                order.order().state,
-                OrderState::Open | OrderState::Underpaid | OrderState::Review
-            )
-        };
-        let stays =
-            order.as_ref().is_some_and(is_waiting) || self.named_by(reference).await? != these;
-        Ok((order.filter(|_| !stays), stays))
-    }
-
-    async fn named_by(&self, reference: &str) -> Result<Vec<Key>> {
-        let filter = Filter {
-            reference: Some(reference.to_owned()),
-            ..Filter::default()
-        };
-        let (mut keys, mut pager) = (Vec::new(), PageRequest::first(500).pager());
-        while let Some(records) = pager
-            .next(|page| self.resources().list(&filter, page))
-            .await?
-        {
-            keys.extend(records.into_iter().map(|record| record.key));
+        whose: Whose<'_>,
+        mut keys: BTreeSet<Key>,
+        reference: Option<&str>,
+        remark: Remark<'_>,
+        erased: &mut Erased,
+    ) -> Result<()> {
+        let mut done = BTreeSet::new();
+        loop {
+            let began = Instant::now();
+            let mut writer = Writer::begin(self).await?;
+            if let (Whose::Reference(reference), true) = (whose, keys.len() <= AT_ONCE) {
+                keys.extend(
+                    keys_of_buyer(&mut writer.conn, reference)
+                        .await?
+                        .difference(&done)
+                        .cloned(),
+                );
+            }
+            let is_first = done.is_empty();
+            let batch: Vec<Key> = std::iter::from_fn(|| keys.pop_first())
+                .take(AT_ONCE)
+                .collect();
+            let mut drafts = writer.load(&Vec::from_iter(&batch)).await?;
+            for draft in &mut drafts {
+                erase_resource(&mut writer, draft, remark).await?;
+            }
+            let judged = writer.save_with_orders(&mut drafts, Vec::new()).await?;
+            done.extend(batch.iter().cloned());
+            if let Some(reference) = reference.filter(|_| keys.is_empty()) {
+                let stored = orders::sql::by_references(&mut writer.conn, &[reference])
+                    .await?
+                    .pop();
+                let order = stored.as_ref().map(|stored| {
+                    judged
+                        .get(&stored.seq)
+                        .map_or(stored, |order| &order.record)
+                });
+                erased.reference_stays = matches!(whose, Whose::Resource(_))
+                    && (order.is_some_and(is_waiting)
+                        || !keys_with_reference(&mut writer.conn, reference)
+                            .await?
+                            .is_subset(&done));
+                if let Some(order) = order.filter(|_| !erased.reference_stays) {
+                    erased.order = Some(rename_order(&mut writer, order).await?);
+                }
+            }
+            if is_first {
+                let description = describe(
+                    batch.first(),
+                    batch.len() + keys.len(),
+                    erased.order.as_deref(),
+                );
+                writer.audit(
+                    remark,
+                    Action::Erase,
+                    description,
+                    drafts.first().map(|draft| draft.record.seq.into()),
+                )?;
+            }
+            writer.head.erasures += 1;
+            writer.commit().await?;
+            if keys.is_empty() {
+                erased.resources = done.len();
+                return Ok(());
+            }
+            self.store.give_way(began).await;
         }
-        Ok(keys)
-    }
-
-    async fn with_reference(&self, reference: &str) -> Result<Vec<Key>> {
-        let mut keys = self.named_by(reference).await?;
-        if let Some(order) = self.orders().find(reference).await? {
-            let payments = self.orders().payments(order.seq).await?;
-            keys.extend(payments.into_iter().map(|(_, payment)| Key {
-                kind: Kind::Payment,
-                id: payment.id,
-            }));
-        }
-        Ok(keys)
     }
 }
 
-/// For the audit, which must not keep the reference.
-fn subject(keys: &[Key], order: Option<&str>) -> String {
-    match (keys, order) {
-        ([only], _) => only.to_string(),
-        ([first, rest @ ..], _) => format!("{first} and {} more", rest.len()),
-        ([], Some(order)) => Subject::order(order).to_string(),
-        ([], None) => "deliveries of no resource".to_owned(),
-    }
+/// Whether an order waits for money or for a person, who would find it by its reference.
+fn is_waiting(order: &OrderRecord) -> bool {
+    let is_over = matches!(
+        order.tracked.state(),
+        Some(OrderState::Paid | OrderState::Cancelled | OrderState::Expired)
+    );
+    !is_over || !order.tracked.attention().is_empty()
 }
 
-impl UnitOfWork<'_> {
-    async fn erase(&mut self, entry: &mut Entry, remark: Remark<'_>) -> Result<()> {
-        let (seq, record) = (entry.record.seq, &mut entry.record);
-        self.remove_bodies(record, Removal::Erasure).await?;
-        let scrub =
-            |change: &mut Change| (change.resource.data, change.resource.reference) = (None, None);
-        self.rewrite_changes(seq, scrub).await?;
-        self.writes.one(
-            "UPDATE entries SET reference = NULL WHERE resource = $1",
-            values![seq],
-        )?;
-        let order = orders::sql::of_payment(&mut self.conn, seq)
-            .await?
-            .map(|order| order.seq);
-        order
-            .into_iter()
-            .chain([seq])
-            .try_for_each(|seq| self.erase_notes(seq))?;
-        if !record.projection.is_erased {
-            record.projection.erase();
-            // So that an app which keeps a copy hears of it.
-            entry.is_revised |= record.listed && record.revision > 0;
-            let line = JournalEntry {
-                step: self.next_step(),
-                resource: seq,
-                at: self.now,
-                entry_type: journal::ERASURE.to_owned(),
-                who: remark.who(),
-                ..JournalEntry::default()
-            };
-            journal::add(&mut self.writes, &[line], None)?;
-        }
-        Ok(())
-    }
-
-    fn erase_notes(&mut self, seq: i64) -> Result<()> {
-        self.writes.one(
-            "UPDATE audit SET note = NULL WHERE resource = $1",
-            values![seq],
-        )?;
-        journal::erase_details(&mut self.writes, seq)
-    }
-
-    /// An order needs a reference, so it gets one that says nothing. Its verdict and its signal stay.
-    async fn rename(&mut self, order: &OrderRecord) -> Result<String> {
-        let reference = format!("erased-{}-{}", self.head.identity, order.seq);
-        orders::sql::rename(&mut self.writes, order.seq, &reference)?;
-        self.rewrite_changes(order.seq, |change: &mut OrderChange| {
-            change.order.reference.clone_from(&reference)
-        })
+async fn keys_with_reference(conn: &mut Conn, reference: &str) -> Result<BTreeSet<Key>> {
+    let rows: Vec<(String, String)> = conn
+        .all(
+            "SELECT kind, id FROM resources WHERE reference = $1",
+            values![column_text(reference)],
+        )
         .await?;
-        let subject = Subject::order(&reference).to_string();
-        self.writes.one(
-            "UPDATE audit SET subject = $2 WHERE resource = $1",
-            values![order.seq, subject],
-        )?;
-        self.erase_notes(order.seq).map(|()| reference)
+    rows.into_iter()
+        .map(|(kind, id)| {
+            Ok(Key {
+                kind: kind.parse()?,
+                id,
+            })
+        })
+        .collect()
+}
+
+/// The resources that have a reference, and the payments of the order that has it.
+async fn keys_of_buyer(conn: &mut Conn, reference: &str) -> Result<BTreeSet<Key>> {
+    let mut keys = keys_with_reference(conn, reference).await?;
+    for order in orders::sql::by_references(conn, &[reference]).await? {
+        let payments = orders::sql::payments_of(conn, &[order.seq]).await?;
+        keys.extend(
+            payments
+                .iter()
+                .map(|record| Key::payment(&record.payment.id)),
+        );
+    }
+    Ok(keys)
+}
+
+/// What the audit says was erased. It must not keep the reference.
+fn describe(first: Option<&Key>, count: usize, order: Option<&str>) -> String {
+    match (first, order) {
+        (Some(only), _) if count == 1 => only.to_string(),
+        (Some(first), _) => format!("{first} and {} more", count - 1),
+        (None, Some(order)) => Subject::order(order).to_string(),
+        (None, None) => "deliveries of no resource".to_owned(),
     }
 }

@@ -1,22 +1,26 @@
 //! Bodies that were never applied, and yet speak of what is being erased: rejected deliveries, and held events.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::ledger::events::{self, StoredEvent, readings};
+use super::scrub::remove_event_bodies;
+use crate::ledger::events::held;
 use crate::ledger::quarantine::{self, Cause};
-use crate::ledger::unit::{Mode, UnitOfWork};
+use crate::ledger::seq::EventSeq;
+use crate::ledger::writer::Writer;
 use crate::ledger::{Ledger, PageRequest};
-use crate::projection::{Key, Label, Removal};
 use crate::relay::envelope::Envelope;
 use crate::relay::reading::Reading;
-use crate::time::Moment;
+use crate::rules::{Key, Label};
+use crate::support::time::Moment;
 
 /// A shorter text, such as `1`, stands in bodies and notes that have nothing to do with it.
 pub(super) const MIN_TELLING: usize = 6;
 
 pub(super) struct Sought<'a> {
-    pub keys: &'a [Key],
+    pub keys: &'a BTreeSet<Key>,
     pub reference: Option<&'a str>,
     /// Other resources with this reference are meant too.
     pub is_by_reference: bool,
@@ -25,7 +29,7 @@ pub(super) struct Sought<'a> {
 #[derive(Default)]
 pub(super) struct Strays {
     rejected: Vec<String>,
-    nameless: Vec<i64>,
+    without_resource: Vec<EventSeq>,
     /// What the genuine ones name. They may have told of money, which only a GET can now reveal.
     pub named: Vec<Key>,
     /// How many are genuine.
@@ -55,6 +59,7 @@ impl Sought<'_> {
             (Some(_), Ok(event)) => {
                 event
                     .observation
+                    .content
                     .labels
                     .get(&Label::Reference)
                     .map(String::as_str)
@@ -87,19 +92,21 @@ impl Sought<'_> {
             }
         }
         let mut pager = PageRequest::first(200).pager();
-        while let Some(held) = pager
-            .next(async |page| readings::held(&mut ledger.store.read().await?, false, page).await)
+        while let Some(events) = pager
+            .next(async |page| held::with_bodies(&mut ledger.store.read().await?, page).await)
             .await?
         {
-            for (row, event) in held.iter().filter(|(_, event)| event.remains.is_none()) {
+            for event in events.iter().filter(|event| !event.is_removed) {
                 let reading = event.read(&profile);
-                if self.is_in(&event.body, &reading) {
-                    found.unapplied += 1;
-                    found
-                        .nameless
-                        .extend(row.resource.is_none().then_some(event.seq));
-                    found.named.extend(reading.key);
+                if !self.is_in(&event.body, &reading) {
+                    continue;
                 }
+                found.unapplied += 1;
+                let stored = ledger.events().find(&event.id).await?;
+                if stored.is_some_and(|stored| stored.resource().is_none()) {
+                    found.without_resource.push(event.seq);
+                }
+                found.named.extend(reading.key);
             }
         }
         Ok(found)
@@ -109,7 +116,7 @@ impl Sought<'_> {
 impl Strays {
     /// Those that no resource has.
     pub fn count(&self) -> usize {
-        self.rejected.len() + self.nameless.len()
+        self.rejected.len() + self.without_resource.len()
     }
 
     pub async fn erase(&self, ledger: &Ledger) -> Result<()> {
@@ -118,20 +125,10 @@ impl Strays {
             quarantine::sql::remove(&mut conn, id).await?;
             conn.commit().await?;
         }
-        for seq in &self.nameless {
-            let mut unit = UnitOfWork::begin(ledger, Mode::Locked).await?;
-            let events: Vec<StoredEvent> = events::sql::load(&mut unit.conn, &[*seq]).await?;
-            for event in events {
-                let reading = event.read(&unit.profiles.in_force);
-                events::sql::remove_body(
-                    &mut unit.writes,
-                    &event,
-                    reading.key.as_ref(),
-                    &reading,
-                    Removal::Erasure,
-                )?;
-            }
-            unit.commit().await?;
+        for events in self.without_resource.chunks(20) {
+            let mut writer = Writer::begin(ledger).await?;
+            remove_event_bodies(&mut writer, events.to_vec()).await?;
+            writer.commit().await?;
         }
         Ok(())
     }

@@ -4,8 +4,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::ledger::sums::Account;
-use crate::projection::{Kind, Sums};
-use crate::time::Period;
+use crate::rules::{Kind, Sums};
+use crate::support::time::Period;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct Report {

@@ -1,231 +1,201 @@
-//! A resource as it is stored: its projection, and the columns that filters and views read.
+//! A resource as it is stored: its state, and the columns copied from it for filters and SQL views.
 
-use std::sync::LazyLock;
+use anyhow::{Result, ensure};
+use serde_json::value::RawValue;
 
-use anyhow::Result;
-
-use crate::json;
-use crate::ledger::packed::Sample;
-use crate::ledger::report::Booking;
-use crate::projection::{Amount, FactName, FactState, Key, Label, Projection, Resource};
+use crate::ledger::seq::{OrderSeq, ResourceSeq};
+use crate::rules::order::Payment;
+use crate::rules::{
+    Amount, FactName, FactState, Key, Kind, Label, Projection, Resource, ResourceState, Summary,
+};
 use crate::store::{Value, column_text, values};
-use crate::time::{Moment, Timestamp};
+use crate::support::time::{Moment, Timestamp};
 
-/// Of the rules that projections are made by. Raise it, and set `ledger.outdated` in a migration, to have every
-/// resource read again.
-pub(in crate::ledger) const FORMAT: i64 = 2;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Condition {
-    Current,
-    /// An earlier format's rules made it.
-    Outdated,
-    /// Its state cannot be read, so its projection is empty.
-    Damaged,
-}
+#[derive(Debug, thiserror::Error)]
+#[error("the stored state of {0} is damaged; `relay-receiver rebuild` repairs it")]
+pub(crate) struct DamagedState(Key);
 
 #[derive(Clone, Debug)]
-pub(crate) struct Record {
-    pub seq: i64,
+pub(crate) struct ResourceRecord {
+    pub seq: ResourceSeq,
     pub key: Key,
+    /// False for a row that only remembers a revision and a signal, as after a rebuild has moved its events.
     pub listed: bool,
     pub revision: i64,
-    pub last_change: Option<i64>,
-    /// The source of its `funding.funded`, once that was signalled. No rebuild clears it.
+    /// The source of its `funding.funded`, once that was signalled. Nothing clears it.
     pub signal: Option<String>,
-    pub projection: Projection,
-    /// Only retention sets it, so that whatever writes the resource next has it looked at again.
+    /// The order that a payment belongs to.
+    pub order: Option<OrderSeq>,
+    /// Later events and responses lose their data and reference too, or the next sweep would bring those back.
+    pub is_erased: bool,
+    /// Retention sets it and every other write clears it, so that retention looks at the resource again.
     pub is_pruned: bool,
-    pub(super) condition: Condition,
-    /// Whose rules made it.
-    pub(super) format: i64,
-    pub(super) is_stored: bool,
-    /// What [`STEADY`] columns hold, if that is known.
-    pub(super) steady: Option<Steady>,
+    /// Its stored state cannot be read, so `state` is empty.
+    pub is_damaged: bool,
+    pub state: ResourceState,
+    pub data: Option<Box<RawValue>>,
 }
 
-/// Indexed columns that seldom change. SQLite rewrites an index whenever its column is set.
-pub(super) const STEADY: &str = "listed, observed_at, reference, wallet_id, tx_hash, token";
-pub(super) static CHANGING: LazyLock<String> = LazyLock::new(|| {
-    let of_facts = FactName::all().map(|name| {
-        if name.has_amount() {
-            format!("{name}_state, {name}_amount, {name}_since, ")
-        } else {
-            format!("{name}_state, ")
-        }
-    });
-    format!(
-        "format, revision, last_change, signal, version, status, network, {}attention, erased, pruned, state",
-        of_facts.collect::<String>()
-    )
-});
-type Steady = (bool, Option<Moment>, [Option<String>; 4]);
-const STEADY_LABELS: [Label; 4] = [
-    Label::Reference,
-    Label::WalletId,
-    Label::TxHash,
-    Label::Token,
-];
+#[derive(sqlx::FromRow)]
+pub(super) struct ResourceRow {
+    pub seq: ResourceSeq,
+    kind: String,
+    id: String,
+    listed: i64,
+    revision: i64,
+    signal: Option<String>,
+    order_seq: Option<OrderSeq>,
+    erased: i64,
+    state: String,
+    data: Vec<u8>,
+}
 
-pub(super) const STORED: &str =
-    "seq, kind, id, listed, revision, last_change, signal, format, erased, state";
-pub(super) type Stored = (
-    i64,
-    String,
-    String,
-    i64,
-    i64,
-    Option<i64>,
-    Option<String>,
-    i64,
-    i64,
-    Vec<u8>,
-);
+impl ResourceRow {
+    pub const COLUMNS: &str =
+        "seq, kind, id, listed, revision, signal, order_seq, erased, state, data";
 
-impl Record {
-    /// Not yet listed.
-    pub(super) fn new(seq: i64, key: Key, now: Moment) -> Self {
-        let projection = Projection::new(key.kind, now);
+    pub fn decode(self) -> Result<ResourceRecord> {
+        let kind = self.kind.parse()?;
+        let state = serde_json::from_str(&self.state).ok();
+        Ok(ResourceRecord {
+            seq: self.seq,
+            key: Key { kind, id: self.id },
+            listed: self.listed != 0,
+            revision: self.revision,
+            signal: self.signal,
+            order: self.order_seq,
+            is_erased: self.erased != 0,
+            is_pruned: false,
+            is_damaged: state.is_none(),
+            state: state.unwrap_or_else(|| ResourceState::new(kind, Moment::now())),
+            data: serde_json::from_slice(&self.data).ok(),
+        })
+    }
+}
+
+impl ResourceRecord {
+    /// It is not listed until something is known of it.
+    pub fn new(seq: ResourceSeq, key: Key, now: Moment) -> Self {
         Self {
             seq,
-            key,
             listed: false,
             revision: 0,
-            last_change: None,
             signal: None,
-            projection,
+            order: None,
+            is_erased: false,
             is_pruned: false,
-            condition: Condition::Current,
-            format: FORMAT,
-            is_stored: false,
-            steady: None,
+            is_damaged: false,
+            state: ResourceState::new(key.kind, now),
+            data: None,
+            key,
         }
     }
 
-    pub(super) fn decode(
-        (seq, kind, id, listed, revision, last_change, signal, format, erased, state): Stored,
-    ) -> Result<Self> {
-        let key = Key {
-            kind: kind.parse()?,
-            id,
-        };
-        let stored = serde_json::from_slice::<Projection>(&Sample::State.unpack(state));
-        let (mut projection, condition) =
-            match stored.ok().filter(|projection| projection.kind == key.kind) {
-                Some(projection) if format < FORMAT => (projection, Condition::Outdated),
-                Some(projection) => (projection, Condition::Current),
-                None => (
-                    Projection::new(key.kind, Moment::default()),
-                    Condition::Damaged,
-                ),
-            };
-        projection.is_erased = erased != 0;
-        let record = Self {
-            seq,
-            key,
-            listed: listed != 0,
-            revision,
-            last_change,
-            signal,
-            projection,
-            is_pruned: false,
-            condition,
-            format,
-            is_stored: true,
-            steady: None,
-        };
-        Ok(Self {
-            steady: (condition == Condition::Current).then(|| record.steady()),
-            ..record
-        })
+    pub fn require_sound(&self) -> Result<()> {
+        ensure!(!self.is_damaged, DamagedState(self.key.clone()));
+        Ok(())
+    }
+
+    pub fn projection(&self) -> &Projection {
+        &self.state.projection
     }
 
     pub fn resource(&self) -> Resource {
-        Resource::of(&self.projection, &self.key.id, self.revision)
+        Resource::of(&self.state, &self.key.id, self.revision, self.data.clone())
+    }
+
+    pub fn summary(&self) -> Summary {
+        Summary::new(self.projection(), &self.state.attention)
+    }
+
+    /// What an order needs to know of it, if it is a payment.
+    pub fn payment(&self) -> Option<Payment> {
+        (self.key.kind == Kind::Payment)
+            .then(|| Payment::of(&self.key.id, &self.state, self.is_erased))
     }
 
     pub fn first_observed_at(&self) -> Option<Timestamp> {
-        self.projection.evidence.first_observed_at.map(Timestamp)
+        self.projection().first_observed_at.map(Timestamp)
     }
 
-    /// What it has added to the stored sums.
-    pub(in crate::ledger) fn booking(&self) -> Booking {
-        Booking::of(&self.projection, self.format)
+    fn label_column(&self, label: Label) -> Value<'_> {
+        self.projection().label(label).map(column_text).into()
     }
 
-    pub(super) fn is_damaged(&self) -> bool {
-        self.condition == Condition::Damaged
+    /// These columns are indexed and seldom change. SQLite rewrites an index whenever its column is set, so an update
+    /// leaves them out if it can.
+    pub(super) const STEADY_COLUMNS: &str =
+        "listed, observed_at, order_seq, reference, wallet_id, tx_hash, token";
+
+    pub(super) fn steady_values(&self) -> Vec<Value<'_>> {
+        let mut row = values![self.listed, self.projection().first_observed_at, self.order];
+        row.extend(
+            [
+                Label::Reference,
+                Label::WalletId,
+                Label::TxHash,
+                Label::Token,
+            ]
+            .map(|label| self.label_column(label)),
+        );
+        row
     }
 
-    pub(super) fn steady(&self) -> Steady {
-        let evidence = &self.projection.evidence;
-        (
-            self.listed,
-            evidence.first_observed_at,
-            STEADY_LABELS.map(|label| evidence.label(label).map(str::to_owned)),
+    /// The other columns that are copied from the state.
+    pub(super) fn copied_columns() -> String {
+        let of_facts = FactName::all().map(|name| match name.has_amount() {
+            true => format!("{name}_state, {name}_amount, {name}_since, "),
+            false => format!("{name}_state, "),
+        });
+        format!(
+            "{}version, status, network, attention, in_doubt",
+            of_facts.collect::<String>()
         )
     }
 
-    /// `seq`, `kind` and `id`, then [`STEADY`], then [`CHANGING`].
-    pub(super) fn row(&self) -> Result<Vec<Value<'_>>> {
-        let mut row = self.columns();
-        row.extend(values![
-            self.is_pruned,
-            Sample::State.pack(&json::to_bytes(&self.projection)?)
-        ]);
-        Ok(row)
-    }
-
-    /// The part of its row that follows from its state.
-    pub(super) fn columns(&self) -> Vec<Value<'_>> {
-        let Self {
-            seq,
-            key,
-            listed,
-            revision,
-            signal,
-            projection,
-            ..
-        } = self;
-        let evidence = &projection.evidence;
-        let text = |label| Value::from(evidence.label(label).map(column_text));
-        let mut row = values![
-            *seq,
-            key.kind.as_str(),
-            &key.id,
-            *listed,
-            evidence.first_observed_at
-        ];
-        row.extend(STEADY_LABELS.map(text));
-        row.extend(values![
-            FORMAT,
-            *revision,
-            self.last_change,
-            signal.as_ref(),
-            evidence.version()
-        ]);
-        row.extend([Label::Status, Label::Network].map(text));
+    pub(super) fn copied_values(&self) -> Vec<Value<'_>> {
+        let projection = self.projection();
+        let mut row = Vec::new();
         for name in FactName::all() {
-            let state = evidence.state(name).map(FactState::as_str);
+            let state = projection.state(name).map(FactState::as_str);
             if name.has_amount() {
-                // A word and not NULL, which PostgreSQL cannot read from an index in the order of `seq`.
+                // PostgreSQL cannot read NULLs from an index in the order of `seq`, so the column has a word instead.
+                let amount = projection.amount(name).map(Amount::as_str);
                 row.extend(values![
                     state.unwrap_or("none"),
-                    evidence.amount(name).map(Amount::as_str),
-                    evidence.since(name)
+                    amount,
+                    projection.since(name)
                 ]);
             } else {
                 row.push(state.into());
             }
         }
-        let attention = projection
+        let reasons: Vec<&str> = self
+            .state
             .attention
             .iter()
             .map(|reason| reason.as_str())
-            .collect::<Vec<_>>()
-            .join(",");
-        let attention = Some(attention).filter(|reasons| !reasons.is_empty());
-        row.extend(values![attention, projection.is_erased]);
+            .collect();
+        row.extend(values![
+            projection.version,
+            self.label_column(Label::Status),
+            self.label_column(Label::Network),
+            (!reasons.is_empty()).then(|| reasons.join(",")),
+            self.state.is_in_doubt(),
+        ]);
         row
+    }
+
+    pub(super) const OWN_COLUMNS: &str = "revision, signal, erased, pruned, state, data";
+
+    pub(super) fn own_values(&self) -> Result<Vec<Value<'_>>> {
+        Ok(values![
+            self.revision,
+            self.signal.as_ref(),
+            self.is_erased,
+            self.is_pruned,
+            serde_json::to_string(&self.state)?,
+            self.data.as_ref().map_or("", |data| data.get()).as_bytes(),
+        ])
     }
 }

@@ -1,331 +1,187 @@
-//! The `resources` table.
+//! The table `resources`.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::record::{CHANGING, Record, STEADY, STORED, Stored};
-use crate::ledger::head;
-use crate::projection::{Attention, FactName, FactState, Key, Kind, is_hexadecimal};
+use super::record::{ResourceRecord, ResourceRow};
+use crate::ledger::seq::ResourceSeq;
+use crate::rules::{Key, Kind};
 use crate::store::{
-    Conn, Listing, Page, PageRequest, Value, Writes, column_text, values, within_budget,
+    Conn, Listing, Page, PageRequest, Writes, column_text, one_column, values, within_budget,
 };
-use crate::time::Moment;
+
+/// About how much memory a row takes, since its data may be a megabyte.
+pub(super) const SIZE: &str = "CAST(length(data) + 1000 AS BIGINT)";
 
 pub(in crate::ledger) const BY_KEYS: &str =
     "({rows}) AS wanted CROSS JOIN resources WHERE id = column1 AND kind = column2";
+const BY_SEQS: &str = "({rows}) AS wanted CROSS JOIN resources WHERE seq = column1";
 
-pub(crate) async fn by_keys(conn: &mut Conn, keys: &[&Key]) -> Result<Vec<Record>> {
-    let sql = format!("SELECT {STORED} FROM {BY_KEYS}");
-    let rows = keys
+/// Includes damaged ones, which only a rebuild or an upgrade can use.
+pub(crate) async fn by_keys_unchecked(
+    conn: &mut Conn,
+    keys: &[&Key],
+) -> Result<Vec<ResourceRecord>> {
+    let sql = format!("SELECT {} FROM {BY_KEYS}", ResourceRow::COLUMNS);
+    let wanted = keys
         .iter()
-        .map(|key| values![column_text(&key.id), key.kind.as_str()])
-        .collect();
-    conn.bulk(&sql, rows)
-        .await?
+        .map(|key| values![column_text(&key.id), key.kind.as_str()]);
+    let rows = conn.bulk(&sql, wanted.collect()).await?;
+    rows.into_iter().map(ResourceRow::decode).collect()
+}
+
+pub(crate) async fn by_keys(conn: &mut Conn, keys: &[&Key]) -> Result<Vec<ResourceRecord>> {
+    let records = by_keys_unchecked(conn, keys).await?;
+    records.iter().try_for_each(ResourceRecord::require_sound)?;
+    Ok(records)
+}
+
+/// Returns them in the order of `seq`.
+pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[ResourceSeq]) -> Result<Vec<ResourceRecord>> {
+    let sql = format!("SELECT {} FROM {BY_SEQS}", ResourceRow::COLUMNS);
+    let mut rows: Vec<ResourceRow> = conn.bulk(&sql, one_column(seqs.iter().copied())).await?;
+    rows.sort_by_key(|row| row.seq);
+    let records: Vec<_> = rows
         .into_iter()
-        .map(Record::decode)
-        .collect()
+        .map(ResourceRow::decode)
+        .collect::<Result<_>>()?;
+    records.iter().try_for_each(ResourceRecord::require_sound)?;
+    Ok(records)
 }
 
-/// In the order of `seq`.
-pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<Record>> {
-    let sql = format!(
-        "SELECT {STORED} FROM ({{rows}}) AS wanted CROSS JOIN resources WHERE seq = column1"
-    );
-    let mut rows: Vec<Stored> = conn
-        .bulk(&sql, seqs.iter().map(|seq| values![*seq]).collect())
-        .await?;
-    rows.sort_by_key(|row| row.0);
-    rows.into_iter().map(Record::decode).collect()
-}
-
-/// The lowest of `seqs` whose states fit a page.
-pub(crate) async fn fitting(conn: &mut Conn, seqs: &[i64]) -> Result<Vec<i64>> {
-    let sql = "SELECT seq, CAST(length(state) AS BIGINT) FROM ({rows}) AS wanted CROSS JOIN resources WHERE seq = column1 ORDER BY seq";
+/// The lowest of `seqs` whose rows fit a page.
+pub(crate) async fn fitting(conn: &mut Conn, seqs: &[ResourceSeq]) -> Result<Vec<ResourceSeq>> {
+    let sql = format!("SELECT seq, {SIZE} FROM {BY_SEQS} ORDER BY seq");
     Ok(within_budget(
-        &conn
-            .bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
-            .await?,
+        &conn.bulk(&sql, one_column(seqs.iter().copied())).await?,
     ))
 }
 
-/// Not an upsert, which on PostgreSQL looks for the row first and then sends every column.
-pub(super) fn save(writes: &mut Writes, records: &[&Record]) -> Result<()> {
-    let (mut new, mut moved, mut steady) = (Vec::new(), Vec::new(), Vec::new());
-    for record in records {
-        let mut row = record.row()?;
-        match &record.steady {
-            _ if !record.is_stored => new.push(row),
-            Some(stored) if *stored == record.steady() => {
-                row.drain(1..3 + STEADY.split(", ").count());
-                steady.push(row);
-            }
-            _ => {
-                row.drain(1..3);
-                moved.push(row);
+/// Each record comes with what was stored before, if anything was. This is no upsert, since on PostgreSQL that would
+/// look for the row first and then send every column.
+pub(in crate::ledger) fn save<'a>(
+    writes: &mut Writes,
+    records: impl Iterator<Item = (&'a ResourceRecord, Option<&'a ResourceRecord>)>,
+    rewrites_all: bool,
+) -> Result<()> {
+    let (mut inserted, mut updated, mut updated_in_full) = (Vec::new(), Vec::new(), Vec::new());
+    for (record, stored) in records {
+        let mut row = values![record.seq];
+        row.extend(record.own_values()?);
+        row.extend(record.copied_values());
+        let steady = record.steady_values();
+        match stored {
+            Some(stored) if !rewrites_all && stored.steady_values() == steady => updated.push(row),
+            Some(_) => updated_in_full.push([row, steady].concat()),
+            None => {
+                row.extend(steady);
+                row.extend(values![record.key.kind.as_str(), &record.key.id]);
+                inserted.push(row);
             }
         }
     }
-    let all = format!("{STEADY}, {}", *CHANGING);
+    let changing = format!(
+        "{}, {}",
+        ResourceRecord::OWN_COLUMNS,
+        ResourceRecord::copied_columns()
+    );
+    let all = format!("{changing}, {}", ResourceRecord::STEADY_COLUMNS);
     writes.rows(
-        &format!("INSERT INTO resources (seq, kind, id, {all}) {{rows}}"),
-        new,
+        &format!("INSERT INTO resources (seq, {all}, kind, id) {{rows}}"),
+        inserted,
     )?;
-    for (rows, columns) in [(steady, &*CHANGING), (moved, &all)] {
+    for (columns, rows) in [(changing, updated), (all, updated_in_full)] {
         let updates: Vec<String> = columns
             .split(", ")
             .zip(2..)
             .map(|(name, place)| format!("{name} = column{place}"))
             .collect();
-        writes.rows(
-            &format!(
-                "UPDATE resources SET {} FROM ({{rows}}) AS given WHERE seq = column1",
-                updates.join(", ")
-            ),
-            rows,
-        )?;
+        let sql = format!(
+            "UPDATE resources SET {} FROM ({{rows}}) AS given WHERE seq = column1",
+            updates.join(", ")
+        );
+        writes.rows(&sql, rows)?;
     }
     Ok(())
 }
 
-/// The stored rows of some resources, without `state` and `pruned`, which do not follow from the state.
-pub(in crate::ledger) struct Columns(Vec<Vec<Value<'static>>>);
-
-impl Columns {
-    /// `records` are a page of the table.
-    pub async fn of(conn: &mut Conn, records: &[&Record]) -> Result<Self> {
-        let seqs = records
-            .iter()
-            .filter(|record| record.is_stored)
-            .map(|record| record.seq);
-        let sql = format!(
-            "SELECT seq, kind, id, {STEADY}, {} FROM resources WHERE seq >= $1 AND seq <= $2",
-            CHANGING.trim_end_matches(", pruned, state")
-        );
-        Ok(Self(
-            conn.untyped(&sql, values![seqs.clone().min(), seqs.max()])
-                .await?
-                .rows,
-        ))
-    }
-
-    pub(super) fn agree_with(&self, record: &Record) -> bool {
-        let stored = self
-            .0
-            .iter()
-            .filter(|row| row[0].int() == Some(record.seq))
-            .flatten();
-        // SQLite gives a NULL no type.
-        stored
-            .zip(record.columns())
-            .all(|(stored, wanted)| (stored.int(), stored.text()) == (wanted.int(), wanted.text()))
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Filter {
-    pub kind: Option<Kind>,
-    /// `None`: never stated.
-    pub facts: Vec<(FactName, Option<FactState>)>,
-    /// `Some(None)`: any reason.
-    pub attention: Option<Option<Attention>>,
-    pub reference: Option<String>,
-    pub wallet_id: Option<String>,
-    pub tx_hash: Option<String>,
-    pub token: Option<String>,
-    /// Its earliest observation is at or after this time.
-    pub from: Option<Moment>,
-    /// And before this one.
-    pub to: Option<Moment>,
-    /// Some fact's `since` is in this period.
-    pub since: Option<(Moment, Moment)>,
-    /// Payments with money that belong to no order.
-    pub unclaimed: bool,
-}
-
-pub(crate) async fn list(
+/// Those of a page of stored records whose columns differ from what their state says.
+pub(in crate::ledger) async fn with_wrong_columns(
     conn: &mut Conn,
-    filter: &Filter,
-    request: PageRequest,
-) -> Result<Page<Record>> {
-    let Page { items, next } = if filter.unclaimed {
-        unclaimed(conn, filter, request).await?
-    } else {
-        let (listing, column) = listing(conn, filter, false);
-        listing.positions(conn, column, request).await?
+    records: &[&ResourceRecord],
+) -> Result<Vec<ResourceSeq>> {
+    let seqs: String = records
+        .iter()
+        .map(|record| format!(", {}", record.seq.0))
+        .collect();
+    let (steady, copied) = (
+        ResourceRecord::STEADY_COLUMNS,
+        ResourceRecord::copied_columns(),
+    );
+    let sql = format!("SELECT seq, {steady}, {copied} FROM resources WHERE seq IN (0{seqs})");
+    let rows = conn.untyped(&sql, vec![]).await?.rows;
+    let is_wrong = |record: &&&ResourceRecord| {
+        let stored = rows
+            .iter()
+            .filter(|row| row[0].int() == Some(record.seq.0))
+            .flatten();
+        let wanted = [
+            values![record.seq],
+            record.steady_values(),
+            record.copied_values(),
+        ]
+        .concat();
+        // SQLite gives a NULL no type, so values are compared by their content.
+        stored
+            .zip(wanted)
+            .any(|(stored, wanted)| (stored.int(), stored.text()) != (wanted.int(), wanted.text()))
     };
-    let mut items = by_seqs(conn, &items).await?;
-    if request.newest_first {
-        items.reverse();
+    Ok(records
+        .iter()
+        .filter(is_wrong)
+        .map(|record| record.seq)
+        .collect())
+}
+
+#[derive(sqlx::FromRow)]
+struct KeyRow {
+    seq: ResourceSeq,
+    kind: String,
+    id: String,
+}
+
+impl KeyRow {
+    fn decode(self) -> Result<(ResourceSeq, Key)> {
+        let kind = self.kind.parse()?;
+        Ok((self.seq, Key { kind, id: self.id }))
     }
+}
+
+/// The key of every row, listed or not.
+pub(crate) async fn keys(conn: &mut Conn, request: PageRequest) -> Result<Page<Key>> {
+    let listing = Listing::new("SELECT seq, kind, id FROM resources");
+    let Page { items, next } = listing
+        .page(conn, "seq", request, |row: &KeyRow| row.seq.0)
+        .await?;
+    let items = items
+        .into_iter()
+        .map(|row| Ok(row.decode()?.1))
+        .collect::<Result<_>>()?;
     Ok(Page { items, next })
 }
 
-/// `claims` names those since the first order. Earlier ones are all that it does not name.
-async fn unclaimed(conn: &mut Conn, filter: &Filter, request: PageRequest) -> Result<Page<i64>> {
-    let head = head::read(conn).await?;
-    let last = if head.orders == 0 {
-        head.resources
-    } else {
-        head.before_orders
-    };
-    let (mut earlier, mut later) = (listing(conn, filter, false), listing(conn, filter, true));
-    earlier.0.compare(&format!("{} <=", earlier.1), Some(last));
-    earlier.0.require(
-        "funding_state || '' IN ('partial', 'received', 'funded') AND ltrim(funding_amount, '-0.') <> ''
-        AND NOT EXISTS (SELECT 1 FROM claims WHERE payment = r.seq AND claimant <> 0)",
-    );
-    later.0.compare("c.payment >", Some(last));
-    let [first, second] = if request.newest_first {
-        [later, earlier]
-    } else {
-        [earlier, later]
-    };
-    let mut page = first.0.positions(conn, first.1, request).await?;
-    if page.next.is_none() {
-        let rest = second.0.positions(conn, second.1, request).await?;
-        page.items.extend(rest.items);
-        let has_more = rest.next.is_some() || page.items.len() > request.limit;
-        page.items.truncate(request.limit);
-        page.next = page.items.last().copied().filter(|_| has_more);
-    }
-    Ok(page)
-}
-
-/// The query, and the column that orders it. `by_claims` is for those that `claims` has as unclaimed.
-pub(in crate::ledger) fn listing<'a>(
-    conn: &Conn,
-    filter: &'a Filter,
-    by_claims: bool,
-) -> (Listing<'a>, &'static str) {
-    let reason = filter.attention.flatten();
-    let (from, column) = match (by_claims, reason.is_some()) {
-        (false, false) => ("resources r", "r.seq"),
-        (false, true) => ("attention a CROSS JOIN resources r", "a.resource"),
-        (true, false) => ("claims c CROSS JOIN resources r", "c.payment"),
-        (true, true) => (
-            "claims c CROSS JOIN resources r CROSS JOIN attention a",
-            "c.payment",
-        ),
-    };
-    let exact_hash = filter.tx_hash.as_ref().filter(|hash| !is_hexadecimal(hash));
-    let labels = [
-        ("reference =", filter.reference.as_ref()),
-        ("wallet_id =", filter.wallet_id.as_ref()),
-        ("tx_hash =", exact_hash),
-    ];
-    let mut listing = Listing::new(&format!(
-        "SELECT r.seq, CAST(length(r.state) AS BIGINT) FROM {from}"
-    ));
-    // Written so, the condition rules out the broad indexes where a narrow one applies.
-    let narrow = by_claims
-        || filter.attention.is_some()
-        || filter.tx_hash.is_some()
-        || labels.iter().any(|(_, label)| label.is_some());
-    listing.require(if narrow { "listed <> 0" } else { "listed = 1" });
-    listing.compare(
-        if reason.is_some() {
-            "a.kind ="
-        } else {
-            "r.kind ="
-        },
-        filter.kind.map(Kind::as_str),
-    );
-    listing.compare(
-        "r.seq = a.resource AND a.reason =",
-        reason.map(Attention::as_str),
-    );
-    if by_claims {
-        listing.require("c.claimant = 0 AND r.seq = c.payment");
-    }
-    if filter.attention == Some(None) {
-        listing.require("r.attention IS NOT NULL");
-    }
-    for (name, state) in &filter.facts {
-        // In the text and not bound, so that a plan made for a common state never serves a rare one.
-        listing.require(&match state {
-            None if !name.has_amount() => format!("{name}_state IS NULL"),
-            _ => format!(
-                "{name}_state = '{}'",
-                state.map_or("none", FactState::as_str)
-            ),
-        });
-    }
-    for (comparison, label) in labels {
-        listing.compare(comparison, label.map(|label| column_text(label)));
-    }
-    let lower = |label: &Option<String>| {
-        label
-            .as_deref()
-            .map(|label| column_text(label).to_ascii_lowercase())
-    };
-    listing.compare(
-        "tx_hash IS NOT NULL AND lower(tx_hash) =",
-        lower(&filter.tx_hash),
-    );
-    listing.compare(
-        conn.dialect("lower(token) =", "lower(token COLLATE \"C\") ="),
-        lower(&filter.token),
-    );
-    listing.compare("observed_at >=", filter.from);
-    listing.compare("observed_at <", filter.to);
-    if let Some((Moment(from), Moment(to))) = filter.since {
-        let within = FactName::all()
-            .filter(|name| name.has_amount())
-            .map(|fact| format!("({fact}_since >= {from} AND {fact}_since < {to})"))
-            .collect::<Vec<_>>();
-        listing.require(&format!("({})", within.join(" OR ")));
-    }
-    (listing, column)
-}
-
-/// The key of every row, listed or not, without reading its state.
-pub(crate) async fn keys(conn: &mut Conn, request: PageRequest) -> Result<Page<Key>> {
-    keys_of(conn, "resources", request).await
-}
-
-pub(crate) async fn keys_by_seq(conn: &mut Conn, seqs: &[i64]) -> Result<HashMap<i64, Key>> {
-    let sql =
-        "SELECT seq, kind, id FROM ({rows}) AS wanted CROSS JOIN resources WHERE seq = column1";
-    let rows: Vec<(i64, String, String)> = conn
-        .bulk(sql, seqs.iter().map(|seq| values![*seq]).collect())
-        .await?;
-    rows.into_iter()
-        .map(|(seq, kind, id)| {
-            Ok((
-                seq,
-                Key {
-                    kind: kind.parse()?,
-                    id,
-                },
-            ))
-        })
-        .collect()
-}
-
-pub(crate) async fn keys_of(
+pub(crate) async fn keys_by_seq(
     conn: &mut Conn,
-    table: &str,
-    request: PageRequest,
-) -> Result<Page<Key>> {
-    let page = Listing::new(&format!("SELECT seq, kind, id FROM {table}"))
-        .page(conn, "seq", request, |row: &(i64, String, String)| row.0)
-        .await?;
-    let items = page.items.into_iter().map(|(_, kind, id)| {
-        Ok(Key {
-            kind: kind.parse()?,
-            id,
-        })
-    });
-    Ok(Page {
-        items: items.collect::<Result<_>>()?,
-        next: page.next,
-    })
+    seqs: &[ResourceSeq],
+) -> Result<HashMap<ResourceSeq, Key>> {
+    let sql = format!("SELECT seq, kind, id FROM {BY_SEQS}");
+    let rows = conn.bulk(&sql, one_column(seqs.iter().copied())).await?;
+    rows.into_iter().map(KeyRow::decode).collect()
 }
 
 pub(crate) async fn any_signalled(conn: &mut Conn, kind: Kind) -> Result<bool> {
     let sql =
-        "SELECT seq FROM resources WHERE listed = 1 AND kind = $1 AND signal IS NOT NULL LIMIT 1";
-    Ok(!conn.numbers(sql, values![kind.as_str()]).await?.is_empty())
+        "SELECT 1 FROM resources WHERE listed = 1 AND kind = $1 AND signal IS NOT NULL LIMIT 1";
+    conn.exists(sql, values![kind.as_str()]).await
 }

@@ -5,11 +5,11 @@ mod pasted;
 use anyhow::Result;
 use strum::VariantArray;
 
-use super::events::{self, EventRow};
+use super::events::{EventRow, list};
 use super::orders::{self, OrderRecord};
-use super::resources::{self, Filter, Record};
+use super::resources::{self, Filter, ResourceRecord};
 use super::{Ledger, PageRequest};
-use crate::projection::{Key, Kind};
+use crate::rules::{Key, Kind};
 use crate::store::{Conn, values};
 
 pub(crate) use pasted::bare;
@@ -22,7 +22,7 @@ const MAX_SPELLINGS: usize = 8;
 pub(crate) struct Matches {
     pub orders: Vec<OrderRecord>,
     /// Newest first.
-    pub resources: Vec<Record>,
+    pub resources: Vec<ResourceRecord>,
     /// Those that belong to no resource, or not yet.
     pub events: Vec<EventRow>,
     /// Where there are more than were read: the kind, the name of the list's filter, and its value.
@@ -80,7 +80,7 @@ impl Ledger {
             found
                 .orders
                 .extend(orders::sql::by_references(conn, &[text]).await?);
-            if let Some(event) = events::sql::find(conn, text).await? {
+            if let Some(event) = list::find(conn, text).await? {
                 match event.resource() {
                     Some(key) => keys.push(key),
                     None => found.events.push(event),
@@ -122,7 +122,7 @@ impl Ledger {
                     ),
                 ] {
                     let page =
-                        resources::sql::list(conn, &filter, PageRequest::newest(MAX_MATCHES))
+                        resources::filter::list(conn, &filter, PageRequest::newest(MAX_MATCHES))
                             .await?;
                     found
                         .more
@@ -139,10 +139,7 @@ impl Ledger {
             .resources
             .sort_by_key(|record| std::cmp::Reverse(record.seq));
         found.resources.dedup_by_key(|record| record.seq);
-        Ok(Matches {
-            resources: self.resources().readable(conn, found.resources).await?,
-            ..found
-        })
+        Ok(found)
     }
 }
 

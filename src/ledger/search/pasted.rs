@@ -40,6 +40,6 @@ pub(super) fn near(pasted: &str, shortest: usize) -> Vec<String> {
     }
     texts.sort_unstable();
     texts.dedup();
-    texts.retain(|text| crate::projection::Key::is_usable(text));
+    texts.retain(|text| crate::rules::Key::is_usable(text));
     texts
 }

@@ -1,131 +1,36 @@
-//! The counts that say whether all is well.
+//! The counts and the problems that say whether all is well.
 
-pub(crate) mod gauges;
-mod problems;
+mod counts;
+mod find_problems;
+mod problem;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use secrecy::SecretString;
-use serde::Serialize;
 use strum::VariantArray;
-use utoipa::ToSchema;
 
-use self::gauges::Gauge;
-use super::events::{self, pending};
+use self::counts::{BookCounts, EventCounts, ForwardCounts, QuarantineCounts, SecretUse};
+use super::audit::{Action, Remark};
+use super::events::{self, held, pending};
+use super::gauges::{self, Gauge};
 use super::quarantine::{self, Cause};
-
 use super::work::{self, Queue};
-use super::{Ledger, account, attention, forwards, head, orders};
-use crate::projection::{Attention, OrderAttention, OrderState};
+use super::{Ledger, account, attention, head, orders, outbox};
 use crate::relay::signature;
-use crate::time::Timestamp;
+use crate::rules::OrderState;
+use crate::support::time::Timestamp;
 
-pub(crate) use problems::{AcknowledgeError, Problem, ProblemName};
+pub(crate) use counts::{FetchStatus, OrderCounts, Status};
+pub(crate) use problem::{Problem, ProblemName};
 
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Status {
-    /// The ledger's RECEIVER_ACCOUNT.
-    pub account: Option<String>,
-    pub events: EventCounts,
-    /// How many resources show each reason.
-    pub attention: BTreeMap<Attention, i64>,
-    pub orders: OrderCounts,
-    pub books: BookCounts,
-    pub changes: i64,
-    pub fetches: FetchStatus,
-    pub forwards: ForwardCounts,
-    pub quarantine: QuarantineCounts,
-    pub secrets: Vec<SecretUse>,
-    /// How many resources an upgrade has yet to read again.
-    pub outdated: i64,
-    /// How often a resource's bodies and changes were removed for their age.
-    pub pruned: i64,
-    /// Empty when all is well.
-    pub problems: Vec<Problem>,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct EventCounts {
-    pub total: i64,
-    pub pending: i64,
-    pub applied: i64,
-    pub held: i64,
-    /// Pending events that could not be applied, and are being retried.
-    pub failing: i64,
-    /// Deliveries that got 413.
-    pub too_large: i64,
-    pub oldest_pending_at: Option<Timestamp>,
-    pub last_received_at: Option<Timestamp>,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct FetchStatus {
-    /// Whether Relay's API is configured.
-    pub enabled: bool,
-    pub due: i64,
-    /// Relay refused the key, and has not accepted it since.
-    pub bad_key: bool,
-    pub paused_until: Option<Timestamp>,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct OrderCounts {
-    pub total: i64,
-    /// In this state, which waits for a person.
-    pub review: i64,
-    /// Likewise.
-    pub reversed: i64,
-    /// How many show each reason.
-    pub attention: BTreeMap<OrderAttention, i64>,
-    pub expiries_due: i64,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct BookCounts {
-    pub closed_to: Option<Timestamp>,
-    pub entries: i64,
-    /// Those that belong in a period that was closed.
-    pub late_entries: i64,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-pub(crate) struct ForwardCounts {
-    pub pending: i64,
-    pub due: i64,
-    pub dead: i64,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct QuarantineCounts {
-    pub no_secret_matches: i64,
-    pub timestamp_out_of_tolerance: i64,
-    pub evicted: i64,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct SecretUse {
-    /// In RELAY_WEBHOOK_SECRET, from 1.
-    pub position: usize,
-    pub last_matched_at: Option<Timestamp>,
-}
-
-impl Status {
-    /// No work is due. What waits for a later time does not count.
-    pub fn is_idle(&self) -> bool {
-        self.events.pending == self.events.failing
-            && self.forwards.due == 0
-            && self.outdated == 0
-            && self.orders.expiries_due == 0
-            && (self.fetches.due == 0 || !self.fetches.enabled)
-    }
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum AcknowledgeError {
+    #[error("{0} counts nothing that is past; it goes when its cause does")]
+    Ongoing(ProblemName),
+    #[error(transparent)]
+    Store(#[from] anyhow::Error),
 }
 
 impl Ledger {
@@ -135,17 +40,18 @@ impl Ledger {
         let head = head::read(&mut conn).await?;
         let backlog = pending::backlog(&mut conn).await?;
         let gauges = gauges::read(&mut conn).await?;
-        let handlers = forwards::handlers::all(&mut conn, head.changes, now).await?;
+        let handlers = outbox::handlers::states(&mut conn, now).await?;
+        let (held_count, _) = held::count_after(&mut conn, 0).await?;
         let reasons = attention::counts(&mut conn).await?;
         let last_matched =
             |secret| gauges.time(&Gauge::SecretMatchedAt(signature::fingerprint(secret)));
         let mut status = Status {
             account: head.account.clone(),
             events: EventCounts {
-                total: head.applied + head.held + backlog.pending,
+                total: head.events_read + backlog.pending,
                 pending: backlog.pending,
-                applied: head.applied,
-                held: head.held,
+                applied: head.events_read - held_count,
+                held: held_count,
                 failing: backlog.failing,
                 too_large: gauges.count(&Gauge::TooLarge),
                 oldest_pending_at: backlog.oldest,
@@ -157,7 +63,7 @@ impl Ledger {
                 review: orders::sql::count_in(&mut conn, OrderState::Review).await?,
                 reversed: orders::sql::count_in(&mut conn, OrderState::Reversed).await?,
                 attention: count_each(&reasons),
-                expiries_due: work::sql::count_due(&mut conn, &Queue::Expiry, now).await?,
+                expiries_due: work::sql::count_due(&mut conn, Queue::EXPIRY, now).await?,
             },
             books: BookCounts {
                 closed_to: head.closed_to.map(Timestamp),
@@ -167,7 +73,7 @@ impl Ledger {
             changes: head.changes,
             fetches: FetchStatus {
                 enabled: fetching,
-                due: work::sql::count_due(&mut conn, &Queue::Fetch, now).await?,
+                due: work::sql::count_due(&mut conn, Queue::FETCH, now).await?,
                 bad_key: gauges.time(&Gauge::KeyRefusedAt) > gauges.time(&Gauge::KeyAcceptedAt),
                 paused_until: gauges.fetch_pause(),
             },
@@ -199,18 +105,18 @@ impl Ledger {
                     last_matched_at: last_matched(secret),
                 })
                 .collect(),
-            outdated: head.outdated,
+            // This process may not have noticed the end of the upgrade yet.
+            outdated: head.outdated.max(self.outdated.load(Relaxed)),
             pruned: gauges.count(&Gauge::Pruned),
             problems: Vec::new(),
         };
-        let acknowledged = |name| gauges.count(&Gauge::Acknowledged(name));
-        let held =
-            events::readings::held_after(&mut conn, acknowledged(ProblemName::HeldEvents)).await?;
+        let acknowledged = |name: ProblemName| gauges.count(&Gauge::Acknowledged(name.into()));
+        let held = held::count_after(&mut conn, acknowledged(ProblemName::HeldEvents)).await?;
         let rejected =
             quarantine::sql::newer(&mut conn, acknowledged(ProblemName::DeliveriesRejected))
                 .await?;
         let secrets_differ = account::secrets_differ(&mut conn).await?;
-        status.problems = problems::find(
+        status.problems = find_problems::find(
             &status,
             &handlers,
             &gauges,
@@ -220,6 +126,30 @@ impl Ledger {
         );
         conn.rollback().await?;
         Ok(status)
+    }
+
+    /// Hides a problem until there is more of what it counts. `up_to` is the [`Problem::up_to`] that the operator saw.
+    pub async fn acknowledge(
+        &self,
+        name: ProblemName,
+        up_to: Option<i64>,
+        remark: Remark<'_>,
+    ) -> Result<(), AcknowledgeError> {
+        if !name.counts_things_past() {
+            return Err(AcknowledgeError::Ongoing(name));
+        }
+        let mut conn = self.store.write().await?;
+        let reached = match name.counter() {
+            Some(counter) => gauges::read(&mut conn).await?.count(&counter),
+            None if name == ProblemName::HeldEvents => held::count_after(&mut conn, 0).await?.1,
+            None => quarantine::sql::newer(&mut conn, 0).await?.1,
+        };
+        let seen = up_to.map_or(reached, |up_to| up_to.min(reached));
+        gauges::set(&mut conn, &Gauge::Acknowledged(name.into()), seen).await?;
+        remark
+            .record(&mut conn, Action::Acknowledge, format!("problem {name}"))
+            .await?;
+        Ok(conn.commit().await?)
     }
 }
 

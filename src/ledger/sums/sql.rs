@@ -1,43 +1,54 @@
-//! The tables of sums. Amounts are text and are added up here, since SQLite has no decimals.
+//! The table `sums`. Amounts are text and are added up here, since SQLite has no decimals.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Account, ByTime, SumKey, Summed};
+use super::Account;
+use super::totals::{SumKey, Totals};
 use crate::store::{Conn, Value, Writes, values};
-use crate::time::Moment;
+use crate::support::time::Moment;
 
 const KEY: &str = "minutes, start, kind, token, network";
 
-type Stored = (i64, Moment, String, String, String, String);
-
-/// The figures come as one text, so that one type serves every table.
-fn select<T: Summed>() -> String {
-    format!("SELECT {KEY}, {}", T::COLUMNS.replace(", ", " || ' ' || "))
+#[derive(sqlx::FromRow)]
+struct Row {
+    minutes: i64,
+    start: Moment,
+    kind: String,
+    token: String,
+    network: String,
+    totals: String,
 }
 
-/// The figures are `None` if they are damaged.
-fn decode<T: Summed>(
-    (minutes, start, kind, token, network, figures): Stored,
-) -> Result<(SumKey, Option<T>)> {
-    let length = Duration::from_secs(minutes.unsigned_abs().saturating_mul(60));
-    let account = Account {
-        kind: kind.parse()?,
-        token,
-        network,
-    };
-    Ok((
-        (length, start, account),
-        T::parse(&figures.split(' ').collect::<Vec<_>>()),
-    ))
+impl Row {
+    /// The totals are `None` if they are damaged.
+    fn decode(self) -> Result<(SumKey, Option<Totals>)> {
+        let key = SumKey {
+            length: Duration::from_secs(self.minutes.unsigned_abs().saturating_mul(60)),
+            start: self.start,
+            account: Account {
+                kind: self.kind.parse()?,
+                token: self.token,
+                network: self.network,
+            },
+        };
+        Ok((key, serde_json::from_str(&self.totals).ok()))
+    }
 }
 
 fn minutes(length: Duration) -> i64 {
     (length.as_secs() / 60).cast_signed()
 }
 
-fn key_values((length, start, account): &SumKey) -> Vec<Value<'_>> {
+fn key_values(
+    SumKey {
+        length,
+        start,
+        account,
+    }: &SumKey,
+) -> Vec<Value<'_>> {
     values![
         minutes(*length),
         *start,
@@ -47,76 +58,66 @@ fn key_values((length, start, account): &SumKey) -> Vec<Value<'_>> {
     ]
 }
 
-/// Only in a unit of work. A damaged row stays as it is, for a rebuild to find.
-pub async fn add<T: Summed>(
+/// Only a writer may call this. A damaged row stays as it is, for a rebuild to find.
+pub(crate) async fn add(
     conn: &mut Conn,
     writes: &mut Writes,
-    mut moved: ByTime<T>,
+    mut added: BTreeMap<SumKey, Totals>,
 ) -> Result<()> {
-    moved.retain(|_, sums| !sums.is_empty());
-    let (table, columns) = (T::TABLE, T::COLUMNS);
     let sql = format!(
-        "{} FROM ({{rows}}) AS wanted CROSS JOIN {table}
-        WHERE minutes = column1 AND start = column2 AND kind = column3 AND token = column4 AND network = column5",
-        select::<T>()
+        "SELECT {KEY}, totals FROM ({{rows}}) AS wanted CROSS JOIN sums
+        WHERE minutes = column1 AND start = column2 AND kind = column3 AND token = column4 AND network = column5"
     );
-    for stored in conn
-        .bulk(&sql, moved.keys().map(key_values).collect())
+    for row in conn
+        .bulk::<Row>(&sql, added.keys().map(key_values).collect())
         .await?
     {
-        match decode(stored)? {
-            (key, Some(before)) => *moved.entry(key).or_default() += before,
-            (key, None) => drop(moved.remove(&key)),
+        match row.decode()? {
+            (key, Some(stored)) => *added.entry(key).or_default() += stored,
+            (key, None) => drop(added.remove(&key)),
         }
     }
-    let rows = moved
-        .iter()
-        .map(|(key, sums)| [key_values(key), sums.values()].concat());
-    let updates: Vec<_> = columns
-        .split(", ")
-        .map(|name| format!("{name} = excluded.{name}"))
-        .collect();
+    let row = |(key, totals)| {
+        Ok([
+            key_values(key),
+            values![serde_json::to_string::<Totals>(totals)?],
+        ]
+        .concat())
+    };
     let sql = format!(
-        "INSERT INTO {table} ({KEY}, {columns}) {{rows}} ON CONFLICT ({KEY}) DO UPDATE SET {}",
-        updates.join(", ")
+        "INSERT INTO sums ({KEY}, totals) {{rows}} ON CONFLICT ({KEY}) DO UPDATE SET totals = excluded.totals"
     );
-    writes.rows(&sql, rows.collect())
+    writes.rows(&sql, added.iter().map(row).collect::<Result<_>>()?)
 }
 
-pub async fn between<T: Summed>(
+pub(crate) async fn between(
     conn: &mut Conn,
     length: Duration,
     (from, to): (Moment, Moment),
-) -> Result<Vec<(SumKey, T)>> {
-    let sql = format!(
-        "{} FROM {} WHERE minutes = $1 AND start >= $2 AND start < $3",
-        select::<T>(),
-        T::TABLE
-    );
-    let sound = |stored| {
-        let (key, sums) = decode(stored)?;
+) -> Result<Vec<(SumKey, Totals)>> {
+    let sql =
+        format!("SELECT {KEY}, totals FROM sums WHERE minutes = $1 AND start >= $2 AND start < $3");
+    let rows: Vec<Row> = conn.all(&sql, values![minutes(length), from, to]).await?;
+    let sound = |row: Row| {
+        let (key, totals) = row.decode()?;
         Ok((
             key,
-            sums.context("a stored sum is damaged; `relay-receiver rebuild` mends it")?,
+            totals.context("a stored sum is damaged; `relay-receiver rebuild` repairs it")?,
         ))
     };
-    conn.all(&sql, values![minutes(length), from, to])
-        .await?
-        .into_iter()
-        .map(sound)
-        .collect()
+    rows.into_iter().map(sound).collect()
 }
 
-pub async fn all<T: Summed>(conn: &mut Conn) -> Result<Vec<(SumKey, Option<T>)>> {
-    let sql = format!("{} FROM {}", select::<T>(), T::TABLE);
-    conn.all(&sql, vec![])
-        .await?
-        .into_iter()
-        .map(decode)
-        .collect()
+pub(crate) async fn all(conn: &mut Conn) -> Result<Vec<(SumKey, Option<Totals>)>> {
+    let rows = conn
+        .all(&format!("SELECT {KEY}, totals FROM sums"), vec![])
+        .await?;
+    rows.into_iter().map(Row::decode).collect()
 }
 
-pub fn delete<T: Summed>(writes: &mut Writes, keys: &[SumKey]) -> Result<()> {
-    let sql = format!("DELETE FROM {} WHERE ({KEY}) IN ({{rows}})", T::TABLE);
-    writes.rows(&sql, keys.iter().map(key_values).collect())
+pub(crate) fn delete(writes: &mut Writes, keys: &[SumKey]) -> Result<()> {
+    writes.rows(
+        &format!("DELETE FROM sums WHERE ({KEY}) IN ({{rows}})"),
+        keys.iter().map(key_values).collect(),
+    )
 }

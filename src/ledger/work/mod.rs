@@ -1,101 +1,42 @@
-//! One mechanism for all work that is due, leased and tried again.
+//! When background work is due. apalis cannot keep such times, so one table does.
 //!
-//! A row of `work` says that a subject is due at some time. Whatever makes it due writes that row in its own
-//! transaction, and whatever does the work removes or moves it. Meanwhile a lease keeps others away. If its holder
-//! dies the lease runs out, and if it fails the lease is kept for a growing wait.
+//! Whatever makes work due writes a row of `work` in its own transaction. The scheduler leases a due row and enqueues a
+//! job for it, and the job deletes the row or writes it afresh. The lease is ours because apalis cannot tell that a row
+//! has a job already, and a new worker does not take over a job that a dead one had claimed. `store/queue/tests.rs`
+//! shows both.
 
-pub(super) mod leases;
-pub(super) mod sql;
+mod queue;
+pub(crate) mod sql;
 
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::Ledger;
-use super::status::gauges;
-use crate::store::queue;
-use crate::time::{Moment, backoff};
+use super::{Ledger, gauges, outbox};
+use crate::rules::{Priority, Timing};
+use crate::store;
+use crate::support::time::{DAY, Moment, backoff};
 
-pub(crate) use leases::{LEASE, Lease};
+pub(crate) use queue::{Due, LEASE, POLL, Queue};
 
-/// How soon work is noticed that nobody has announced.
-pub(crate) const POLL: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
-pub(crate) enum Queue {
-    /// An event that failed, and was set aside.
-    #[strum(to_string = "event")]
-    Event,
-    /// A resource to ask Relay about.
-    #[strum(to_string = "fetch")]
-    Fetch,
-    /// A resource that awaits settlement. Its time is when it was funded, since the allowed wait is a setting.
-    #[strum(to_string = "overdue")]
-    Overdue,
-    /// An order whose time runs out.
-    #[strum(to_string = "expiry")]
-    Expiry,
-    /// Resources of an earlier format are left.
-    #[strum(to_string = "upgrade")]
-    Upgrade,
-    /// Retention's next pass.
-    #[strum(to_string = "prune")]
-    Prune,
-    /// It has no rows. Its lease is for sending a digest, and for the pause after one.
-    #[strum(to_string = "alert")]
-    Alert,
-    /// A change that this handler failed to take, or that waited behind one.
-    #[strum(to_string = "forward:{0}")]
-    Forward(String),
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// The most jobs that run at once, among all instances.
+    pub jobs: usize,
+    /// The most subjects in one job.
+    pub batch: usize,
 }
 
-impl Queue {
-    /// The subject of a lease that covers a whole queue.
-    pub const WHOLE: i64 = 0;
-
-    fn is_leased_whole(&self) -> bool {
-        !matches!(self, Self::Event | Self::Fetch)
-    }
-
-    fn priorities(&self) -> &'static [Priority] {
-        if matches!(self, Self::Fetch | Self::Forward(_)) {
-            &Priority::ALL
-        } else {
-            &[Priority::Urgent]
-        }
-    }
+pub(crate) struct Enqueued {
+    pub jobs: usize,
+    /// How long it is until more is due, or [`POLL`] at most.
+    pub wait: Duration,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Priority {
-    /// Doubts, and single requests.
-    Urgent = 0,
-    /// Requests that came as a list, and changes that wait for their first try.
-    Listed = 1,
-    /// Sweeps and retries.
-    Routine = 2,
-}
-
-impl Priority {
-    pub const ALL: [Self; 3] = [Self::Urgent, Self::Listed, Self::Routine];
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Slot {
-    pub queue: Queue,
-    pub subject: i64,
-    pub priority: Priority,
-}
-
-impl Slot {
-    pub fn new(queue: Queue, subject: i64, priority: Priority) -> Self {
-        Self {
-            queue,
-            subject,
-            priority,
-        }
-    }
+/// A fetch that no instance has made by this time is dropped, as it would have been given up by now.
+pub(super) fn lapsed_before(now: Moment, timing: &Timing) -> Moment {
+    now - timing.sweep_for.max(DAY)
 }
 
 #[derive(Clone, Copy)]
@@ -108,109 +49,132 @@ impl Ledger {
 }
 
 impl Work<'_> {
-    /// Leases what is due, so that no more than `at_once` leases are held among all instances, and in the same
-    /// transaction enqueues a job for each in `job_queue`. Tells how many, and how long until more is due.
-    pub async fn dispatch(
-        self,
-        queue: &Queue,
-        at_once: usize,
-        job_queue: &str,
-    ) -> Result<(usize, Duration)> {
-        let (subjects, wait) = self.choose(queue, at_once).await?;
-        if subjects.is_empty() {
-            return Ok((0, wait));
-        }
-        let mut conn = self.0.store.write().await?;
-        let taken = leases::take(&mut conn, queue, &subjects, leases::new_holder()).await?;
-        queue::push(&mut conn, job_queue, &taken).await?;
-        conn.commit().await?;
-        Ok((taken.len(), wait))
+    fn horizon(self, queue: Queue) -> Moment {
+        queue.horizon(self.0.clock.now(), &self.0.timing)
     }
 
-    async fn choose(self, queue: &Queue, at_once: usize) -> Result<(Vec<i64>, Duration)> {
+    /// Leases what is due, and in the same transaction enqueues a job for each batch of subjects.
+    pub async fn enqueue_due<Job: Serialize + Sync>(
+        self,
+        queue: Queue,
+        limits: Limits,
+        job: fn(&[i64]) -> Job,
+    ) -> Result<Enqueued> {
+        let (subjects, wait) = self.choose(queue, limits.jobs * limits.batch).await?;
+        if subjects.is_empty() {
+            return Ok(Enqueued { jobs: 0, wait });
+        }
+        let mut conn = self.0.store.write().await?;
+        let leased = sql::lease(&mut conn, queue, &subjects, self.horizon(queue)).await?;
+        let is_leased = |subject: &i64| leased.iter().any(|(leased, _)| leased == subject);
+        let subjects: Vec<i64> = subjects.into_iter().filter(is_leased).collect();
+        let jobs: Vec<Job> = subjects.chunks(limits.batch).map(job).collect();
+        store::queue::push(&mut conn, queue.0, &jobs).await?;
+        conn.commit().await?;
+        Ok(Enqueued {
+            jobs: jobs.len(),
+            wait,
+        })
+    }
+
+    /// Returns the due subjects that there is room for, and how long it is until the next one is due.
+    async fn choose(self, queue: Queue, room: usize) -> Result<(Vec<i64>, Duration)> {
         let mut conn = self.0.store.read_to_write().await?;
         let horizon = self.horizon(queue);
-        let (mut due, mut wait) = (Vec::new(), POLL);
-        for &priority in queue.priorities() {
-            for (subject, at) in sql::upcoming(&mut conn, queue, priority, at_once).await? {
-                if at > horizon {
-                    wait = wait.min(at.since(horizon));
-                } else if due.iter().all(|(other, _)| *other != subject) {
-                    due.push((subject, priority));
-                }
-            }
-        }
-        if due.is_empty() {
-            return Ok((Vec::new(), wait));
-        }
-        if let (Queue::Fetch, Some(until)) = (queue, gauges::read(&mut conn).await?.fetch_pause()) {
-            return Ok((Vec::new(), until.0.since(Moment::now())));
-        }
-        let held = leases::count_held(&mut conn, queue).await?;
-        let mut subjects = Vec::new();
-        for (subject, priority) in due {
-            // A quarter of the room is kept for urgent work, since all the rest may be hanging.
-            let room = if priority == Priority::Urgent {
-                at_once
-            } else {
-                at_once - at_once / 4
-            };
-            if held + subjects.len() < room {
-                subjects.push(if queue.is_leased_whole() {
-                    Queue::WHOLE
-                } else {
-                    subject
-                });
-            }
-        }
-        Ok((subjects, wait))
-    }
-
-    /// Rows with a time up to this are due.
-    pub(super) fn horizon(self, queue: &Queue) -> Moment {
-        let now = self.0.clock.now();
-        if *queue == Queue::Overdue {
-            now - self.0.timing.settle_within - Duration::from_micros(1)
+        let upcoming = sql::upcoming(&mut conn, queue, room).await?;
+        let (due, later): (Vec<_>, Vec<_>) =
+            upcoming.into_iter().partition(|row| row.due_at <= horizon);
+        let wait = later
+            .iter()
+            .map(|row| row.due_at.since(horizon))
+            .fold(POLL, Duration::min);
+        let leased = if due.is_empty() {
+            0
         } else {
-            now
-        }
+            sql::count_leased(&mut conn, queue).await?
+        };
+        // A quarter of the room is kept for urgent work, since all the rest may be hanging.
+        let has_room = |(row, taken): &(sql::Upcoming, usize)| {
+            *taken
+                < if row.priority == Priority::Urgent as i64 {
+                    room
+                } else {
+                    room - room / 4
+                }
+        };
+        let chosen = due.into_iter().zip(leased..).take_while(has_room);
+        Ok((chosen.map(|(row, _)| row.subject).collect(), wait))
     }
 
-    /// For a replay: no order that is there now expires, and no settlement becomes overdue, until it changes again.
-    pub async fn drop_deadlines(self) -> Result<()> {
-        let mut conn = self.0.store.write().await?;
-        for queue in [Queue::Expiry, Queue::Overdue] {
-            sql::clear_queue(&mut conn, &queue).await?;
-        }
-        conn.commit().await
+    /// Makes work due after `wait`, and ends its lease. A job that runs by the clock calls this when it is done.
+    pub async fn schedule(self, queue: Queue, subject: i64, wait: Duration) -> Result<()> {
+        let conn = self.0.store.write().await?;
+        let (mut writes, now) = (conn.writes(), self.0.clock.now());
+        sql::clear(&mut writes, queue, [subject])?;
+        sql::set(
+            &mut writes,
+            &[Due::new(queue, subject, Priority::Urgent, now + wait)],
+            now,
+        )?;
+        conn.commit_with(writes).await
     }
 
-    pub async fn release(self, lease: &Lease) -> Result<()> {
-        let mut conn = self.0.store.write().await?;
-        leases::release(&mut conn, lease).await?;
-        conn.commit().await?;
-        self.0.wakeups.work_due.notify_one();
+    /// Puts work off for a wait that grows with each failure in a row.
+    pub async fn retry_later(self, queue: Queue, subjects: &[i64]) -> Result<()> {
+        // One row at a time, so that this never holds one row's lock while it waits for another's.
+        for &subject in subjects {
+            let mut conn = self.0.store.write().await?;
+            let failures = sql::failures(&mut conn, queue, subject).await? + 1;
+            let wait = backoff(
+                Duration::from_secs(1),
+                failures.try_into()?,
+                fastrand::u8(..),
+            );
+            sql::postpone(
+                &mut conn,
+                queue,
+                subject,
+                self.horizon(queue),
+                wait,
+                failures,
+            )
+            .await?;
+            conn.commit().await?;
+        }
         Ok(())
     }
 
-    /// Keeps the work from everyone for a wait that grows with each failure in a row, and tells that wait.
-    pub async fn fail(self, lease: &Lease) -> Result<Duration> {
-        let wait = backoff(
-            Duration::from_secs(1),
-            lease.failures.saturating_add(1),
-            fastrand::u8(..),
-        );
-        let mut conn = self.0.store.write().await?;
-        leases::keep(&mut conn, lease, wait, lease.failures.saturating_add(1)).await?;
-        conn.commit().await?;
-        Ok(wait)
+    /// Whether a queue has work that is due or under way.
+    pub async fn has_due(self, queue: Queue) -> Result<bool> {
+        Ok(sql::count_due(&mut self.0.store.read().await?, queue, self.horizon(queue)).await? > 0)
     }
 
-    /// After the clock was put back: starts each wait that was chosen "in the future" afresh.
+    /// Deletes a queue's rows up to a time. With no instance to fetch, rows would otherwise pile up for ever.
+    pub async fn drop_before(self, queue: Queue, horizon: Moment) -> Result<()> {
+        loop {
+            let mut conn = self.0.store.write().await?;
+            let deleted = sql::delete_due(&mut conn, queue, horizon).await?;
+            conn.commit().await?;
+            if deleted == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    pub async fn drop_lapsed_fetches(self) -> Result<()> {
+        self.drop_before(
+            Queue::FETCH,
+            lapsed_before(self.0.clock.now(), &self.0.timing),
+        )
+        .await
+    }
+
+    /// After the clock was put back, this starts each wait afresh that was chosen while it was ahead.
     pub async fn rewind(self) -> Result<()> {
+        let now = self.0.clock.now();
         let mut conn = self.0.store.write().await?;
-        leases::rewind(&mut conn).await?;
         gauges::rewind(&mut conn).await?;
+        outbox::sql::rewind(&mut conn, now).await?;
         conn.commit().await?;
         loop {
             let now = self.0.clock.now();
@@ -219,16 +183,14 @@ impl Work<'_> {
                 return Ok(());
             }
             let mut conn = self.0.store.write().await?;
-            sql::rewind(&mut conn, &ahead, now).await?;
+            sql::rewind(&mut conn, ahead, now).await?;
             conn.commit().await?;
-            self.0.wakeups.work_due.notify_one();
         }
     }
 
-    pub async fn tidy(self) -> Result<()> {
+    pub async fn delete_finished_jobs(self) -> Result<()> {
         let mut conn = self.0.store.write().await?;
-        queue::tidy(&mut conn).await?;
-        leases::delete_abandoned(&mut conn).await?;
+        store::queue::tidy(&mut conn).await?;
         conn.commit().await
     }
 }

@@ -1,113 +1,194 @@
-//! The `work` table: what is due, and when. `priority >= 0` picks the index by time.
+//! The table `work`. The condition `priority >= 0` picks the index by time. Leases go by the real clock, even in a replay.
+
+use std::time::Duration;
 
 use anyhow::Result;
+use strum::VariantArray;
 
-use super::{Priority, Queue, Slot};
-use crate::store::{Conn, Writes, values};
-use crate::time::{CLOCK_TOLERANCE, Moment};
+use super::queue::{Due, LEASE, Queue};
+use crate::rules::Priority;
+use crate::store::{Conn, Writes, one_column, values};
+use crate::support::time::{CLOCK_TOLERANCE, Moment};
 
-/// `now` is when the times were worked out.
-pub fn set(writes: &mut Writes, due: &[(Slot, Moment)], now: Moment) -> Result<()> {
-    let rows = due.iter().map(
-        |(
-            Slot {
-                queue,
-                subject,
-                priority,
-            },
-            at,
-        )| {
-            // Their times are Relay's or the shop's, and no change of our clock moves them.
-            let chosen_at = Some(now).filter(|_| !matches!(queue, Queue::Overdue | Queue::Expiry));
-            values![
-                *subject,
-                queue.to_string(),
-                *priority as i64,
-                *at,
-                chosen_at
-            ]
-        },
-    );
-    let sql = "INSERT INTO work (subject, queue, priority, due_at, chosen_at) {rows}
-        ON CONFLICT (subject, queue, priority) DO UPDATE SET due_at = excluded.due_at, chosen_at = excluded.chosen_at";
+/// `now` is when the times were worked out. A lease on a row stays, since a job is still at work on it.
+pub(crate) fn set(writes: &mut Writes, work: &[Due], now: Moment) -> Result<()> {
+    let rows = work.iter().map(|due| {
+        let chosen_at = Some(now).filter(|_| !due.queue.has_outside_times());
+        values![
+            due.subject,
+            due.queue.0,
+            due.priority as i64,
+            due.at,
+            chosen_at
+        ]
+    });
+    let sql = "INSERT INTO work (subject, queue, priority, due_at, chosen_at) {rows} ON CONFLICT (subject, queue)
+        DO UPDATE SET priority = excluded.priority, due_at = excluded.due_at, chosen_at = excluded.chosen_at";
     writes.rows(sql, rows.collect())
 }
 
-pub(in crate::ledger) const CLEAR: &str = "DELETE FROM work WHERE (subject, queue, priority) IN (SELECT column1, column2, column3 FROM ({rows}) AS wanted)";
+pub(in crate::ledger) const CLEAR: &str =
+    "DELETE FROM work WHERE (subject, queue) IN (SELECT column1, column2 FROM ({rows}) AS wanted)";
 
-pub fn clear(writes: &mut Writes, slots: &[Slot]) -> Result<()> {
-    let rows = slots
-        .iter()
-        .map(|slot| values![slot.subject, slot.queue.to_string(), slot.priority as i64]);
-    writes.rows(CLEAR, rows.collect())
+pub(crate) fn clear(
+    writes: &mut Writes,
+    queue: Queue,
+    subjects: impl IntoIterator<Item = i64>,
+) -> Result<()> {
+    writes.rows(
+        CLEAR,
+        subjects
+            .into_iter()
+            .map(|subject| values![subject, queue.0])
+            .collect(),
+    )
 }
 
-pub(in crate::ledger) const UPCOMING: &str = "SELECT subject, due_at FROM work WHERE priority >= 0 AND queue = $1 AND priority = $2
-    AND NOT EXISTS (SELECT 1 FROM work_leases l WHERE l.queue = $1 AND l.subject = work.subject AND expires_at > $3)
-    ORDER BY due_at, subject LIMIT $4";
+pub(crate) fn clear_each(writes: &mut Writes, work: &[Due]) -> Result<()> {
+    writes.rows(
+        CLEAR,
+        work.iter()
+            .map(|due| values![due.subject, due.queue.0])
+            .collect(),
+    )
+}
 
-/// The subjects that fall due first and have no live lease of their own, each with its time.
-pub async fn upcoming(
+/// Those of `subjects` that have a row in a queue.
+pub(crate) async fn scheduled(
     conn: &mut Conn,
-    queue: &Queue,
-    priority: Priority,
-    limit: usize,
-) -> Result<Vec<(i64, Moment)>> {
-    conn.all(
-        UPCOMING,
-        values![queue.to_string(), priority as i64, Moment::now(), limit],
+    queue: Queue,
+    subjects: impl Iterator<Item = i64>,
+) -> Result<Vec<i64>> {
+    let sql = "SELECT subject FROM ({rows}) AS wanted CROSS JOIN work WHERE subject = column1 AND queue = column2";
+    conn.bulk_column(
+        sql,
+        subjects.map(|subject| values![subject, queue.0]).collect(),
     )
     .await
 }
 
-/// How many subjects are due, leased or not.
-pub async fn count_due(conn: &mut Conn, queue: &Queue, horizon: Moment) -> Result<i64> {
-    let sql = "SELECT count(DISTINCT subject) FROM work WHERE priority >= 0 AND queue = $1 AND priority IN (0, 1, 2) AND due_at <= $2";
-    conn.count(sql, values![queue.to_string(), horizon]).await
+/// The times at which a lease that is still running can end. One that ends later was taken while a clock was ahead.
+pub(crate) fn running_leases() -> (Moment, Moment) {
+    let now = Moment::now();
+    (now, now + 2 * LEASE)
 }
 
-pub async fn exists(conn: &mut Conn, slot: &Slot) -> Result<bool> {
-    let sql = "SELECT count(*) FROM work WHERE subject = $1 AND queue = $2 AND priority = $3";
-    Ok(conn
-        .count(
-            sql,
-            values![slot.subject, slot.queue.to_string(), slot.priority as i64],
+#[derive(sqlx::FromRow)]
+pub(super) struct Upcoming {
+    pub subject: i64,
+    pub priority: i64,
+    pub due_at: Moment,
+}
+
+pub(in crate::ledger) fn upcoming_query() -> String {
+    let of_priority = |priority: &Priority| {
+        format!(
+            "SELECT * FROM (SELECT subject, priority, due_at FROM work WHERE priority >= 0 AND queue = $1 AND priority = {}
+            AND coalesce(leased_until, 0) NOT BETWEEN $2 AND $3 ORDER BY due_at, subject LIMIT $4) AS wanted",
+            *priority as i64
         )
-        .await?
-        > 0)
+    };
+    Vec::from_iter(Priority::VARIANTS.iter().map(of_priority)).join(" UNION ALL ")
 }
 
-pub async fn clear_queue(conn: &mut Conn, queue: &Queue) -> Result<()> {
-    let sql = "DELETE FROM work WHERE priority >= 0 AND queue = $1";
-    conn.execute(sql, values![queue.to_string()]).await
+/// For each priority, the first `limit` rows that are not leased. The most urgent come first.
+pub(super) async fn upcoming(conn: &mut Conn, queue: Queue, limit: usize) -> Result<Vec<Upcoming>> {
+    let (from, to) = running_leases();
+    let mut rows: Vec<Upcoming> = conn
+        .all(&upcoming_query(), values![queue.0, from, to, limit])
+        .await?;
+    rows.sort_by_key(|row| (row.priority, row.due_at, row.subject));
+    Ok(rows)
 }
 
-/// Makes some of a queue's retries due now, and tells how many.
-pub async fn hurry(conn: &mut Conn, queue: &Queue, now: Moment) -> Result<usize> {
-    let sql = "UPDATE work SET due_at = $2, chosen_at = $2 WHERE (subject, queue, priority) IN (
-        SELECT subject, queue, priority FROM work WHERE priority >= 0 AND queue = $1 AND priority = 2 AND due_at > $2 LIMIT 1000) RETURNING subject";
+pub(super) async fn count_leased(conn: &mut Conn, queue: Queue) -> Result<usize> {
+    let (from, to) = running_leases();
+    let sql = "SELECT count(*) FROM work WHERE queue = $1 AND leased_until BETWEEN $2 AND $3";
     Ok(conn
-        .numbers(sql, values![queue.to_string(), now])
+        .count(sql, values![queue.0, from, to])
+        .await?
+        .try_into()?)
+}
+
+/// How many rows are due, leased or not.
+pub(crate) async fn count_due(conn: &mut Conn, queue: Queue, horizon: Moment) -> Result<i64> {
+    let sql = "SELECT count(*) FROM work WHERE priority >= 0 AND queue = $1 AND priority IN (0, 1, 2) AND due_at <= $2";
+    conn.count(sql, values![queue.0, horizon]).await
+}
+
+/// The writer locks many rows in an order of its own. Skipping those rather than waiting rules out a deadlock.
+fn skip_locked(conn: &Conn) -> &'static str {
+    conn.dialect("", " FOR UPDATE OF work SKIP LOCKED")
+}
+
+/// Leases those of `subjects` that are due and that nobody else has, and returns them with their failures so far.
+pub(crate) async fn lease(
+    conn: &mut Conn,
+    queue: Queue,
+    subjects: &[i64],
+    horizon: Moment,
+) -> Result<Vec<(i64, i64)>> {
+    let (from, to) = running_leases();
+    let sql = format!(
+        "UPDATE work SET leased_until = ends_at FROM (
+            SELECT subject AS free, queue AS of_queue, column6 AS ends_at FROM ({{rows}}) AS wanted CROSS JOIN work
+            WHERE subject = column1 AND queue = column2 AND due_at <= column3 AND coalesce(leased_until, 0) NOT BETWEEN column4 AND column5{}
+        ) AS chosen WHERE subject = free AND queue = of_queue RETURNING subject, failures",
+        skip_locked(conn)
+    );
+    let rows = subjects
+        .iter()
+        .map(|subject| values![*subject, queue.0, horizon, from, to, from + LEASE]);
+    conn.bulk(&sql, rows.collect()).await
+}
+
+/// Ends the lease on a row, and makes it due `wait` after `horizon`.
+pub(crate) async fn postpone(
+    conn: &mut Conn,
+    queue: Queue,
+    subject: i64,
+    horizon: Moment,
+    wait: Duration,
+    failures: i64,
+) -> Result<()> {
+    let sql = "UPDATE work SET leased_until = NULL, due_at = $3, chosen_at = $4, failures = $5 WHERE subject = $1 AND queue = $2";
+    conn.execute(
+        sql,
+        values![subject, queue.0, horizon + wait, horizon, failures],
+    )
+    .await
+}
+
+pub(super) async fn failures(conn: &mut Conn, queue: Queue, subject: i64) -> Result<i64> {
+    let sql = "SELECT coalesce(max(failures), 0) FROM work WHERE subject = $1 AND queue = $2";
+    conn.count(sql, values![subject, queue.0]).await
+}
+
+/// Deletes some of the rows that were due before `horizon`, and returns how many.
+pub(super) async fn delete_due(conn: &mut Conn, queue: Queue, horizon: Moment) -> Result<usize> {
+    let sql = format!(
+        "DELETE FROM work WHERE (subject, queue) IN (SELECT subject, queue FROM work
+        WHERE priority >= 0 AND queue = $1 AND priority IN (0, 1, 2) AND due_at < $2 LIMIT 2000{}) RETURNING subject",
+        skip_locked(conn)
+    );
+    Ok(conn
+        .column::<i64>(&sql, values![queue.0, horizon])
         .await?
         .len())
 }
 
-/// Some of the subjects whose time was worked out later than now.
-pub async fn chosen_ahead(conn: &mut Conn, now: Moment) -> Result<Vec<i64>> {
-    conn.numbers(
+/// Some of the subjects whose time was worked out later than now. This reads the whole table.
+pub(super) async fn chosen_ahead(conn: &mut Conn, now: Moment) -> Result<Vec<i64>> {
+    conn.column(
         "SELECT subject FROM work WHERE chosen_at > $1 LIMIT 2000",
         values![now + CLOCK_TOLERANCE],
     )
     .await
 }
 
-pub async fn rewind(conn: &mut Conn, subjects: &[i64], Moment(now): Moment) -> Result<()> {
+pub(super) async fn rewind(conn: &mut Conn, subjects: Vec<i64>, Moment(now): Moment) -> Result<()> {
     let sql = format!(
         "UPDATE work SET due_at = due_at - chosen_at + {now}, chosen_at = {now} WHERE chosen_at > {now} AND subject IN ({{rows}})"
     );
-    conn.write_rows(
-        &sql,
-        subjects.iter().map(|subject| values![*subject]).collect(),
-    )
-    .await
+    conn.write_rows(&sql, one_column(subjects)).await
 }

@@ -24,14 +24,13 @@ use tokio::sync::Notify;
 
 use tokio_util::task::TaskTracker;
 
-use super::bind::Dialect;
+use super::access::Purpose;
 use super::connection::Link;
-use super::database::{Pools, Purpose};
+use super::database::Pools;
 use super::value::values;
-use super::{Conn, Outage, Store, Writes};
-use crate::time::{DAY, Moment};
+use super::{Conn, Outage, Store};
+use crate::support::time::{DAY, Moment};
 
-pub(crate) const APPLY: &str = "apply";
 /// The merchant's own app may have queues in the same tables.
 const PREFIX: &str = "relay-receiver:";
 /// How soon a job that another process has enqueued is noticed.
@@ -62,35 +61,16 @@ pub(crate) async fn push(
         }
         Ok(())
     };
-    tokio::time::timeout(super::database::STATEMENT_TIMEOUT, pushing)
+    tokio::time::timeout(super::access::STATEMENT_TIMEOUT, pushing)
         .await
         .map_err(|_| Outage::no_answer())?
 }
 
-/// Leaves an apply job waiting as of the caller's commit. SQLite has one writer, so there a job
-/// that is waiting now cannot start before that, and will do.
-pub(crate) async fn push_apply(conn: &mut Conn) -> Result<()> {
-    let waiting = "SELECT 1 FROM Jobs WHERE job_type = $1 AND status = 'Pending' LIMIT 1";
-    if conn.dialect(true, false)
-        && conn
-            .optional::<()>(waiting, values![format!("{PREFIX}{APPLY}")])
-            .await?
-            .is_some()
-    {
-        return Ok(());
-    }
-    push(conn, APPLY, &[()]).await
-}
-
-/// For a caller that does their work. Trap: claiming a job costs apalis a synced transaction of its own.
-pub(crate) fn delete_waiting(writes: &mut Writes, queue: &str) -> Result<()> {
-    let sql = match writes.dialect {
-        Dialect::Sqlite => "DELETE FROM Jobs WHERE job_type = $1",
-        Dialect::Postgres => {
-            "DELETE FROM apalis.jobs WHERE id IN (SELECT id FROM apalis.jobs WHERE job_type = $1 AND status = 'Pending' FOR UPDATE SKIP LOCKED)"
-        }
-    };
-    writes.one(sql, values![format!("{PREFIX}{queue}")])
+/// Whether a queue has a job that no worker has claimed yet.
+pub(crate) async fn has_waiting(conn: &mut Conn, queue: &str) -> Result<bool> {
+    let jobs = conn.dialect("Jobs", "apalis.jobs");
+    let sql = format!("SELECT 1 FROM {jobs} WHERE job_type = $1 AND status = 'Pending' LIMIT 1");
+    conn.exists(&sql, values![format!("{PREFIX}{queue}")]).await
 }
 
 /// Traps: apalis deletes nothing by itself, and its `vacuum_before` deletes the wrong jobs.

@@ -126,11 +126,16 @@ async fn a_job_that_panics_or_hangs_is_used_up_and_stops_no_other() {
 }
 
 #[tokio::test]
-async fn a_worker_that_is_dropped_leaves_its_job_running_and_another_can_start() {
+async fn a_worker_that_is_dropped_leaves_its_job_running_and_the_next_does_not_take_it_over() {
     let rig = Rig::new().await;
     rig.working(DAY, rig.run("hangs")).await;
     assert_eq!(rig.tasks.len(), 1);
-    rig.working(DAY, rig.run("ends")).await;
+    rig.working(DAY, async {
+        rig.run("ends").await;
+        sleep(2 * IDLE_POLL).await;
+    })
+    .await;
+    assert_eq!(*rig.started.lock().unwrap(), ["hangs", "ends"]);
 }
 
 #[tokio::test]
@@ -139,8 +144,9 @@ async fn tidying_deletes_claimed_jobs_and_then_what_a_dead_worker_left() {
     rig.working(DAY, rig.run("ends")).await;
     let mut conn = rig.store.write().await.unwrap();
     push(&mut conn, "test", &["waits"]).await.unwrap();
-    push_apply(&mut conn).await.unwrap();
-    push_apply(&mut conn).await.unwrap();
+    assert!(!has_waiting(&mut conn, "unserved").await.unwrap());
+    push(&mut conn, "unserved", &["waits"]).await.unwrap();
+    assert!(has_waiting(&mut conn, "unserved").await.unwrap());
     conn.commit().await.unwrap();
     rig.tidy("SELECT 1").await;
     assert_eq!(
@@ -152,9 +158,4 @@ async fn tidying_deletes_claimed_jobs_and_then_what_a_dead_worker_left() {
         [rig.count("Jobs").await, rig.count("Workers").await],
         [1, 0]
     );
-    let conn = rig.store.write().await.unwrap();
-    let mut writes = conn.writes();
-    delete_waiting(&mut writes, APPLY).unwrap();
-    conn.commit_with(writes).await.unwrap();
-    assert_eq!(rig.count("Jobs").await, 0);
 }

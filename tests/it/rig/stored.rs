@@ -38,33 +38,6 @@ impl Service {
         } else {
             Ran::of(Command::new(postgres_program("pg_dump")).arg(self.url())).exits(0)
         };
-        // A search of the bytes could miss a text in what is compressed.
-        let packed = [("state", "resources"), ("body", "changes")]
-            .map(|(column, table)| self.unpacked(column, table).concat());
-        content.contains(text)
-            || content.contains(&hex::encode(text))
-            || packed.concat().contains(text)
-    }
-
-    /// A column of states or of changes, as JSON.
-    pub fn unpacked(&self, column: &str, from: &str) -> Vec<String> {
-        let as_hex = if self.url().starts_with("sqlite:") {
-            format!("hex({column})")
-        } else {
-            format!("encode({column}, 'hex')")
-        };
-        let unpack = |stored: String| {
-            let stored = hex::decode(stored).unwrap();
-            let sample: &[u8] = match stored.first() {
-                Some(1) => include_bytes!("../../../src/ledger/packed/state.sample"),
-                Some(2) => include_bytes!("../../../src/ledger/packed/change.sample"),
-                _ => return stored,
-            };
-            lz4_flex::block::decompress_with_dict(&stored[1..], 4096, sample).unwrap()
-        };
-        execute(self.url(), &format!("SELECT {as_hex} FROM {from}"))
-            .into_iter()
-            .map(|stored| String::from_utf8(unpack(stored)).unwrap())
-            .collect()
+        content.contains(text) || content.contains(&hex::encode(text))
     }
 }

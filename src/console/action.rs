@@ -1,0 +1,142 @@
+//! What every form that changes something goes through: the role, the session's form token, and the way back.
+
+use std::time::Duration;
+
+use actix_web::dev::Payload;
+use actix_web::http::StatusCode;
+use actix_web::web::Form;
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use futures_util::future::LocalBoxFuture;
+use serde::Deserialize;
+use subtle::ConstantTimeEq;
+
+use super::error::PageError;
+use super::notice::{Done, NOTICE_COOKIE};
+use super::page::{Rendered, redirect};
+use super::session::{self, Session};
+use crate::http::Service;
+use crate::http::params::reason;
+use crate::http::problem::Problem;
+use crate::ledger::audit::Remark;
+
+/// The fields of every form.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Fields {
+    form_token: String,
+    pub token: String,
+    next: String,
+    reason: String,
+    pub note: String,
+    revision: Option<i64>,
+}
+
+impl Fields {
+    /// For the page that says why the action was not taken.
+    pub fn keep(&self, request: &HttpRequest) {
+        request.extensions_mut().insert(self.clone());
+    }
+
+    /// Where to go afterwards: a path of the console, whatever was sent.
+    pub fn next(&self) -> &str {
+        let is_local = self.next.starts_with('/') && !self.next.starts_with("//");
+        if is_local
+            && self
+                .next
+                .bytes()
+                .all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+        {
+            &self.next
+        } else {
+            "/"
+        }
+    }
+
+    pub fn check(&self, session: &Session) -> Result<(), Problem> {
+        if session.form_token.is_empty()
+            || session
+                .form_token
+                .as_bytes()
+                .ct_eq(self.form_token.as_bytes())
+                .into()
+        {
+            return Ok(());
+        }
+        Err(Problem::new(
+            StatusCode::FORBIDDEN,
+            "this form is from an earlier session; open its page again",
+        ))
+    }
+}
+
+pub(super) fn refuse_other_sites(request: &HttpRequest) -> Result<(), Problem> {
+    match request.headers().get("sec-fetch-site") {
+        Some(site) if site != "same-origin" && site != "none" => Err(Problem::new(
+            StatusCode::FORBIDDEN,
+            "another site sent this request",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// An operator's form. A route that changes something takes this.
+pub(super) struct Action {
+    who: String,
+    fields: Fields,
+    request: HttpRequest,
+}
+
+impl FromRequest for Action {
+    type Error = PageError;
+    type Future = LocalBoxFuture<'static, Result<Self, PageError>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let (request, form) = (
+            request.clone(),
+            Form::<Fields>::from_request(request, payload),
+        );
+        Box::pin(async move {
+            let fields = form.await.map(Form::into_inner).unwrap_or_default();
+            refuse_other_sites(&request)?;
+            fields.keep(&request);
+            let session = Session::permitted(&request).await?;
+            fields.check(&session)?;
+            Ok(Self {
+                who: session.name,
+                fields,
+                request,
+            })
+        })
+    }
+}
+
+impl Action {
+    pub fn reason<R: std::str::FromStr + strum::VariantArray + std::fmt::Display>(
+        &self,
+    ) -> Result<R, Problem> {
+        reason(&self.fields.reason)
+    }
+
+    pub fn remark(&self) -> Result<Remark<'_>, Problem> {
+        Remark::by(Some(&self.who))
+            .with(self.fields.note.trim(), self.fields.revision)
+            .map_err(Problem::bad_request)
+    }
+
+    /// Back to the page that the form was on.
+    pub fn done(&self, done: Done) -> Rendered {
+        self.done_at(done, self.fields.next())
+    }
+
+    pub fn done_at(&self, done: Done, page: &str) -> Rendered {
+        let notice = session::cookie(
+            &self.request,
+            NOTICE_COOKIE,
+            done.to_string(),
+            Duration::from_secs(30),
+        )?;
+        Ok(redirect(Service::of(&self.request)?, page)
+            .cookie(notice)
+            .finish())
+    }
+}

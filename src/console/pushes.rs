@@ -1,0 +1,123 @@
+//! Handlers, and the changes on their way to them.
+
+use actix_web::HttpRequest;
+use actix_web::web::{Data, Path};
+use askama::Template;
+use strum::VariantArray;
+
+use super::action::Action;
+use super::notice::Done;
+use super::page::{Frame, Rendered, newest_first, render};
+use super::session::Session;
+use crate::http::Service;
+use crate::http::params::{ForwardParams, Params};
+use crate::ledger::Page;
+use crate::ledger::outbox::{Forward, ForwardStatus, HandlerState};
+use crate::rules::Only;
+use crate::words;
+
+#[derive(Template)]
+#[template(config = "src/console/askama.toml", path = "pushes.html")]
+struct Pushes {
+    frame: Frame,
+    page: Page<Forward>,
+    /// Each with why it fails, if it does.
+    handlers: Vec<(HandlerState, Option<String>)>,
+    dead: i64,
+}
+
+impl Pushes {
+    /// Why one that has not been tried is not about to be.
+    fn wait(&self, push: &Forward) -> Option<&'static str> {
+        let (handler, _) = self
+            .handlers
+            .iter()
+            .find(|(handler, _)| handler.name == push.handler)?;
+        match push.status {
+            ForwardStatus::Pending if !handler.is_served => {
+                Some("Once an instance runs its handler")
+            }
+            ForwardStatus::Pending if push.due_at.is_none() => {
+                Some("After an earlier change, which failed")
+            }
+            ForwardStatus::Pending if push.attempts == 0 && handler.is_down => {
+                Some("Once its handler is back")
+            }
+            _ => None,
+        }
+    }
+
+    /// `pending` is kept for one that nothing stands in the way of.
+    fn status_of(&self, push: &Forward) -> &'static str {
+        match push.status {
+            ForwardStatus::Pending if push.error.is_some() => "failing",
+            _ if self.wait(push).is_some() => "stuck",
+            status => status.as_str(),
+        }
+    }
+}
+
+pub(super) async fn list(
+    session: Session,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Rendered {
+    let ((ForwardParams { status }, page), forwards) = (
+        newest_first(Params::of_form(&request))?,
+        service.ledger.outbox(),
+    );
+    let statuses = status
+        .as_ref()
+        .map_or(ForwardStatus::VARIANTS, std::slice::from_ref);
+    let mut handlers = Vec::new();
+    for handler in forwards.handlers().await? {
+        let error = forwards.error_of(&handler.name).await?;
+        handlers.push((handler, error));
+    }
+    render(&Pushes {
+        frame: Frame::new(session, &request),
+        page: forwards.list(statuses, page).await?,
+        dead: handlers.iter().map(|(handler, _)| handler.dead).sum(),
+        handlers,
+    })
+}
+
+pub(super) async fn retry_dead(action: Action, service: Data<Service>) -> Rendered {
+    service.ledger.outbox().retry_dead(action.remark()?).await?;
+    action.done(Done::Retried)
+}
+
+pub(super) async fn retry(
+    action: Action,
+    service: Data<Service>,
+    path: Path<(String, String)>,
+) -> Rendered {
+    service
+        .ledger
+        .outbox()
+        .retry(&path.0, &path.1, action.remark()?)
+        .await?;
+    action.done(Done::Retried)
+}
+
+pub(super) async fn skip(
+    action: Action,
+    service: Data<Service>,
+    path: Path<(String, String)>,
+) -> Rendered {
+    service
+        .ledger
+        .outbox()
+        .skip(&path.0, &path.1, action.remark()?)
+        .await?;
+    action.done(Done::Skipped)
+}
+
+pub(super) async fn forget(action: Action, service: Data<Service>, name: Path<String>) -> Rendered {
+    service
+        .ledger
+        .outbox()
+        .forget(&name, action.remark()?)
+        .await?;
+    action.done(Done::Forgotten)
+}

@@ -1,0 +1,289 @@
+//! One resource.
+
+use actix_web::HttpRequest;
+use actix_web::web::{Data, Path};
+use askama::Template;
+
+use super::action::Action;
+use super::download::{attachment, raw_body};
+use super::notice::Done;
+use super::page::{Frame, Rendered, render};
+use super::session::Session;
+use super::timeline::{self, Line};
+use crate::http::Service;
+use crate::http::api::Located;
+use crate::http::params::Params;
+use crate::http::problem::Problem;
+use crate::ledger::removal::Whose;
+use crate::ledger::status::FetchStatus;
+use crate::rules::{Amount, FactState, FetchCause, Order, Projection, Resource};
+use crate::support::json::Json;
+use crate::support::time::{Moment, Timestamp};
+use crate::tools::export::redact::Redaction;
+use crate::tools::export::scenario::{self, Selection};
+use crate::words;
+
+#[derive(Template)]
+#[template(config = "src/console/askama.toml", path = "resource.html")]
+struct Shown {
+    frame: Frame,
+    resource: Resource,
+    projection: Projection,
+    order: Option<Order>,
+    lines: Vec<Line>,
+    older: Option<String>,
+    data: Option<String>,
+    is_erased: bool,
+    lacks_bodies: bool,
+    unpaid: Option<Amount>,
+    missing_versions: Vec<(i64, i64)>,
+    fetches: FetchStatus,
+    next_fetch: Option<(Moment, FetchCause)>,
+}
+
+impl Shown {
+    fn token(&self) -> &str {
+        self.resource.token.as_deref().unwrap_or_default()
+    }
+
+    fn labels(&self) -> Vec<(&'static str, String)> {
+        let Resource {
+            status,
+            reference,
+            network,
+            wallet_id,
+            tx_hash,
+            version,
+            ..
+        } = self.resource.clone();
+        let version = version.map(|version| version.to_string());
+        let all = [
+            ("Reference", reference),
+            ("Relay's status", status),
+            ("Version", version),
+            ("Network", network),
+            ("Wallet", wallet_id),
+            ("Transaction", tx_hash),
+        ];
+        all.into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect()
+    }
+
+    /// What has yet to come.
+    fn outstanding(&self) -> Vec<String> {
+        let unpaid = self.unpaid.as_ref().map(|unpaid| {
+            format!(
+                "Relay counts {} {} as not paid.",
+                words::whole_figure(unpaid),
+                self.token()
+            )
+        });
+        let is_funded = self.projection.is_funded() && self.resource.kind.settles_its_funding();
+        let unsettled = self.resource.facts.iter().filter(|(name, fact)| {
+            is_funded
+                && name.goes_out()
+                && name.rule().is_awaited
+                && fact
+                    .as_ref()
+                    .is_none_or(|fact| fact.state != FactState::Settled)
+        });
+        let or_held = if self.projection.held_at.is_some() {
+            ", or could not be read"
+        } else {
+            ""
+        };
+        let runs = self
+            .missing_versions
+            .iter()
+            .rev()
+            .take(5)
+            .rev()
+            .map(|(first, last)| match last - first {
+                0 => format!("The event of version {first} never came{or_held}."),
+                _ => format!("The events of versions {first} to {last} never came{or_held}."),
+            });
+        let more =
+            (self.missing_versions.len() > 5).then(|| "Earlier events are missing too.".to_owned());
+        unpaid
+            .into_iter()
+            .chain(
+                unsettled
+                    .map(|(name, _)| format!("The {name} is not known to have been paid out.")),
+            )
+            .chain(runs)
+            .chain(more)
+            .chain(self.fetching())
+            .collect()
+    }
+
+    fn fetching(&self) -> Option<String> {
+        let ((at, cause), time) = (self.next_fetch?, |at| self.frame.clock_time(&Timestamp(at)));
+        Some(match self.fetches.paused_until {
+            _ if !self.fetches.enabled => {
+                "Relay will not be asked until `RELAY_API_URL` is set.".to_owned()
+            }
+            Some(until) if until.0 > at => format!(
+                "Relay has asked for a pause, so it is not asked before {}.",
+                time(until.0)
+            ),
+            _ if cause == FetchCause::Retry => {
+                format!("The last fetch failed. The next try is at {}.", time(at))
+            }
+            _ if at <= Moment::now() => {
+                "A fetch is due. Reload in a moment to see how it went.".to_owned()
+            }
+            _ => format!("Relay is next asked at {}.", time(at)),
+        })
+    }
+}
+
+pub(super) async fn show(
+    session: Session,
+    service: Data<Service>,
+    path: Path<Located>,
+    request: HttpRequest,
+) -> Rendered {
+    let (frame, record, ledger) = (
+        Frame::new(session, &request),
+        path.record(&service).await?,
+        &service.ledger,
+    );
+    let (lines, older) = timeline::of(
+        &service,
+        record.seq.into(),
+        Some(&record.key),
+        &frame,
+        &request,
+    )
+    .await?;
+    let (resource, due) = (record.resource(), record.state.next_fetches(&ledger.timing));
+    let data = resource.data.clone();
+    let data = data.as_ref().and_then(|data| Json::read(data).ok());
+    let profile = ledger.profiles().in_force().await?;
+    render(&Shown {
+        order: ledger
+            .orders()
+            .by_seq(record.order)
+            .await?
+            .map(|record| record.order()),
+        is_erased: record.is_erased,
+        lacks_bodies: ledger.lacks_bodies(record.seq).await?,
+        unpaid: data
+            .as_ref()
+            .and_then(|data| profile.outstanding(resource.kind, data)),
+        data: data.and_then(|data| serde_json::to_string_pretty(&data).ok()),
+        missing_versions: ledger
+            .missing_versions(record.seq, resource.version)
+            .await?,
+        fetches: service.status().await?.fetches,
+        next_fetch: [due.urgent, due.listed, due.routine]
+            .into_iter()
+            .flatten()
+            .min(),
+        projection: record.state.projection,
+        frame,
+        resource,
+        lines,
+        older,
+    })
+}
+
+pub(super) async fn answer(
+    _: Session,
+    service: Data<Service>,
+    path: Path<Located>,
+    step: Path<(String, String, i64)>,
+) -> Rendered {
+    let answer = service
+        .ledger
+        .fetches()
+        .response_at(path.record(&service).await?.seq, step.2)
+        .await?;
+    let answer = answer.ok_or_else(|| Problem::not_found("Relay had given no answer by then"))?;
+    Ok(raw_body(
+        Some(answer)
+            .filter(|body| !body.is_empty())
+            .ok_or_else(Problem::body_removed)?,
+    ))
+}
+
+pub(super) async fn fetch(action: Action, service: Data<Service>, path: Path<Located>) -> Rendered {
+    let key = path.key()?;
+    service
+        .ledger
+        .fetches()
+        .request(std::slice::from_ref(&key), false, action.remark()?)
+        .await?;
+    action.done_at(Done::Requested, &words::resource_link(key.kind, &key.id))
+}
+
+pub(super) async fn delete(
+    action: Action,
+    service: Data<Service>,
+    path: Path<Located>,
+) -> Rendered {
+    let key = path.key()?;
+    service
+        .ledger
+        .resources()
+        .delete(&key, action.remark()?)
+        .await?;
+    action.done_at(Done::Forgotten, &format!("/{}", key.kind.collection()))
+}
+
+pub(super) async fn erase(action: Action, service: Data<Service>, path: Path<Located>) -> Rendered {
+    let erased = service
+        .ledger
+        .erase(Whose::Resource(&path.key()?), action.remark()?)
+        .await?;
+    action.done(if erased.scrubbed == Some(false) {
+        Done::ErasedUnscrubbed
+    } else {
+        Done::Erased
+    })
+}
+
+pub(super) async fn fixture(
+    _: Session,
+    service: Data<Service>,
+    path: Path<Located>,
+    request: HttpRequest,
+) -> Rendered {
+    #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Wanted {
+        redact: Option<String>,
+    }
+    let record = path.record(&service).await?;
+    let redact = Params::of_form(&request)
+        .parse::<Wanted>()?
+        .redact
+        .is_some();
+    if record.projection().is_empty() {
+        return Err(Problem::conflict(
+            "it is known by its id alone, so there is nothing to replay",
+        )
+        .into());
+    }
+    let mut selection = Selection::default();
+    selection.add_resource(&service.ledger, record.seq).await?;
+    if selection.incomplete.contains(&record.seq.into()) {
+        return Err(Problem::body_removed().into());
+    }
+    let name = if redact {
+        record.key.kind.as_str()
+    } else {
+        &record.key.id
+    };
+    Ok(attachment(
+        &format!("{name}.scenario.json"),
+        "application/json",
+        scenario::bundle(
+            &service.ledger,
+            &selection,
+            redact.then_some(Redaction::Whole),
+        )
+        .await?,
+    ))
+}

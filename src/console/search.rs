@@ -1,0 +1,97 @@
+//! The search box.
+
+use actix_web::HttpRequest;
+use actix_web::web::Data;
+use askama::Template;
+
+use super::page::{Frame, Rendered, redirect, render};
+use super::session::Session;
+use crate::http::Service;
+use crate::http::params::Params;
+use crate::ledger::search::{Matches, bare};
+use crate::rules::{FactName, Key, Kind, Label, Subject};
+use crate::words;
+
+#[derive(Template)]
+#[template(config = "src/console/askama.toml", path = "search.html")]
+struct Found {
+    frame: Frame,
+    exact: Matches,
+    near: Matches,
+    can_fetch: bool,
+}
+
+impl Found {
+    fn groups(&self) -> [(&'static str, &Matches); 2] {
+        [
+            ("Matches", &self.exact),
+            ("Near matches, which may be someone else's", &self.near),
+        ]
+    }
+
+    /// What Relay could be asked for: one word, with nothing pasted along.
+    fn payment_id(&self) -> Option<&str> {
+        let is_plain = |id: &&str| {
+            Key::is_usable(id)
+                && id
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "-_.:".contains(c))
+        };
+        Some(bare(self.frame.asked("q")))
+            .filter(is_plain)
+            .filter(|_| self.exact.is_empty())
+    }
+}
+
+/// The page of the one thing that was meant. An order stands for the payments that name it.
+fn only_page(exact: &Matches) -> Option<String> {
+    match (&exact.orders[..], &exact.resources[..]) {
+        _ if !exact.events.is_empty() => None,
+        ([order], resources) => {
+            let are_its_own = resources.iter().all(|record| {
+                record.key.kind == Kind::Payment
+                    && record.projection().label(Label::Reference) == Some(&order.reference)
+            });
+            are_its_own.then(|| words::resource_link(Subject::ORDER, &order.reference))
+        }
+        ([], [only]) => Some(words::resource_link(only.key.kind, &only.key.id)),
+        _ => None,
+    }
+}
+
+pub(super) async fn show(
+    session: Session,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Rendered {
+    #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Search {
+        q: Option<String>,
+    }
+    let text = Params::of(&request)
+        .parse::<Search>()?
+        .q
+        .unwrap_or_default();
+    let exact = service.ledger.search_exactly(&text).await?;
+    // One that is known by its id alone may be a slip, and must not hide what was meant.
+    let is_sure = !exact.orders.is_empty()
+        || exact
+            .resources
+            .iter()
+            .any(|record| !record.projection().is_empty());
+    let near = if is_sure {
+        Matches::default()
+    } else {
+        service.ledger.search_near(&text, 2).await?.less(&exact)
+    };
+    match only_page(&exact).filter(|_| near.is_empty()) {
+        Some(page) => Ok(redirect(&service, &page).finish()),
+        None => render(&Found {
+            frame: Frame::new(session, &request),
+            exact,
+            near,
+            can_fetch: service.settings.api.is_some(),
+        }),
+    }
+}

@@ -1,0 +1,52 @@
+//! What a kind of job has to provide, and what it is given.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio_util::sync::CancellationToken;
+
+use crate::inbox::Inbox;
+use crate::ledger::Ledger;
+use crate::ledger::account::Instance;
+use crate::ledger::work::{Limits, Queue};
+use crate::metrics::Metrics;
+use crate::relay::client::RelayClient;
+use crate::settings::Settings;
+
+/// What all jobs of one instance share.
+pub(super) struct Context {
+    pub ledger: Arc<Ledger>,
+    pub inbox: Arc<Inbox>,
+    pub metrics: Arc<Metrics>,
+    pub settings: Settings,
+    /// `None` if Relay's API is not configured.
+    pub relay: Option<RelayClient>,
+    pub instance: Instance,
+    /// Cancelled when the service is told to stop.
+    pub stopping: CancellationToken,
+}
+
+/// A job for rows of the table `work`. The value itself is the payload that apalis stores.
+pub(super) trait Job: Serialize + DeserializeOwned + Send + Sync + Unpin + 'static {
+    const QUEUE: Queue;
+
+    /// Whether the job runs by the clock. If so, it is made due with the subject 0 whenever a service starts.
+    const RUNS_AT_START: bool = false;
+
+    /// `None` if this instance lacks a setting that the job needs, and so leaves it to the others.
+    fn limits(context: &Context) -> Option<Limits>;
+
+    /// While this is true, no job is enqueued.
+    fn is_paused(_: &Context) -> impl Future<Output = Result<bool>> + Send {
+        async { Ok(false) }
+    }
+
+    /// `subjects` are those of the due rows. There is at least one, and at most [`Limits::batch`].
+    fn new(subjects: &[i64]) -> Self;
+
+    /// Does the work, and deletes its rows of `work` or writes them afresh. After an error, they are tried again with
+    /// backoff. The job is stopped after 13.5 s, and may run twice, so it must check that its work is still due.
+    fn run(self, context: &Context) -> impl Future<Output = Result<()>> + Send;
+}

@@ -1,0 +1,110 @@
+//! A change that is about to be written.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+use sha2::{Digest, Sha256};
+
+use crate::ledger::head::Head;
+use crate::ledger::orders::OrderRecord;
+use crate::ledger::resources::ResourceRecord;
+use crate::ledger::seq::{ChangeSeq, EventSeq, SubjectSeq};
+use crate::rules::{Change, OrderChange, Subject};
+use crate::support::time::{Moment, Timestamp};
+
+pub(crate) struct NewChange {
+    pub seq: ChangeSeq,
+    pub id: String,
+    pub cursor: String,
+    pub subject: SubjectSeq,
+    /// The resource's kind, or `order`.
+    pub kind: String,
+    pub written_at: Moment,
+    /// The last event that made it.
+    pub event: Option<EventSeq>,
+    pub transitions: Vec<String>,
+    /// The change as JSON.
+    pub body: String,
+}
+
+impl NewChange {
+    pub fn of_resource(
+        record: &ResourceRecord,
+        transitions: Vec<String>,
+        event: Option<EventSeq>,
+        head: &mut Head,
+        now: Moment,
+    ) -> Result<Self> {
+        let (id, cursor) =
+            next_id_and_cursor(head, &record.key, record.revision, &transitions, now);
+        let change = Change {
+            id,
+            cursor,
+            change_type: format!("{}.updated", record.key.kind),
+            timestamp: Timestamp(now),
+            transitions,
+            resource: record.resource(),
+            account: head.account.clone(),
+        };
+        Ok(Self {
+            seq: ChangeSeq(head.changes),
+            body: serde_json::to_string(&change)?,
+            id: change.id,
+            cursor: change.cursor,
+            subject: record.seq.into(),
+            kind: record.key.kind.to_string(),
+            written_at: now,
+            event,
+            transitions: change.transitions,
+        })
+    }
+
+    pub fn of_order(
+        record: &OrderRecord,
+        transitions: Vec<String>,
+        head: &mut Head,
+        now: Moment,
+    ) -> Result<Self> {
+        let subject = Subject::order(&record.reference);
+        let (id, cursor) = next_id_and_cursor(head, &subject, record.revision, &transitions, now);
+        let change = OrderChange {
+            id,
+            cursor,
+            change_type: "order.updated".to_owned(),
+            timestamp: Timestamp(now),
+            transitions,
+            order: record.order(),
+            account: head.account.clone(),
+        };
+        Ok(Self {
+            seq: ChangeSeq(head.changes),
+            body: serde_json::to_string(&change)?,
+            id: change.id,
+            cursor: change.cursor,
+            subject: record.seq.into(),
+            kind: subject.kind,
+            written_at: now,
+            event: None,
+            transitions: change.transitions,
+        })
+    }
+}
+
+/// A restored backup gives out the same numbers again, so an id and a cursor also depend on what they stand for.
+/// Neither is random, so that a replay repeats them.
+fn next_id_and_cursor(
+    head: &mut Head,
+    subject: &dyn Display,
+    revision: i64,
+    transitions: &[String],
+    now: Moment,
+) -> (String, String) {
+    head.changes += 1;
+    let seq = head.changes;
+    let seed = format!(
+        "{} {seq} {subject} {revision} {transitions:?} {}",
+        head.identity, now.0
+    );
+    let digest = hex::encode(&Sha256::digest(seed)[..16]);
+    (format!("chg_{digest}"), format!("{seq}-{}", &digest[..12]))
+}

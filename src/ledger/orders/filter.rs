@@ -1,0 +1,65 @@
+//! Lists of orders.
+
+use anyhow::Result;
+
+use super::{OrderRecord, sql};
+use crate::rules::{OrderAttention, OrderState};
+use crate::store::{Conn, Listing, Page, PageRequest};
+use crate::support::time::Period;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct OrderFilter {
+    pub state: Option<OrderState>,
+    /// `Some(None)` means any reason.
+    pub attention: Option<Option<OrderAttention>>,
+    /// When it was placed.
+    pub period: Period,
+}
+
+/// Returns the query, and the column that orders it.
+pub(in crate::ledger) fn listing(filter: &OrderFilter) -> (Listing<'static>, &'static str) {
+    let reason = filter.attention.flatten();
+    let (from, column) = match reason {
+        Some(_) => ("attention a CROSS JOIN placed_orders o", "a.subject"),
+        None => ("placed_orders o", "o.seq"),
+    };
+    let mut listing = Listing::new(&format!(
+        "SELECT o.seq, CAST(length(payments) + length(listed) AS BIGINT) FROM {from}"
+    ));
+    listing.compare(
+        "a.kind = 'order' AND o.seq = a.subject AND a.reason =",
+        reason.map(OrderAttention::as_str),
+    );
+    if filter.attention == Some(None) {
+        listing.require("o.attention IS NOT NULL");
+    }
+    // In the text and not bound, so that a plan made for a common state never serves a rare one. Beside `attention`,
+    // which is the narrower, it must not choose the index.
+    if let Some(state) = filter.state {
+        listing.require(&format!(
+            "state{} = '{state}'",
+            if filter.attention.is_some() {
+                " || ''"
+            } else {
+                ""
+            }
+        ));
+    }
+    listing.compare("placed_at >=", filter.period.from.map(|at| at.0));
+    listing.compare("placed_at <", filter.period.to.map(|at| at.0));
+    (listing, column)
+}
+
+pub(in crate::ledger) async fn list(
+    conn: &mut Conn,
+    filter: &OrderFilter,
+    request: PageRequest,
+) -> Result<Page<OrderRecord>> {
+    let (listing, column) = listing(filter);
+    let Page { items, next } = listing.positions(conn, column, request).await?;
+    let mut items = sql::by_seqs(conn, &items).await?;
+    if request.newest_first {
+        items.reverse();
+    }
+    Ok(Page { items, next })
+}

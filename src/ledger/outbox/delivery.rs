@@ -1,0 +1,218 @@
+//! What the delivery loop asks of the database: its lease, the changes that are due, and recording what became of them.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+
+use super::sql::{self, IS_BLOCKED};
+use super::{ForwardStatus, Lane, Outbox};
+use crate::ledger::seq::{ChangeSeq, OutboxSeq, SubjectSeq};
+use crate::ledger::work::LEASE;
+use crate::ledger::work::sql::running_leases;
+use crate::store::{Conn, column_text, one_column, values, within_budget};
+use crate::support::time::Moment;
+
+/// One instance at a time delivers a handler's changes, so that no two of one subject are ever under way at once.
+pub(crate) struct Lease {
+    pub handler: String,
+    /// A random number that tells this instance from the others.
+    pub holder: i64,
+}
+
+/// Which due rows to read.
+pub(crate) struct Wanted {
+    pub lane: Lane,
+    pub due_by: Moment,
+    pub limit: usize,
+    pub newest_first: bool,
+}
+
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub(crate) struct DueRow {
+    seq: OutboxSeq,
+    pub change: ChangeSeq,
+    pub subject: SubjectSeq,
+    due_at: Moment,
+    pub attempts: i64,
+    pub failing_since: Option<Moment>,
+}
+
+#[derive(sqlx::FromRow)]
+struct Candidate {
+    #[sqlx(flatten)]
+    row: DueRow,
+    size: i64,
+    is_blocked: bool,
+}
+
+#[derive(sqlx::FromRow)]
+pub(crate) struct DueChange {
+    #[sqlx(flatten)]
+    pub row: DueRow,
+    /// The last event that made the change, for the log.
+    pub event_id: Option<String>,
+    pub body: String,
+}
+
+#[derive(Debug)]
+pub(crate) enum DeliveryResult {
+    Delivered,
+    Failed {
+        error: String,
+        lane: Lane,
+        /// Without it, the change is dead.
+        retry_at: Option<Moment>,
+    },
+}
+
+pub(crate) struct Attempt {
+    pub row: DueRow,
+    pub result: DeliveryResult,
+}
+
+const DUE_ROW: &str = "outbox.seq, change, outbox.subject, due_at, attempts, failing_since";
+
+pub(in crate::ledger) fn due_query(newest_first: bool) -> String {
+    let order = if newest_first { "DESC" } else { "ASC" };
+    format!(
+        "SELECT {DUE_ROW}, {IS_BLOCKED} AS is_blocked,
+            coalesce((SELECT CAST(octet_length(body) AS BIGINT) FROM changes WHERE changes.seq = change), 0) AS size
+        FROM outbox WHERE handler = $1 AND lane = $2 AND due_at <= $3 ORDER BY due_at {order}, seq {order} LIMIT $4"
+    )
+}
+
+impl Outbox<'_> {
+    /// Takes the lease, unless another instance has it.
+    pub async fn take_lease(self, lease: &Lease) -> Result<bool> {
+        let (from, to) = running_leases();
+        let mut conn = self.0.store.write().await?;
+        let sql = "UPDATE handlers SET holder = $2, leased_until = $5, down_since = NULL
+            WHERE name = $1 AND (holder = $2 OR leased_until NOT BETWEEN $3 AND $4) RETURNING name";
+        let is_taken = conn
+            .exists(
+                sql,
+                values![&lease.handler, lease.holder, from, to, from + LEASE],
+            )
+            .await?;
+        conn.commit().await.map(|()| is_taken)
+    }
+
+    pub async fn release_lease(self, lease: &Lease) -> Result<()> {
+        let mut conn = self.0.store.write().await?;
+        let sql = "UPDATE handlers SET leased_until = 0 WHERE name = $1 AND holder = $2";
+        conn.execute(sql, values![&lease.handler, lease.holder])
+            .await?;
+        conn.commit().await
+    }
+
+    /// Returns due changes that are the oldest undelivered ones of their subjects, other than the `busy` subjects.
+    /// Also returns the rows that have to wait for an earlier change, which the caller passes to [`Self::record`].
+    pub async fn due(
+        self,
+        lease: &Lease,
+        wanted: Wanted,
+        busy: &HashSet<SubjectSeq>,
+    ) -> Result<(Vec<DueChange>, Vec<OutboxSeq>)> {
+        let mut conn = self.0.store.read_to_write().await?;
+        let arguments = values![
+            &lease.handler,
+            wanted.lane as i64,
+            wanted.due_by,
+            wanted.limit + busy.len()
+        ];
+        let candidates: Vec<Candidate> =
+            conn.all(&due_query(wanted.newest_first), arguments).await?;
+        let (blocked, free): (Vec<_>, Vec<_>) = candidates
+            .into_iter()
+            .partition(|candidate| candidate.is_blocked);
+        let ready = free
+            .iter()
+            .filter(|candidate| !busy.contains(&candidate.row.subject))
+            .take(wanted.limit);
+        let sized: Vec<_> = ready
+            .map(|candidate| (candidate.row.seq, candidate.size))
+            .collect();
+        let sql = format!(
+            "SELECT {DUE_ROW}, body, (SELECT id FROM events WHERE events.seq = changes.event) AS event_id
+            FROM ({{rows}}) AS wanted CROSS JOIN outbox CROSS JOIN changes WHERE outbox.seq = column1 AND changes.seq = change AND due_at + 0 IS NOT NULL"
+        );
+        let mut due: Vec<DueChange> = conn.bulk(&sql, one_column(within_budget(&sized))).await?;
+        due.sort_by_key(|due| due.row.change);
+        Ok((
+            due,
+            blocked.iter().map(|candidate| candidate.row.seq).collect(),
+        ))
+    }
+
+    /// Renews the lease, writes the results of many attempts, and sets the `blocked` rows aside until it is their turn.
+    pub async fn record(
+        self,
+        lease: &Lease,
+        attempts: &[Attempt],
+        blocked: &[OutboxSeq],
+        down_since: Option<Moment>,
+    ) -> Result<()> {
+        let (mut conn, now) = (self.0.store.write().await?, self.0.clock.now());
+        renew(&mut conn, lease, down_since).await?;
+        let mut writes = conn.writes();
+        let rows = attempts.iter().map(|Attempt { row, result }| {
+            let (status, lane, retry_at, error) = match result {
+                DeliveryResult::Delivered => (ForwardStatus::Delivered, Lane::New, None, None),
+                DeliveryResult::Failed {
+                    error,
+                    lane,
+                    retry_at,
+                } => {
+                    let status = retry_at.map_or(ForwardStatus::Dead, |_| ForwardStatus::Pending);
+                    (status, *lane, *retry_at, Some(column_text(error)))
+                }
+            };
+            let failing_since = error.as_ref().and(row.failing_since.or(Some(now)));
+            values![
+                row.seq,
+                row.due_at,
+                status.as_str(),
+                lane as i64,
+                retry_at,
+                now,
+                failing_since,
+                error
+            ]
+        });
+        // A row with another `due_at` was skipped or asked for again during the attempt, and that decision stands.
+        let sql = "UPDATE outbox SET status = column3, lane = column4, due_at = column5, attempts = attempts + 1, attempted_at = column6,
+            failing_since = column7, error = column8 FROM ({rows}) AS given WHERE seq = column1 AND due_at + 0 = column2";
+        writes.rows(sql, rows.collect())?;
+        let sql =
+            format!("UPDATE outbox SET due_at = NULL WHERE seq IN ({{rows}}) AND {IS_BLOCKED}");
+        writes.rows(&sql, one_column(blocked.iter().copied()))?;
+        let delivered = attempts
+            .iter()
+            .filter(|attempt| matches!(attempt.result, DeliveryResult::Delivered));
+        sql::release_next(
+            &mut writes,
+            &lease.handler,
+            &Vec::from_iter(delivered.map(|attempt| attempt.row.subject)),
+            now,
+        )?;
+        conn.commit_with(writes).await
+    }
+}
+
+/// This also locks the handler's row.
+async fn renew(conn: &mut Conn, lease: &Lease, down_since: Option<Moment>) -> Result<()> {
+    let sql = "UPDATE handlers SET leased_until = $3, down_since = $4 WHERE name = $1 AND holder = $2 RETURNING name";
+    let is_held = conn
+        .exists(
+            sql,
+            values![
+                &lease.handler,
+                lease.holder,
+                Moment::now() + LEASE,
+                down_since
+            ],
+        )
+        .await?;
+    ensure!(is_held, "another instance has taken the handler over");
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! Rows of the outbox, as the API and the console list them.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::{ForwardStatus, Outbox};
+use crate::ledger::feed::{self, sql::Heading};
+use crate::ledger::seq::{ChangeSeq, OutboxSeq, SubjectSeq};
+use crate::rules::Subject;
+use crate::store::{Listing, Page, PageRequest, batches_within_budget, values};
+use crate::support::time::Timestamp;
+
+/// A change on its way to one handler.
+#[derive(Debug)]
+pub(crate) struct Forward {
+    pub handler: String,
+    pub status: ForwardStatus,
+    pub change_id: String,
+    pub cursor: String,
+    pub subject: Subject,
+    pub written_at: Timestamp,
+    pub attempts: i64,
+    pub due_at: Option<Timestamp>,
+    pub attempted_at: Option<Timestamp>,
+    pub error: Option<String>,
+}
+
+#[derive(sqlx::FromRow)]
+struct Row {
+    seq: OutboxSeq,
+    change: ChangeSeq,
+    size: i64,
+    handler: String,
+    status: String,
+    attempts: i64,
+    due_at: Option<Timestamp>,
+    attempted_at: Option<Timestamp>,
+    error: Option<String>,
+}
+
+const SELECT: &str = "SELECT seq, change, handler, status, attempts, due_at, attempted_at, error,
+    coalesce((SELECT CAST(octet_length(body) AS BIGINT) FROM changes WHERE changes.seq = change), 0) AS size FROM outbox";
+
+impl Outbox<'_> {
+    pub async fn list(
+        self,
+        statuses: &[ForwardStatus],
+        request: PageRequest,
+    ) -> Result<Page<Forward>> {
+        let mut listing = Listing::new(SELECT);
+        let names: Vec<&str> = statuses.iter().map(|status| status.as_str()).collect();
+        listing.require(&format!("status IN ('{}')", names.join("', '")));
+        if !statuses.contains(&ForwardStatus::Delivered) {
+            listing.require("status <> 'delivered'"); // The index by status has this condition.
+        }
+        self.page(listing, "seq", request).await
+    }
+
+    pub async fn of_subject(
+        self,
+        subject: SubjectSeq,
+        request: PageRequest,
+    ) -> Result<Page<Forward>> {
+        let mut listing = Listing::new(SELECT);
+        listing.require(&format!(
+            "change IN (SELECT seq FROM changes WHERE subject = {})",
+            subject.0
+        ));
+        self.page(listing, "seq + 0", request).await
+    }
+
+    async fn page(
+        self,
+        listing: Listing<'_>,
+        column: &str,
+        request: PageRequest,
+    ) -> Result<Page<Forward>> {
+        let mut conn = self.0.store.snapshot().await?;
+        let Page { items: rows, next } = listing
+            .page(&mut conn, column, request, |row: &Row| row.seq.0)
+            .await?;
+        let mut changes = HashMap::new();
+        for seqs in batches_within_budget(&Vec::from_iter(
+            rows.iter().map(|row| (row.change, row.size)),
+        )) {
+            for change in feed::sql::by_seqs(&mut conn, &seqs).await? {
+                changes.insert(change.seq, (Heading::of(&change.body)?, change.cursor));
+            }
+        }
+        conn.rollback().await?;
+        let mut items = Vec::new();
+        for row in rows {
+            let Some((heading, cursor)) = changes.get(&row.change) else {
+                continue;
+            };
+            items.push(Forward {
+                handler: row.handler,
+                status: row.status.parse()?,
+                change_id: heading.id.clone(),
+                cursor: cursor.clone(),
+                subject: heading.subject()?,
+                written_at: heading.timestamp,
+                attempts: row.attempts,
+                due_at: row.due_at,
+                attempted_at: row.attempted_at,
+                error: row.error,
+            });
+        }
+        Ok(Page { items, next })
+    }
+
+    /// Why a handler's oldest failing change fails.
+    pub async fn error_of(self, handler: &str) -> Result<Option<String>> {
+        let sql = "SELECT error FROM outbox WHERE status <> 'delivered' AND status = 'pending' AND handler || '' = $1
+            AND failing_since IS NOT NULL AND error IS NOT NULL ORDER BY seq LIMIT 1";
+        Ok(self
+            .0
+            .store
+            .read()
+            .await?
+            .column(sql, values![handler])
+            .await?
+            .pop())
+    }
+}

@@ -1,0 +1,27 @@
+//! The outbox: a row for each change that a handler is to get, written in the same transaction as the change.
+//! Push is the handler that POSTs to the merchant's app. The API calls these rows *forwards*.
+//!
+//! Delivering takes no lock on the ledger. Whoever updates a handler's rows first locks that handler's own row.
+
+mod actions;
+pub(super) mod delivery;
+pub(super) mod handlers;
+mod list;
+pub(crate) mod sql;
+
+use super::Ledger;
+
+pub(crate) use actions::OutboxError;
+pub(crate) use delivery::{Attempt, DeliveryResult, DueChange, DueRow, Lease, Wanted};
+pub(crate) use handlers::HandlerState;
+pub(crate) use list::Forward;
+pub(crate) use sql::{ForwardStatus, Lane};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Outbox<'a>(&'a Ledger);
+
+impl Ledger {
+    pub fn outbox(&self) -> Outbox<'_> {
+        Outbox(self)
+    }
+}

@@ -1,0 +1,101 @@
+//! Corrects the stored sums and the count of events, which belong to no one resource.
+
+use anyhow::{Result, ensure};
+
+use crate::ledger::books::entries;
+use crate::ledger::events::{self, pending};
+use crate::ledger::gauges::{self, Gauge};
+use crate::ledger::resources::{DamagedState, Filter, filter};
+use crate::ledger::sums::{self, SumChanges};
+use crate::ledger::writer::Writer;
+use crate::ledger::{Ledger, PageRequest, head};
+use crate::store::{Conn, values};
+use crate::support::time::Period;
+
+/// One statement counts this many events.
+const STRIDE: usize = 20_000;
+
+/// Adds everything up in a snapshot, and returns how many figures were wrong. The amount by which a stored figure is
+/// wrong stays the same while work goes on, so it can be corrected afterwards.
+pub(crate) async fn correct(ledger: &Ledger, writes: bool) -> Result<usize> {
+    let mut conn = ledger.store.snapshot().await?;
+    let corrections_before = gauges::read(&mut conn).await?.count(&Gauge::Corrections);
+    let (mut missing, mut unreadable) = (SumChanges::default(), Vec::new());
+    for (key, totals) in sums::sql::all(&mut conn).await? {
+        match totals {
+            Some(totals) => missing.subtract_row(key, totals),
+            None => unreadable.push(key),
+        }
+    }
+    if !unreadable.is_empty() {
+        conn.rollback().await?;
+        // Writers skip an unreadable row. Once it is gone they add to a new one, which the second round corrects.
+        if writes {
+            let mut writer = Writer::begin(ledger).await?;
+            sums::sql::delete(&mut writer.writes, &unreadable)?;
+            writer.commit().await?;
+            Box::pin(correct(ledger, writes)).await?;
+        }
+        return Ok(unreadable.len());
+    }
+    let added_up = add_everything(&mut conn, &mut missing).await;
+    let missing_events =
+        count_events_read(&mut conn).await? - head::read(&mut conn).await?.events_read;
+    conn.rollback().await?;
+    if let Err(error) = added_up {
+        // A check has reported the damaged resource already, and cannot add it up.
+        return if !writes && error.is::<DamagedState>() {
+            Ok(0)
+        } else {
+            Err(error)
+        };
+    }
+
+    let missing = missing.into_rows();
+    let wrong = missing.len() + usize::from(missing_events != 0);
+    if writes && wrong > 0 {
+        let mut writer = Writer::begin(ledger).await?;
+        let corrections = gauges::read(&mut writer.conn)
+            .await?
+            .count(&Gauge::Corrections);
+        ensure!(
+            corrections == corrections_before,
+            "another process has corrected the sums meanwhile; run this again"
+        );
+        gauges::add(&mut writer.conn, &Gauge::Corrections, 1).await?;
+        sums::sql::add(&mut writer.conn, &mut writer.writes, missing).await?;
+        writer.head.events_read += missing_events;
+        writer.commit().await?;
+    }
+    Ok(wrong)
+}
+
+async fn add_everything(conn: &mut Conn, sums: &mut SumChanges) -> Result<()> {
+    let (all, mut pager) = (Filter::default(), PageRequest::first(1000).pager());
+    while let Some(records) = pager.next(|page| filter::list(conn, &all, page)).await? {
+        for record in records {
+            sums.replace_facts(None, record.projection());
+        }
+    }
+    entries::each(conn, Period::default().bounds(), |entry| {
+        sums.add_entry(
+            entry.at,
+            &entry.account,
+            entry.movement.entry_type,
+            entry.amount,
+        );
+    })
+    .await
+}
+
+async fn count_events_read(conn: &mut Conn) -> Result<i64> {
+    let sql = format!(
+        "SELECT count(*) FROM events WHERE seq > $1 AND seq <= $1 + {STRIDE} AND {}",
+        pending::IS_NOT_PENDING
+    );
+    let mut count = 0;
+    for after in (0..events::sql::last_seq(conn).await?.0).step_by(STRIDE) {
+        count += conn.count(&sql, values![after]).await?;
+    }
+    Ok(count)
+}

@@ -1,0 +1,124 @@
+//! What an operator, or the clock, does to a resource.
+
+use anyhow::Result;
+
+use super::{Resources, UnknownResource, sql};
+use crate::ledger::audit::{Action, Remark};
+use crate::ledger::journal::{self, JournalLine, LineType};
+use crate::ledger::orders;
+use crate::ledger::seq::ResourceSeq;
+use crate::ledger::writer::Writer;
+use crate::rules::{Attention, Key, Resource};
+use crate::support::json::excerpt;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DismissError {
+    #[error("{0} has changed since that revision; look at it again")]
+    Changed(Key),
+    #[error(transparent)]
+    Unknown(#[from] UnknownResource),
+    #[error("{0} does not show {1}")]
+    NotShowing(Key, Attention),
+    #[error(transparent)]
+    Store(#[from] anyhow::Error),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DeleteError {
+    #[error(transparent)]
+    Unknown(#[from] UnknownResource),
+    #[error("Relay has told of {0}, so it stays")]
+    Observed(Key),
+    #[error("the order \"{}\" lists it; take it off that order first", excerpt(.0))]
+    Listed(String),
+    #[error(transparent)]
+    Store(#[from] anyhow::Error),
+}
+
+impl Resources<'_> {
+    /// Hides a reason for attention until something new causes it.
+    pub async fn dismiss(
+        self,
+        key: &Key,
+        reason: Attention,
+        remark: Remark<'_>,
+    ) -> Result<Resource, DismissError> {
+        let mut writer = Writer::begin(self.0).await?;
+        let mut draft = writer.load_one(key).await?;
+        let record = &mut draft.record;
+        if !record.listed {
+            return writer.refuse(UnknownResource(key.clone()).into()).await;
+        }
+        if !remark.is_about(record.revision) && record.state.attention.contains(&reason) {
+            return writer.refuse(DismissError::Changed(key.clone())).await;
+        }
+        if !record.state.dismiss(reason, writer.now, &self.0.timing) {
+            return writer
+                .refuse(DismissError::NotShowing(key.clone(), reason))
+                .await;
+        }
+        let line = JournalLine {
+            cause: Some(reason.to_string()),
+            detail: Some(remark.note()),
+            who: remark.who(),
+            ..JournalLine::new(
+                LineType::Dismissal,
+                record.seq,
+                writer.head.next_step(),
+                writer.now,
+            )
+        };
+        journal::add(&mut writer.writes, &[line], None)?;
+        writer.audit(
+            remark,
+            Action::Dismiss,
+            format!("{key}: {reason}"),
+            Some(record.seq.into()),
+        )?;
+        writer.save(std::slice::from_mut(&mut draft)).await?;
+        writer.commit().await?;
+        tracing::info!(kind = key.kind.as_str(), resource = key.id, %reason, "dismissed");
+        Ok(draft.record.resource())
+    }
+
+    /// Forgets a resource that is known by its id alone, such as a mistyped one. Its row stays, unlisted, so that its
+    /// revisions go on if Relay tells of it after all.
+    pub async fn delete(self, key: &Key, remark: Remark<'_>) -> Result<(), DeleteError> {
+        let mut writer = Writer::begin(self.0).await?;
+        let mut draft = writer.load_one(key).await?;
+        let record = &mut draft.record;
+        if !record.listed {
+            return writer.refuse(UnknownResource(key.clone()).into()).await;
+        }
+        if !record.projection().is_empty() {
+            return writer.refuse(DeleteError::Observed(key.clone())).await;
+        }
+        if let Some(order) = orders::sql::by_seqs(&mut writer.conn, record.order.as_slice())
+            .await?
+            .pop()
+        {
+            return writer.refuse(DeleteError::Listed(order.reference)).await;
+        }
+        record.listed = false;
+        record.state.schedule.give_up();
+        writer.audit(remark, Action::Delete, key, Some(record.seq.into()))?;
+        writer.save(&mut [draft]).await?;
+        Ok(writer.commit().await?)
+    }
+
+    /// Writes resources again as of now, which marks the settlements that have become overdue.
+    pub async fn refresh(self, mut seqs: Vec<ResourceSeq>) -> Result<()> {
+        seqs.sort_unstable();
+        while !seqs.is_empty() {
+            let mut writer = Writer::begin(self.0).await?;
+            let last = sql::fitting(&mut writer.conn, &seqs).await?.pop();
+            let count = last.map_or(seqs.len(), |last| seqs.partition_point(|seq| *seq <= last));
+            let mut drafts = writer
+                .load_due(&Vec::from_iter(seqs.drain(..count)))
+                .await?;
+            writer.save(&mut drafts).await?;
+            writer.commit().await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! Something that an operator should look at.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::ledger::gauges::Gauge;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Serialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum ProblemName {
+    ApplyingStalled,
+    BacklogUnserved,
+    PushesFailing,
+    PushesDead,
+    HeldEvents,
+    BadKey,
+    FetchingPaused,
+    DeliveriesRejected,
+    DeliveriesLost,
+    DeliveriesTooLarge,
+    DeliveriesMisrouted,
+    DeliveriesUnsigned,
+    LogGrowing,
+    SecretsDiffer,
+    AlertsFailing,
+    DeliveriesRefused,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = StatusProblem)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Problem {
+    pub name: ProblemName,
+    /// What is wrong, and what to do.
+    pub detail: String,
+    /// Only on a problem that can be acknowledged. Pass it as `upTo`, so that what has happened since stays listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub up_to: Option<i64>,
+}
+
+impl Problem {
+    /// Only the instance knows of this, since the database cannot be told.
+    pub fn deliveries_refused() -> Self {
+        let detail = "This instance could not store the last delivery, which got 503. Relay retries for a few hours. Read the log, and check the database and its disk.";
+        Self {
+            name: ProblemName::DeliveriesRefused,
+            detail: detail.to_owned(),
+            up_to: None,
+        }
+    }
+}
+
+impl ProblemName {
+    /// The count of past deliveries that the problem reports, if it reports one.
+    pub(super) fn counter(self) -> Option<Gauge> {
+        match self {
+            Self::DeliveriesLost => Some(Gauge::Evictions),
+            Self::DeliveriesTooLarge => Some(Gauge::TooLarge),
+            Self::DeliveriesMisrouted => Some(Gauge::Misrouted),
+            Self::DeliveriesUnsigned => Some(Gauge::Unsigned),
+            _ => None,
+        }
+    }
+
+    pub fn counts_things_past(self) -> bool {
+        matches!(self, Self::HeldEvents | Self::DeliveriesRejected) || self.counter().is_some()
+    }
+}

@@ -1,0 +1,55 @@
+//! Accounts: money is added up by kind, token and network.
+
+use std::collections::BTreeMap;
+
+use crate::rules::{Kind, Label, Projection};
+use crate::store::column_text;
+
+/// What may be added together. An empty token or network is none.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Account {
+    pub kind: Kind,
+    pub token: String,
+    pub network: String,
+}
+
+impl Account {
+    pub fn of(projection: &Projection) -> Self {
+        let label = |label| column_text(projection.label(label).unwrap_or_default()).into_owned();
+        Self {
+            kind: projection.kind,
+            token: label(Label::Token),
+            network: label(Label::Network),
+        }
+    }
+
+    /// Equal for accounts that differ only in letter case.
+    pub fn folded(&self) -> Self {
+        Self {
+            kind: self.kind,
+            token: self.token.to_ascii_lowercase(),
+            network: self.network.to_ascii_lowercase(),
+        }
+    }
+
+    /// The token and the network, as JSON has them.
+    pub fn labels(self) -> [Option<String>; 2] {
+        [self.token, self.network].map(|label| Some(label).filter(|label| !label.is_empty()))
+    }
+}
+
+/// Joins the accounts that differ only in letter case, under the spellings that sort first.
+pub(in crate::ledger) fn in_any_case<T>(
+    entries: impl IntoIterator<Item = (Account, T)>,
+) -> Vec<(Account, Vec<T>)> {
+    let mut joined = BTreeMap::new();
+    for (account, entry) in entries {
+        let (first, entries) = joined
+            .entry(account.folded())
+            .or_insert_with(|| (account.clone(), Vec::new()));
+        first.token = account.token.min(first.token.clone());
+        first.network = account.network.min(first.network.clone());
+        entries.push(entry);
+    }
+    joined.into_values().collect()
+}

@@ -1,0 +1,281 @@
+//! The one way to change resources and orders: load drafts, edit them, save them, and commit.
+//!
+//! One lock covers all of it. That puts the feed in commit order, rules out deadlocks between instances, and costs
+//! little, since one commit applies hundreds of events. A writer makes all its writes when it commits, so its own reads
+//! never see them.
+
+mod claims;
+mod draft;
+mod order_draft;
+mod output;
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use tokio::sync::MutexGuard;
+use tokio::time::timeout;
+
+use self::output::Output;
+use super::audit::{Action, Remark};
+use super::head::{self, Head};
+use super::orders::PaymentRecord;
+use super::seq::{ResourceSeq, SubjectSeq};
+use super::work::{self, Queue};
+use super::{Ledger, Outage, observations, orders, resources};
+use crate::relay::profile::Profile;
+use crate::rules::Key;
+use crate::store::{Conn, Writes};
+use crate::support::time::Moment;
+
+pub(crate) use draft::ResourceDraft;
+pub(super) use order_draft::{OrderDraft, OrderDrafts};
+
+const TURN_TIMEOUT: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mode {
+    /// Holds the ledger's lock from the start.
+    Locked,
+    /// Takes the lock only to commit, and fails with [`Overtaken`] if another process has committed meanwhile.
+    Optimistic,
+    /// Reads from a snapshot, to show what a commit would do. It cannot commit.
+    Preview,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("another process committed while this transaction was being prepared")]
+pub(super) struct Overtaken;
+
+pub(crate) struct Writer<'a> {
+    pub ledger: &'a Ledger,
+    pub conn: Conn,
+    /// Statements to run at the commit.
+    pub writes: Writes,
+    pub head: Head,
+    pub now: Moment,
+    /// The profile in force.
+    pub profile: Arc<Profile>,
+    pub output: Output,
+    mode: Mode,
+    _turn: Option<MutexGuard<'a, ()>>,
+}
+
+impl<'a> Writer<'a> {
+    pub async fn begin(ledger: &'a Ledger) -> Result<Self> {
+        Self::begin_in(Mode::Locked, ledger).await
+    }
+
+    pub async fn begin_in(mode: Mode, ledger: &'a Ledger) -> Result<Self> {
+        let turn = match mode {
+            Mode::Preview => None,
+            _ => Some(
+                timeout(TURN_TIMEOUT, ledger.turn.lock())
+                    .await
+                    .map_err(|_| Outage("the ledger's lock stays taken".to_owned()))?,
+            ),
+        };
+        let mut conn = match mode {
+            Mode::Locked => ledger.store.write().await?,
+            Mode::Optimistic => ledger.store.read_to_write().await?,
+            Mode::Preview => ledger.store.snapshot().await?,
+        };
+        let head = match mode {
+            Mode::Locked => head::lock(&mut conn).await?,
+            _ => head::read(&mut conn).await?,
+        };
+        Ok(Self {
+            ledger,
+            profile: ledger.profile_cache.get(&mut conn, head.profile).await?,
+            writes: conn.writes(),
+            conn,
+            head,
+            now: ledger.clock.now(),
+            output: Output::default(),
+            mode,
+            _turn: turn,
+        })
+    }
+
+    /// Returns a draft for each distinct key, in the order of `keys`. A resource that is not stored yet is created.
+    pub async fn load(&mut self, keys: &[&Key]) -> Result<Vec<ResourceDraft>> {
+        let drafts = self.load_unchecked(keys).await?;
+        drafts.iter().try_for_each(ResourceDraft::require_sound)?;
+        Ok(drafts)
+    }
+
+    /// Loads damaged resources too, for a caller that reads their bodies again.
+    pub async fn load_unchecked(&mut self, keys: &[&Key]) -> Result<Vec<ResourceDraft>> {
+        draft::load(
+            &mut self.conn,
+            &mut self.head,
+            keys,
+            self.now,
+            &self.ledger.timing,
+        )
+        .await
+    }
+
+    pub async fn load_one(&mut self, key: &Key) -> Result<ResourceDraft> {
+        self.load(&[key])
+            .await?
+            .pop()
+            .context("a resource was not loaded")
+    }
+
+    /// Loads the resources that a job is for. Their rows of `work` are written afresh, which ends the job's leases.
+    pub async fn load_due(&mut self, seqs: &[ResourceSeq]) -> Result<Vec<ResourceDraft>> {
+        let keys = resources::sql::keys_by_seq(&mut self.conn, seqs).await?;
+        for queue in Queue::OF_RESOURCES {
+            work::sql::clear(&mut self.writes, queue, seqs.iter().map(|seq| seq.0))?;
+        }
+        let keys: Vec<&Key> = seqs.iter().filter_map(|seq| keys.get(seq)).collect();
+        let mut drafts = self.load(&keys).await?;
+        drafts
+            .iter_mut()
+            .for_each(|draft| draft.stored_work.clear());
+        Ok(drafts)
+    }
+
+    /// Brings each draft's record up to date with its observations and the clock. Saving does this too.
+    pub async fn project(&mut self, drafts: &mut [ResourceDraft]) -> Result<()> {
+        for draft in drafts.iter_mut() {
+            draft
+                .record
+                .state
+                .update(&draft.observations.list, self.now, &self.ledger.timing);
+        }
+        draft::update_data(&mut self.conn, &self.profile, drafts).await
+    }
+
+    /// Writes what differs for these resources, and for the orders that they belong to.
+    pub async fn save(&mut self, drafts: &mut [ResourceDraft]) -> Result<()> {
+        self.save_with_orders(drafts, Vec::new()).await.map(drop)
+    }
+
+    /// As [`Self::save`], and also for orders that the caller has edited. Returns every order that it judged.
+    pub(super) async fn save_with_orders(
+        &mut self,
+        drafts: &mut [ResourceDraft],
+        edited: Vec<OrderDraft>,
+    ) -> Result<OrderDrafts> {
+        self.compare_resources(drafts).await?;
+        let mut orders = OrderDrafts::new();
+        if self.head.orders > 0 {
+            let payments = drafts
+                .iter()
+                .filter_map(|draft| PaymentRecord::of(&draft.record));
+            let mut moved;
+            (orders, moved) = claims::assign(&mut self.conn, edited, payments.collect()).await?;
+            for draft in drafts.iter_mut() {
+                draft.record.order = moved
+                    .remove(&draft.record.seq)
+                    .unwrap_or(draft.record.order);
+            }
+            orders::sql::move_payments(&mut self.writes, moved)?;
+            for order in orders.values_mut() {
+                self.output.add_order(order, &mut self.head, self.now)?;
+            }
+            let changed = orders.values().filter(|order| order.has_changed());
+            orders::sql::save(&mut self.writes, changed.map(|order| &order.record))?;
+        }
+        self.write_resources(drafts)?;
+        Ok(orders)
+    }
+
+    /// For a rebuild or an upgrade, which judge the orders once every payment is done.
+    pub async fn save_without_orders(&mut self, drafts: &mut [ResourceDraft]) -> Result<()> {
+        self.compare_resources(drafts).await?;
+        self.write_resources(drafts)
+    }
+
+    /// Judges orders as if `payments` were saved, and writes nothing.
+    pub(super) async fn preview_orders(
+        &mut self,
+        orders: Vec<OrderDraft>,
+        payments: Vec<PaymentRecord>,
+    ) -> Result<OrderDrafts> {
+        let (mut orders, _) = claims::assign(&mut self.conn, orders, payments).await?;
+        orders.values_mut().for_each(|order| drop(order.judge()));
+        Ok(orders)
+    }
+
+    async fn compare_resources(&mut self, drafts: &mut [ResourceDraft]) -> Result<()> {
+        self.project(drafts).await?;
+        drafts.iter_mut().try_for_each(|draft| {
+            self.output
+                .add_resource(draft, &mut self.head, self.now, &self.ledger.timing)
+        })
+    }
+
+    fn write_resources(&mut self, drafts: &[ResourceDraft]) -> Result<()> {
+        let replaced = drafts.iter().flat_map(ResourceDraft::replaced_steps);
+        observations::delete(&mut self.writes, replaced.collect())?;
+        let mut rows = Vec::new();
+        for draft in drafts {
+            rows.extend(draft.unsaved_observation_rows()?);
+        }
+        observations::insert(&mut self.writes, rows)?;
+        let records = drafts
+            .iter()
+            .map(|draft| (&draft.record, draft.stored.as_ref()));
+        resources::sql::save(
+            &mut self.writes,
+            records,
+            drafts.iter().any(ResourceDraft::is_rewritten),
+        )
+    }
+
+    /// `subject` is the resource or order that `description` names, if it names one.
+    pub fn audit(
+        &mut self,
+        remark: Remark<'_>,
+        action: Action,
+        description: impl Display,
+        subject: Option<SubjectSeq>,
+    ) -> Result<()> {
+        remark.write(&mut self.writes, self.now, action, description, subject)
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        let commits_before = self.head.commits;
+        self.head.commits += 1;
+        let has_work_due = self.output.has_work_due(self.now, &self.ledger.timing);
+        self.output
+            .write(&mut self.conn, &mut self.writes, &mut self.head, self.now)
+            .await?;
+        head::save(&mut self.writes, &self.head)?;
+        match self.mode {
+            Mode::Locked => {}
+            Mode::Optimistic => {
+                self.conn = self.ledger.store.write().await?;
+                if head::lock(&mut self.conn).await?.commits != commits_before {
+                    self.conn.rollback().await?;
+                    bail!(Overtaken);
+                }
+            }
+            Mode::Preview => bail!("a preview cannot be committed"),
+        }
+        self.conn.commit_with(self.writes).await?;
+        if has_work_due {
+            self.ledger.wakeups.work_due.notify_waiters();
+        }
+        self.ledger.wakeups.changed.notify_waiters();
+        Ok(())
+    }
+
+    /// Ends without writing. Dropping a writer does that too, but costs SQLite its connection.
+    pub async fn abandon(self) -> Result<()> {
+        match self.mode {
+            Mode::Locked | Mode::Preview => self.conn.rollback().await,
+            Mode::Optimistic => Ok(()),
+        }
+    }
+
+    /// Ends without writing, and returns `refusal`.
+    pub async fn refuse<T, E: From<anyhow::Error>>(self, refusal: E) -> Result<T, E> {
+        self.abandon().await?;
+        Err(refusal)
+    }
+}

@@ -1,0 +1,198 @@
+//! Compares each draft with what is stored, and collects the difference: changes, entries, sums, attention and work.
+
+use anyhow::Result;
+
+use super::draft::ResourceDraft;
+use super::order_draft::OrderDraft;
+use crate::ledger::attention::AttentionRows;
+use crate::ledger::books::entries;
+use crate::ledger::feed::NewChange;
+use crate::ledger::head::Head;
+use crate::ledger::journal::{self, JournalLine};
+use crate::ledger::resources::ResourceRecord;
+use crate::ledger::sums::SumChanges;
+use crate::ledger::work::{self, Due, POLL};
+use crate::ledger::{feed, outbox, sums};
+use crate::rules::{Attention, FactName, Subject, Timing};
+use crate::store::{Conn, Value, Writes, list_text};
+use crate::support::time::Moment;
+
+#[derive(Default)]
+pub(crate) struct Output {
+    pub changes: Vec<NewChange>,
+    pub sums: SumChanges,
+    entries: Vec<Vec<Value<'static>>>,
+    attention: AttentionRows,
+    journal: Vec<JournalLine>,
+    work_set: Vec<Due>,
+    work_cleared: Vec<Due>,
+}
+
+impl Output {
+    /// The draft's record must be up to date with its observations.
+    pub(super) fn add_resource(
+        &mut self,
+        draft: &mut ResourceDraft,
+        head: &mut Head,
+        now: Moment,
+        timing: &Timing,
+    ) -> Result<()> {
+        let before = draft
+            .stored
+            .as_ref()
+            .map(ResourceRecord::summary)
+            .unwrap_or_default();
+        let after = draft.record.summary();
+        if after != before || draft.forces_change {
+            let record = &mut draft.record;
+            let transitions = after.transitions(&before, record.signal.is_some());
+            if transitions.iter().any(|name| name == "funding.funded") {
+                let funding = record.projection().facts.get(&FactName::Funding);
+                record.signal = funding.map(|funding| funding.source.clone());
+            }
+            record.revision += 1;
+            self.changes.push(NewChange::of_resource(
+                record,
+                transitions,
+                draft.last_event,
+                head,
+                now,
+            )?);
+        }
+
+        let record = &draft.record;
+        for (account, movements) in draft.missing_entries() {
+            for (movement, amount) in movements {
+                let at = movement.date(head.closed_to);
+                self.sums
+                    .add_entry(at, &account, movement.entry_type, amount.clone());
+                self.entries.push(entries::new_row(
+                    record, &account, movement, &amount, head, now,
+                ));
+            }
+        }
+        self.sums.replace_facts(
+            draft.stored.as_ref().map(ResourceRecord::projection),
+            record.projection(),
+        );
+
+        let (kind, subject) = (record.key.kind.as_str(), record.seq.into());
+        self.attention.change(
+            kind,
+            subject,
+            &draft.stored_attention,
+            &record.state.attention,
+        );
+        self.attention
+            .renew(kind, subject, &reasons_with_more_at_issue(draft));
+        self.change_work(&draft.stored_work, draft.work(timing));
+        Ok(())
+    }
+
+    /// Judges the order first.
+    pub(super) fn add_order(
+        &mut self,
+        draft: &mut OrderDraft,
+        head: &mut Head,
+        now: Moment,
+    ) -> Result<()> {
+        let transitions = draft.judge();
+        self.change_work(&draft.stored_work, draft.work());
+        let (seq, after) = (draft.record.seq, &draft.record.tracked);
+        self.attention.change(
+            Subject::ORDER,
+            seq.into(),
+            &draft.stored_attention,
+            after.attention(),
+        );
+        let before = draft.stored.as_ref().map(|stored| &stored.tracked);
+        if before == Some(after) {
+            return Ok(());
+        }
+        let received = after
+            .verdict
+            .as_ref()
+            .map(|verdict| format!("received {}", verdict.received));
+        self.journal.push(JournalLine {
+            cause: draft.cause.clone(),
+            detail: draft.note.clone().or(received),
+            who: draft.who.clone(),
+            effect: list_text(&transitions),
+            ..JournalLine::new(draft.line_type, seq, head.next_step(), now)
+        });
+        let looks_the_same = before
+            .is_some_and(|before| before.terms == after.terms && before.verdict == after.verdict);
+        if !transitions.is_empty() || !looks_the_same {
+            draft.record.revision += 1;
+            self.changes
+                .push(NewChange::of_order(&draft.record, transitions, head, now)?);
+        }
+        Ok(())
+    }
+
+    /// Adds rows to `work` that no draft asks for. They take the place of a draft's own row in the same queue.
+    pub fn schedule(&mut self, work: Vec<Due>) {
+        self.work_set.retain(|own| {
+            work.iter()
+                .all(|due| (due.queue, due.subject) != (own.queue, own.subject))
+        });
+        self.work_set.extend(work);
+    }
+
+    fn change_work(&mut self, before: &[Due], after: Vec<Due>) {
+        let gone = before
+            .iter()
+            .filter(|old| after.iter().all(|new| new.queue != old.queue));
+        self.work_cleared.extend(gone);
+        self.work_set
+            .extend(after.into_iter().filter(|new| !before.contains(new)));
+    }
+
+    /// Whether some work falls due before the scheduler's next poll.
+    pub(super) fn has_work_due(&self, now: Moment, timing: &Timing) -> bool {
+        self.work_set
+            .iter()
+            .any(|due| due.at < due.queue.horizon(now, timing) + POLL)
+    }
+
+    pub(super) async fn write(
+        self,
+        conn: &mut Conn,
+        writes: &mut Writes,
+        head: &mut Head,
+        now: Moment,
+    ) -> Result<()> {
+        feed::sql::insert(writes, &self.changes)?;
+        outbox::sql::add_changes(conn, writes, &self.changes).await?;
+        entries::insert(writes, self.entries)?;
+        sums::sql::add(conn, writes, self.sums.into_rows()).await?;
+        journal::add(writes, &self.journal, None)?;
+        self.attention.write(writes, head, now)?;
+        work::sql::clear_each(writes, &self.work_cleared)?;
+        work::sql::set(writes, &self.work_set, now)
+    }
+}
+
+/// The reasons that were showing already and are now about other amounts, so that the chat should hear of them again.
+fn reasons_with_more_at_issue(draft: &ResourceDraft) -> Vec<Attention> {
+    let Some(stored) = &draft.stored else {
+        return Vec::new();
+    };
+    let has_grown = |reason: &Attention| {
+        draft.stored_attention.contains(reason)
+            && draft.record.state.attention.contains(reason)
+            && {
+                let before = stored.projection().amounts_at_issue(*reason);
+                let after = draft.record.projection().amounts_at_issue(*reason);
+                after.iter().any(|amount| !before.contains(amount))
+            }
+    };
+    [
+        Attention::Failed,
+        Attention::Reversed,
+        Attention::ReviewRequired,
+    ]
+    .into_iter()
+    .filter(has_grown)
+    .collect()
+}

@@ -1,0 +1,134 @@
+//! The reasons for attention that follow from a resource's observations, each with what causes it.
+
+use super::projection::Reasons;
+use super::rank::Ranked;
+use super::{Amount, Attention, FactName, FactState, Projection};
+
+pub(super) fn reasons_for_attention(projection: &Projection, ranked: &[Ranked]) -> Reasons {
+    let mut reasons = Reasons::new();
+    let mut raise = |reason, cause: &str, number: Option<i64>| {
+        reasons
+            .entry(reason)
+            .or_default()
+            .add(cause, number.unwrap_or(0));
+    };
+    if let Some(missing) = missing_version(ranked) {
+        raise(Attention::VersionGap, "", Some(missing));
+    }
+    if let Some(held_at) = projection
+        .held_at
+        .filter(|held_at| Some(*held_at) >= projection.fetched_at)
+    {
+        raise(Attention::HeldEvent, "", Some(held_at.0));
+    }
+    let Some(top) = ranked.last() else {
+        return reasons;
+    };
+    if has_conflict(top, ranked) {
+        raise(
+            Attention::VersionConflict,
+            &top.content.fingerprint,
+            top.version,
+        );
+    }
+
+    let was_ever_funded = ranked
+        .iter()
+        .filter_map(|one| one.content.facts.get(&FactName::Funding))
+        .any(|funding| funding.state == FactState::Funded);
+    for (name, fact) in &projection.facts {
+        let of_state = match fact.state {
+            FactState::ReviewRequired => Some(Attention::ReviewRequired),
+            FactState::Failed => Some(Attention::Failed),
+            FactState::Settled if projection.kind.settles_its_funding() && !was_ever_funded => {
+                Some(Attention::SettledWithoutFunding)
+            }
+            _ => None,
+        };
+        for reason in of_state
+            .into_iter()
+            .chain(fact.is_reversed.then_some(Attention::Reversed))
+        {
+            let fingerprint =
+                highest_stating(*name, ranked).map_or("", |one| &one.content.fingerprint);
+            raise(reason, &format!("{name} {fingerprint}"), fact.version);
+        }
+    }
+
+    let closed = ranked.iter().rfind(|one| one.content.closed);
+    // Money that Relay does not call funded is expected only on a payment that was closed.
+    let is_unexplained =
+        projection.state(FactName::Funding) == Some(FactState::Received) && closed.is_none();
+    if is_unexplained || is_short(projection, top, ranked) || pays_out_too_much(projection) {
+        raise(
+            Attention::AmountsDisagree,
+            &top.content.fingerprint,
+            top.version,
+        );
+    }
+    if let Some(closed) = closed.filter(|_| projection.has_funds()) {
+        let funds = projection
+            .amount(FactName::Funding)
+            .map_or("", Amount::as_str);
+        raise(Attention::ClosedWithFunds, funds, closed.version);
+    }
+    reasons
+}
+
+fn highest_stating<'a>(name: FactName, ranked: &'a [Ranked]) -> Option<&'a Ranked<'a>> {
+    ranked
+        .iter()
+        .rfind(|one| one.content.facts.contains_key(&name))
+}
+
+/// The highest version whose event never came, unless a response has made up for it. Relay may begin at any version,
+/// so a version counts as missing only above one that an event or a response has named.
+fn missing_version(ranked: &[Ranked]) -> Option<i64> {
+    let events = ranked.iter().rev().filter(|one| one.response.is_none());
+    let mut versions = events.filter_map(|one| one.version).peekable();
+    let mut missing = *versions.peek()?;
+    while let Some(version) = versions.next_if(|version| *version >= missing) {
+        missing = version - 1;
+    }
+    let responses = || ranked.iter().filter(|one| one.response.is_some());
+    let has_lower = versions.next().is_some()
+        || responses().any(|one| {
+            one.response
+                .is_some_and(|response| response.version.is_some())
+        });
+    Some(missing).filter(|_| has_lower && responses().all(|one| one.version < Some(missing)))
+}
+
+/// Whether two events of the highest version differ, and no response has overridden them.
+fn has_conflict(top: &Ranked, ranked: &[Ranked]) -> bool {
+    let mut same_version = ranked
+        .iter()
+        .rev()
+        .take_while(|one| one.version == top.version);
+    top.response.is_none()
+        && same_version.any(|one| one.content.fingerprint != top.content.fingerprint)
+}
+
+/// Whether the payment is successful or funded, and yet has an amount outstanding.
+fn is_short(projection: &Projection, top: &Ranked, ranked: &[Ranked]) -> bool {
+    match highest_stating(FactName::Funding, ranked).filter(|_| projection.is_funded()) {
+        Some(funded) => top.content.outstanding.or(funded.content.outstanding) == Some(true),
+        None => top.content.successful && top.content.outstanding == Some(true),
+    }
+}
+
+fn pays_out_too_much(projection: &Projection) -> bool {
+    let moved = |name| {
+        let has_moved = projection.state(name).is_some_and(FactState::money_moved);
+        projection.amount(name).filter(|_| has_moved)
+    };
+    let paid_out = FactName::all()
+        .filter(|name| name.goes_out())
+        .filter_map(moved)
+        .map(Amount::value)
+        .reduce(|sum, amount| sum + amount);
+    let funded = moved(FactName::Funding).filter(|_| projection.kind.settles_its_funding());
+    paid_out
+        .zip(funded)
+        .is_some_and(|(paid_out, funded)| paid_out > funded.value())
+}

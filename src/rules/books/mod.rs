@@ -1,0 +1,9 @@
+//! What a resource's observations move in the books.
+
+mod movements;
+#[cfg(test)]
+mod tests;
+mod turnover;
+
+pub(crate) use movements::{Movement, Movements, corrections, movements};
+pub(crate) use turnover::Turnover;

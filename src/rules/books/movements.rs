@@ -1,0 +1,173 @@
+//! The rule of the books: going up through the ranked observations, each moves money by how much it changes the
+//! amounts that count.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bigdecimal::{BigDecimal, Signed, Zero};
+
+use crate::rules::rank::{Ranked, rank};
+use crate::rules::{Amount, EntryType, FactName, FactState, Kind, Observation, Statement};
+use crate::support::time::Moment;
+
+/// What an entry is for. A correction is for the same movement as the entry that it corrects.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Movement {
+    pub occurred_at: Moment,
+    /// An event's id, or `fetch`.
+    pub source: String,
+    pub entry_type: EntryType,
+}
+
+pub(crate) type Movements = BTreeMap<Movement, BigDecimal>;
+
+impl Movement {
+    /// The date of its entry. A movement that belongs in a closed period is dated at the close.
+    pub fn date(&self, closed_to: Option<Moment>) -> Moment {
+        closed_to.map_or(self.occurred_at, |close| close.max(self.occurred_at))
+    }
+}
+
+/// Every dated movement of a resource's money.
+pub(crate) fn movements(kind: Kind, observations: &[Observation]) -> Movements {
+    let mut balance = Balance::default();
+    for observation in rank(observations) {
+        balance.advance(kind, &observation);
+    }
+    balance.movements
+}
+
+/// What must be added to `booked` to give `due`.
+pub(crate) fn corrections(booked: &Movements, mut due: Movements) -> Movements {
+    for (movement, amount) in booked {
+        match due.get_mut(movement) {
+            Some(left) => *left -= amount,
+            None => drop(due.insert(movement.clone(), -amount)),
+        }
+    }
+    due.retain(|_, amount| !amount.is_zero());
+    due
+}
+
+/// Where a resource's money stands after some of its observations.
+#[derive(Default)]
+struct Balance {
+    /// The amounts that count and are not zero.
+    amounts: BTreeMap<FactName, BigDecimal>,
+    withheld: BigDecimal,
+    /// The facts that count, and whose amount no observation has given.
+    unknown: BTreeSet<FactName>,
+    movements: Movements,
+}
+
+impl Balance {
+    fn advance(&mut self, kind: Kind, observation: &Ranked) {
+        let mut settled_at = None;
+        for (&name, statement) in &observation.content.facts {
+            let Some(entry_type) = name.rule().books else {
+                continue;
+            };
+            // An amount that Relay left out is taken to be unchanged.
+            let Some(amount) = counted_amount(entry_type, statement) else {
+                if !self.amounts.contains_key(&name) && self.unknown.insert(name) {
+                    self.add(
+                        observation,
+                        EntryType::UnknownAmount,
+                        observation.at,
+                        1.into(),
+                    );
+                }
+                continue;
+            };
+            if self.unknown.remove(&name) {
+                self.add(
+                    observation,
+                    EntryType::UnknownAmount,
+                    observation.at,
+                    (-1).into(),
+                );
+            }
+            let change = &amount - self.amounts.remove(&name).unwrap_or_default();
+            if !amount.is_zero() {
+                self.amounts.insert(name, amount);
+            }
+            // A response's time field says when money moved, and not when it was taken back.
+            let moved_at = observation
+                .response
+                .and_then(|response| response.moved_at.get(&name));
+            let at = match moved_at {
+                Some(moved_at) if change.is_positive() => observation.at.min(*moved_at),
+                _ => observation.at,
+            };
+            if name == FactName::Settlement && !change.is_zero() {
+                settled_at = Some(at);
+            }
+            if entry_type == EntryType::Received && change.is_negative() {
+                self.add(observation, EntryType::Reversed, at, -change);
+            } else {
+                self.add(observation, entry_type, at, change);
+            }
+        }
+        if let Some(at) = settled_at {
+            let withheld = self.kept_by_relay(kind);
+            self.add(
+                observation,
+                EntryType::Withheld,
+                at,
+                &withheld - &self.withheld,
+            );
+            self.withheld = withheld;
+        }
+    }
+
+    fn add(
+        &mut self,
+        observation: &Ranked,
+        entry_type: EntryType,
+        occurred_at: Moment,
+        amount: BigDecimal,
+    ) {
+        if !amount.is_zero() {
+            let movement = Movement {
+                occurred_at,
+                source: observation.source.to_owned(),
+                entry_type,
+            };
+            *self.movements.entry(movement).or_default() += amount;
+        }
+    }
+
+    /// What came in for a settled payment, and did not go out.
+    fn kept_by_relay(&self, kind: Kind) -> BigDecimal {
+        if kind != Kind::Payment || !self.amounts.contains_key(&FactName::Settlement) {
+            return BigDecimal::zero();
+        }
+        let signed = |(name, amount): (&FactName, &BigDecimal)| {
+            if name.goes_out() {
+                -amount
+            } else {
+                amount.clone()
+            }
+        };
+        self.amounts
+            .iter()
+            .map(signed)
+            .sum::<BigDecimal>()
+            .max(BigDecimal::zero())
+    }
+}
+
+/// Zero in a state that does not count, and `None` if the state counts and Relay gave no amount.
+fn counted_amount(entry_type: EntryType, statement: &Statement) -> Option<BigDecimal> {
+    let counts = match entry_type {
+        EntryType::Received => matches!(
+            statement.state,
+            FactState::Partial | FactState::Received | FactState::Funded
+        ),
+        _ => statement.state == FactState::Settled,
+    };
+    if counts {
+        statement.amount.as_ref().map(Amount::value)
+    } else {
+        Some(BigDecimal::zero())
+    }
+}

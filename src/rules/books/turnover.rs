@@ -1,0 +1,60 @@
+//! Sums of entries.
+
+use std::ops::{AddAssign, Index, Neg};
+
+use bigdecimal::{BigDecimal, Zero};
+use serde::{Deserialize, Serialize};
+
+use crate::rules::EntryType;
+
+/// The exact sum for each type of entry, in the order that the types are declared in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Turnover(pub [BigDecimal; 6]);
+
+impl Turnover {
+    pub fn of(entry_type: EntryType, amount: BigDecimal) -> Self {
+        let mut turnover = Self::default();
+        turnover.0[entry_type as usize] = amount;
+        turnover
+    }
+
+    /// All that left: reversed, settled, fees and withheld.
+    pub fn outflow(&self) -> BigDecimal {
+        use EntryType::{Fees, Reversed, Settled, Withheld};
+        &self[Reversed] + &self[Settled] + &self[Fees] + &self[Withheld]
+    }
+
+    /// What it adds to a balance.
+    pub fn net(&self) -> BigDecimal {
+        &self[EntryType::Received] - self.outflow()
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0.iter().all(Zero::is_zero)
+    }
+}
+
+impl Index<EntryType> for Turnover {
+    type Output = BigDecimal;
+
+    fn index(&self, entry_type: EntryType) -> &BigDecimal {
+        &self.0[entry_type as usize]
+    }
+}
+
+impl AddAssign for Turnover {
+    fn add_assign(&mut self, other: Self) {
+        self.0
+            .iter_mut()
+            .zip(other.0)
+            .for_each(|(sum, more)| *sum += more);
+    }
+}
+
+impl Neg for Turnover {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self(self.0.map(Neg::neg))
+    }
+}

@@ -1,0 +1,102 @@
+//! What the merchant's app is told.
+
+use serde::{Deserialize, Serialize};
+use utoipa::openapi::{ObjectBuilder, Type};
+
+use super::{FactName, FactState, Kind, Resource, Transition};
+use crate::support::time::Timestamp;
+
+/// One change to a resource's data, attention or facts.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+/// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+/// use relay_receiver::Change;
+///
+/// let receiver = TestReceiver::start(|receiver| {
+///     receiver.handler("log", async |change: Change| {
+///         assert_eq!(change.resource.id, "PMI-1");
+///         assert_eq!(change.transitions, ["funding.funded", "status.successful"]);
+///         Ok(())
+///     })
+/// })
+/// .await?;
+/// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[non_exhaustive]
+pub struct Change {
+    /// The same in the feed, in a push and in every retry.
+    pub id: String,
+    /// Its place in the feed.
+    pub cursor: String,
+    /// The resource's kind and `.updated`.
+    #[serde(rename = "type")]
+    #[schema(schema_with = change_types)]
+    pub change_type: String,
+    /// When it was written.
+    pub timestamp: Timestamp,
+    /// Each fact and the status that took a new value, and each reason for attention that appeared.
+    pub transitions: Vec<String>,
+    /// The resource just after the change.
+    pub resource: Resource,
+    /// The ledger's `RECEIVER_ACCOUNT`, if it had one by then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
+}
+
+/// As an enum, so that a generated client can tell a resource's change from an order's.
+fn change_types() -> ObjectBuilder {
+    let types = Kind::all().map(|kind| format!("{kind}.updated"));
+    ObjectBuilder::new()
+        .schema_type(Type::String)
+        .enum_values(Some(types))
+}
+
+impl Change {
+    /// Whether this change has `funding.funded`, the signal to fulfil. At most one change of a
+    /// resource does, but a handler can be given that one change more than once.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+    /// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+    /// let receiver = TestReceiver::start(|receiver| {
+    ///     receiver.handler("credit", async |change| {
+    ///         assert_eq!(change.is_funding_signal(), change.resource.version == Some(1));
+    ///         Ok(())
+    ///     })
+    /// })
+    /// .await?;
+    /// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+    /// receiver.deliver(PaymentEvent::settled("PMI-1", "24.75")).await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn is_funding_signal(&self) -> bool {
+        let signal = Transition::Fact(FactName::Funding, FactState::Funded);
+        self.typed_transitions()
+            .any(|transition| transition == signal)
+    }
+
+    /// Its `transitions`, to match on.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+    /// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+    /// use relay_receiver::{FactName, FactState, Transition};
+    ///
+    /// let receiver = TestReceiver::start(|receiver| {
+    ///     receiver.handler("log", async |change| {
+    ///         let first = change.typed_transitions().next();
+    ///         assert_eq!(first, Some(Transition::Fact(FactName::Funding, FactState::Partial)));
+    ///         Ok(())
+    ///     })
+    /// })
+    /// .await?;
+    /// receiver.deliver(PaymentEvent::partial("PMI-1", "10", "15")).await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn typed_transitions(&self) -> impl Iterator<Item = Transition> {
+        Transition::read(&self.transitions)
+    }
+}

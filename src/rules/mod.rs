@@ -1,0 +1,50 @@
+//! The pure rules: what a resource's observations add up to, and what that means for an order and for the books.
+//! Nothing here does I/O, reads a clock, or knows how Relay spells anything.
+
+mod amount;
+mod attention;
+pub(crate) mod books;
+mod change;
+mod difference;
+mod fact_table;
+mod key;
+mod labels;
+mod names;
+mod observation;
+mod only;
+pub(crate) mod order;
+mod project;
+mod projection;
+mod rank;
+mod resource;
+mod response;
+mod schedule;
+mod state;
+mod summary;
+mod sums;
+#[cfg(test)]
+mod tests;
+mod transition;
+
+pub use amount::Amount;
+pub use change::Change;
+pub use fact_table::{FactName, Kind};
+pub use names::{Attention, FactState, OrderAttention, OrderState};
+pub use order::{Order, OrderChange};
+pub use resource::{Fact, Resource};
+pub use transition::Transition;
+
+pub(crate) use difference::{differences, order_differences};
+pub(crate) use key::{Key, Subject};
+pub(crate) use labels::{Label, Labels, is_hexadecimal};
+pub(crate) use names::EntryType;
+pub(crate) use observation::{Content, Event, Observation, Response, Source, Statement};
+pub(crate) use only::Only;
+pub(crate) use project::project;
+pub(crate) use projection::{ProjectedFact, Projection};
+pub(crate) use rank::version_known_at;
+pub(crate) use response::{Confirmation, ResponseVerdict, add_response};
+pub(crate) use schedule::{FetchCause, Priority, Timing};
+pub(crate) use state::ResourceState;
+pub(crate) use summary::Summary;
+pub(crate) use sums::{Sums, report_sums};

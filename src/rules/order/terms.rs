@@ -1,0 +1,158 @@
+//! What an order asks for.
+
+use bigdecimal::BigDecimal;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::rules::{Amount, Key};
+use crate::support::json::excerpt;
+use crate::support::time::{Moment, Timestamp};
+
+/// An order lists at most so many payments, and takes as many more by their reference. So an event costs little,
+/// even where a shop uses one reference for everything.
+pub(crate) const MAX_PAYMENTS: usize = 100;
+const MAX_LABEL: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Terms {
+    pub amount: Amount,
+    pub token: String,
+    pub network: Option<String>,
+    /// The ids that it lists, sorted.
+    pub payments: Vec<String>,
+    pub expires_at: Option<Timestamp>,
+    pub tolerance: Amount,
+}
+
+/// An order, as `PUT` takes it.
+#[derive(Deserialize, utoipa::ToSchema)]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "an object with amount and token"
+)]
+pub(crate) struct TermsBody {
+    /// The price: a decimal above zero.
+    #[schema(value_type = String, required)]
+    amount: Field,
+    #[schema(value_type = String, required)]
+    token: Field,
+    /// Without it, any network counts.
+    #[schema(value_type = Option<String>)]
+    network: Field,
+    /// Relay's ids of up to 100 payments that belong to it, whatever their reference.
+    #[schema(value_type = Option<Vec<String>>)]
+    payments: Field,
+    #[schema(value_type = Option<Timestamp>)]
+    expires_at: Field,
+    /// An amount below the price; 0 without it.
+    #[schema(value_type = Option<String>)]
+    tolerance: Field,
+}
+
+/// Unread, so that a number keeps its digits and a message can name the field.
+type Field = Option<Box<RawValue>>;
+
+impl TermsBody {
+    pub fn terms(&self) -> Result<Terms, String> {
+        let missing = |name| format!("{name} is missing");
+        let amount = field(
+            "amount",
+            &self.amount,
+            "a decimal above zero, such as \"25.00\"",
+            |json| decimal(json).filter(Amount::is_positive),
+        )?
+        .ok_or_else(|| missing("amount"))?;
+        let tolerance = field(
+            "tolerance",
+            &self.tolerance,
+            "a decimal of zero or more, below amount",
+            |json| {
+                decimal(json).filter(|tolerance| !tolerance.is_negative() && *tolerance < amount)
+            },
+        )?;
+        let (a_label, ids) = (
+            format!("text of 1 to {MAX_LABEL} characters"),
+            format!("a list of up to {MAX_PAYMENTS} of Relay's ids, as strings"),
+        );
+        Ok(Terms {
+            token: field("token", &self.token, &a_label, label)?.ok_or_else(|| missing("token"))?,
+            network: field("network", &self.network, &a_label, label)?,
+            payments: field("payments", &self.payments, &ids, payments)?.unwrap_or_default(),
+            expires_at: field(
+                "expiresAt",
+                &self.expires_at,
+                "a time with an offset, such as \"2026-09-20T12:00:00Z\"",
+                time,
+            )?,
+            tolerance: tolerance.unwrap_or_else(|| Amount::of_sum("0")),
+            amount,
+        })
+    }
+}
+
+fn field<T>(
+    name: &str,
+    given: &Field,
+    wanted: &str,
+    read: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, String> {
+    let read = |json: &str| {
+        read(json).ok_or_else(|| format!("{name} must be {wanted}, and is {}", excerpt(json)))
+    };
+    given.as_ref().map(|json| read(json.get())).transpose()
+}
+
+fn text(json: &str) -> Option<String> {
+    serde_json::from_str(json).ok()
+}
+
+fn decimal(json: &str) -> Option<Amount> {
+    text(json).as_deref().unwrap_or(json).parse().ok()
+}
+
+fn label(json: &str) -> Option<String> {
+    let label = text(json)?.trim().to_owned();
+    (Key::is_usable(&label) && label.chars().count() <= MAX_LABEL).then_some(label)
+}
+
+fn payments(json: &str) -> Option<Vec<String>> {
+    let mut ids: Vec<String> = serde_json::from_str(json).ok()?;
+    ids.sort_unstable();
+    ids.dedup();
+    (ids.len() <= MAX_PAYMENTS && ids.iter().all(|id| Key::is_usable(id))).then_some(ids)
+}
+
+/// To the millisecond, as it is shown.
+fn time(json: &str) -> Option<Timestamp> {
+    Some(Timestamp(
+        Moment::parse(&text(json)?)?.floor(std::time::Duration::from_millis(1)),
+    ))
+}
+
+impl Terms {
+    pub fn lists(&self, id: &str) -> bool {
+        self.payments
+            .binary_search_by(|listed| listed.as_str().cmp(id))
+            .is_ok()
+    }
+
+    /// The least that covers the price.
+    pub fn least(&self) -> BigDecimal {
+        self.amount.value() - self.tolerance.value()
+    }
+
+    pub(super) fn has_the_price_of(&self, other: &Self) -> bool {
+        let price = |terms: &Self| {
+            let network = terms.network.as_deref().map(str::to_ascii_lowercase);
+            (
+                terms.amount.clone(),
+                terms.tolerance.clone(),
+                terms.token.to_ascii_lowercase(),
+                network,
+            )
+        };
+        price(self) == price(other)
+    }
+}

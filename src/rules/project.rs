@@ -1,0 +1,111 @@
+//! The fold: all of a resource's observations in, the resource out.
+
+use super::attention::reasons_for_attention;
+use super::projection::{ProjectedFact, Top};
+use super::rank::{Ranked, rank};
+use super::{FactName, FactState, Kind, Labels, Observation, Projection, Source, Statement};
+use crate::support::time::Moment;
+
+/// Each label and each fact comes from the highest observation that has it. `observations` are in the order of their
+/// steps, which matters only to a response that awaits confirmation.
+pub(crate) fn project(kind: Kind, observations: &[Observation]) -> Projection {
+    let ranked = rank(observations);
+    let mut labels = Labels::new();
+    for (label, value) in ranked.iter().rev().flat_map(|one| &one.content.labels) {
+        labels.entry(*label).or_insert_with(|| value.clone());
+    }
+    let held_at = observations.iter().filter_map(|one| match one.source {
+        Source::HeldEvent { received_at } => Some(received_at),
+        _ => None,
+    });
+    let mut projection = Projection {
+        version: ranked
+            .iter()
+            .filter_map(|one| {
+                one.response
+                    .map_or(one.version, |response| response.version)
+            })
+            .max(),
+        labels,
+        facts: FactName::all()
+            .filter_map(|name| Some((name, project_fact(name, &ranked)?)))
+            .collect(),
+        top: ranked.last().map(|top| Top {
+            step: top.step,
+            fingerprint: top.content.fingerprint.clone(),
+            is_response: top.response.is_some(),
+            is_closed: top.content.closed,
+        }),
+        first_observed_at: ranked.iter().map(|one| one.at).min(),
+        fetched_at: ranked
+            .iter()
+            .filter_map(|one| Some(one.response?.began_at))
+            .max(),
+        held_at: held_at.max(),
+        unconfirmed_since: unconfirmed_since(observations),
+        ..Projection::empty(kind)
+    };
+    projection.reasons = reasons_for_attention(&projection, &ranked);
+    projection
+}
+
+fn project_fact(name: FactName, ranked: &[Ranked]) -> Option<ProjectedFact> {
+    let statements = || {
+        let highest_first = ranked.iter().rev();
+        highest_first.filter_map(|one| Some((one, one.content.facts.get(&name)?)))
+    };
+    let states = || statements().map(|(_, statement)| statement.state);
+    let (highest, latest) = statements().next()?;
+    // `received` only says that money is there. Above `funded` it updates the amount and leaves the state.
+    let state = match states().find(|state| *state != FactState::Received) {
+        Some(FactState::Funded) => FactState::Funded,
+        _ => latest.state,
+    };
+    let since = statements()
+        .filter(|(_, statement)| statement.state == state)
+        .map(|(one, _)| stated_at(one, name, state))
+        .min()?;
+    let most = statements()
+        .filter(|(_, statement)| statement.state.has_money())
+        .filter_map(|(_, statement)| statement.amount.as_ref())
+        .max();
+    let has_fallen = most.is_some_and(|most| match latest {
+        // An amount that Relay left out is taken to be no lower.
+        Statement { state, amount } if state.has_money() => {
+            amount.as_ref().is_some_and(|now| now < most)
+        }
+        _ => most.is_positive(),
+    });
+    let is_reversed = has_fallen || states().any(|once| once.money_moved() && once != state);
+    Some(ProjectedFact {
+        state,
+        amount: latest.amount.clone(),
+        version: highest.version,
+        source: highest.source.to_owned(),
+        since,
+        is_reversed,
+        amount_before_reversal: most.filter(|_| is_reversed).cloned(),
+    })
+}
+
+/// A response may say when the money moved, which is earlier than its GET.
+fn stated_at(observation: &Ranked, name: FactName, state: FactState) -> Moment {
+    let moved_at = observation
+        .response
+        .and_then(|response| response.moved_at.get(&name));
+    match moved_at {
+        Some(moved_at) if state.money_moved() => observation.at.min(*moved_at),
+        _ => observation.at,
+    }
+}
+
+/// Looks at the newest responses, for as long as they are unconfirmed and state the same facts.
+fn unconfirmed_since(observations: &[Observation]) -> Option<Moment> {
+    let newest_first = observations.iter().rev();
+    let responses = newest_first.filter_map(|one| Some((one.response()?, &one.content.facts)));
+    let (_, newest_facts) = responses.clone().next()?;
+    responses
+        .take_while(|(response, facts)| response.is_unconfirmed && *facts == newest_facts)
+        .last()
+        .map(|(response, _)| response.began_at)
+}

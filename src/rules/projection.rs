@@ -1,0 +1,181 @@
+//! What a resource's observations add up to. `project.rs` works it out.
+
+use std::collections::BTreeMap;
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Amount, Attention, FactName, FactState, Kind, Label, Labels};
+use crate::support::time::Moment;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Projection {
+    pub kind: Kind,
+    /// The highest `resourceVersion` seen.
+    pub version: Option<i64>,
+    pub labels: Labels,
+    pub facts: BTreeMap<FactName, ProjectedFact>,
+    /// The highest observation, whose `data` the resource shows.
+    pub top: Option<Top>,
+    /// The reasons for attention that follow from the observations alone.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) reasons: Reasons,
+    pub first_observed_at: Option<Moment>,
+    /// When the last GET began whose response counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fetched_at: Option<Moment>,
+    /// When the last held event arrived.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_at: Option<Moment>,
+    /// When a GET first said what the last, unconfirmed response says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) unconfirmed_since: Option<Moment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ProjectedFact {
+    pub state: FactState,
+    pub amount: Option<Amount>,
+    pub version: Option<i64>,
+    pub source: String,
+    /// When any observation first stated this state.
+    pub since: Moment,
+    /// A lower observation says that money moved which now has not, or that more moved.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_reversed: bool,
+    /// If it is reversed, the most money that any observation stated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount_before_reversal: Option<Amount>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Top {
+    pub step: i64,
+    pub fingerprint: String,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_response: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_closed: bool,
+}
+
+/// Each reason for attention that applies, with its causes.
+pub(super) type Reasons = BTreeMap<Attention, Causes>;
+
+/// What raises a reason: named causes, each with a number that a newer observation raises, such as its version.
+/// A dismissal, or a fetch that was already made, holds until a cause appears that it does not cover.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Causes(BTreeMap<String, i64>);
+
+impl Causes {
+    pub fn add(&mut self, name: impl Into<String>, number: i64) {
+        self.0.insert(name.into(), number);
+    }
+
+    pub fn covers(&self, newer: &Self) -> bool {
+        newer
+            .0
+            .iter()
+            .all(|(name, number)| self.0.get(name) >= Some(number))
+    }
+}
+
+impl Projection {
+    pub fn empty(kind: Kind) -> Self {
+        Self {
+            kind,
+            version: None,
+            labels: Labels::new(),
+            facts: BTreeMap::new(),
+            top: None,
+            reasons: Reasons::new(),
+            first_observed_at: None,
+            fetched_at: None,
+            held_at: None,
+            unconfirmed_since: None,
+        }
+    }
+
+    /// Whether Relay has said nothing about the resource, not even in a held event.
+    pub fn is_empty(&self) -> bool {
+        self.top.is_none() && self.held_at.is_none()
+    }
+
+    pub fn label(&self, label: Label) -> Option<&str> {
+        self.labels.get(&label).map(String::as_str)
+    }
+
+    pub fn state(&self, name: FactName) -> Option<FactState> {
+        Some(self.facts.get(&name)?.state)
+    }
+
+    pub fn amount(&self, name: FactName) -> Option<&Amount> {
+        self.facts.get(&name)?.amount.as_ref()
+    }
+
+    pub fn since(&self, name: FactName) -> Option<Moment> {
+        Some(self.facts.get(&name)?.since)
+    }
+
+    pub fn is_funded(&self) -> bool {
+        self.state(FactName::Funding) == Some(FactState::Funded)
+    }
+
+    pub(super) fn has_funds(&self) -> bool {
+        self.state(FactName::Funding)
+            .is_some_and(FactState::has_money)
+    }
+
+    pub(super) fn is_closed_without_funds(&self) -> bool {
+        self.top.as_ref().is_some_and(|top| top.is_closed) && !self.has_funds()
+    }
+
+    /// Since when the money that came in has been waiting to go out.
+    pub fn awaiting_settlement(&self) -> Option<Moment> {
+        let is_settled = self.state(FactName::Settlement) == Some(FactState::Settled);
+        self.since(FactName::Funding)
+            .filter(|_| self.kind.settles_its_funding() && self.is_funded() && !is_settled)
+    }
+
+    /// Whether no further event is expected.
+    pub fn is_finished(&self) -> bool {
+        let moved = |name| self.state(name).is_some_and(FactState::money_moved);
+        let is_in = |name, state| self.state(name) == Some(state);
+        let mut awaited = self.kind.facts().filter(|name| name.rule().is_awaited);
+        if self
+            .kind
+            .facts()
+            .any(|name| is_in(name, FactState::Refunded))
+        {
+            true
+        } else if self.kind.settles_its_funding() {
+            awaited.all(moved)
+        } else {
+            awaited.any(|name| moved(name) || is_in(name, FactState::Failed))
+        }
+    }
+
+    /// The facts that a reason for attention is about, each with its amount. For a reversal, that is the amount lost.
+    pub fn amounts_at_issue(&self, reason: Attention) -> Vec<(FactName, Option<Amount>)> {
+        let is_at_issue = |name: &FactName, fact: &ProjectedFact| match reason {
+            Attention::ReviewRequired => fact.state == FactState::ReviewRequired,
+            Attention::Failed => fact.state == FactState::Failed,
+            Attention::SettledWithoutFunding => fact.state == FactState::Settled,
+            Attention::Reversed => fact.is_reversed,
+            _ => self.facts.keys().next() == Some(name),
+        };
+        let amount = |fact: &ProjectedFact| match (&fact.amount_before_reversal, &fact.amount) {
+            (Some(before), now) if reason == Attention::Reversed => {
+                let left = now
+                    .as_ref()
+                    .filter(|now| *now < before && fact.state.has_money());
+                Some(left.map_or(before.clone(), |left| before - left))
+            }
+            (_, now) => now.clone(),
+        };
+        self.facts
+            .iter()
+            .filter(|(name, fact)| is_at_issue(name, fact))
+            .map(|(name, fact)| (*name, amount(fact)))
+            .collect()
+    }
+}

@@ -1,0 +1,57 @@
+//! The order in which observations override each other. It does not depend on the order in which they arrived.
+
+use super::{Content, Observation, Response, Source};
+use crate::support::time::Moment;
+
+/// What a fact or an entry names as its source when a GET response stated it.
+const FETCH: &str = "fetch";
+
+/// An observation that counts, with what it is ranked by.
+pub(super) struct Ranked<'a> {
+    pub version: Option<i64>,
+    /// When the event occurred, or the GET began.
+    pub at: Moment,
+    /// The event's id, or `fetch`.
+    pub source: &'a str,
+    pub response: Option<&'a Response>,
+    pub step: i64,
+    pub content: &'a Content,
+}
+
+/// Sorts the observations that count, lowest first: by version, then events before responses, then by time and id.
+///
+/// If a GET response has no version, it overrides the events that Relay already knew of when the request began.
+pub(super) fn rank(observations: &[Observation]) -> Vec<Ranked<'_>> {
+    let mut ranked = Vec::with_capacity(observations.len());
+    for observation in observations {
+        let (version, at, source) = match &observation.source {
+            Source::Event(event) => (Some(event.version), event.occurred_at, event.id.as_str()),
+            Source::Response(response) if !response.is_unconfirmed => {
+                let known = || {
+                    version_known_at(observations, response.began_at).max(response.recorded_version)
+                };
+                (response.version.or_else(known), response.began_at, FETCH)
+            }
+            Source::Response(_) | Source::HeldEvent { .. } => continue,
+        };
+        ranked.push(Ranked {
+            version,
+            at,
+            source,
+            response: observation.response(),
+            step: observation.step,
+            content: &observation.content,
+        });
+    }
+    ranked.sort_by_key(|one| (one.version, one.response.is_some(), one.at, one.source));
+    ranked
+}
+
+/// The highest version among the events that had occurred, or that we had stored, before `moment`.
+pub(crate) fn version_known_at(observations: &[Observation], moment: Moment) -> Option<i64> {
+    let events = observations.iter().filter_map(Observation::event);
+    events
+        .filter(|event| event.known_at() < moment)
+        .map(|event| event.version)
+        .max()
+}

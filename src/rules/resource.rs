@@ -1,0 +1,155 @@
+//! A resource as merchants see it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type};
+
+use super::{Amount, Attention, FactName, FactState, Kind, Label, ResourceState};
+use crate::support::time::Timestamp;
+
+/// A payment, wallet transaction or customer deposit, as all that is known of it adds up.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+/// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+/// # let receiver = TestReceiver::start(|receiver| receiver).await?;
+/// use relay_receiver::{FactName, Kind};
+///
+/// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+/// let payment = receiver.ledger().resource(Kind::Payment, "PMI-1").await?.unwrap();
+/// assert_eq!(payment.status.as_deref(), Some("successful"));
+/// assert!(payment.facts.keys().eq(&[FactName::Funding, FactName::Settlement]));
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Resource {
+    /// What it is.
+    pub kind: Kind,
+    /// Relay's id, unique within the kind.
+    pub id: String,
+    /// The highest `resourceVersion` seen.
+    pub version: Option<i64>,
+    /// Rises with every change.
+    pub revision: i64,
+    /// Relay's status. It says nothing of settlement.
+    pub status: Option<String>,
+    /// The currency.
+    pub token: Option<String>,
+    /// The chain.
+    pub network: Option<String>,
+    /// The merchant's order or customer.
+    pub reference: Option<String>,
+    /// The wallet that the money moved through.
+    pub wallet_id: Option<String>,
+    /// The transaction on the chain.
+    pub tx_hash: Option<String>,
+    /// Each fact of the kind, empty until something states it.
+    #[schema(schema_with = facts_schema)]
+    pub facts: BTreeMap<FactName, Option<Fact>>,
+    /// Why a person should look at it, sorted.
+    pub attention: Vec<Attention>,
+    /// The `data` of its highest observation, as JSON text so that numbers keep their digits. Empty once it was
+    /// erased or pruned.
+    #[schema(value_type = Option<BTreeMap<String, serde_json::Value>>)]
+    pub data: Option<Box<RawValue>>,
+}
+
+/// A movement of money, by the highest observation that states it.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+/// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+/// # let receiver = TestReceiver::start(|receiver| receiver).await?;
+/// use relay_receiver::{FactName, Kind};
+///
+/// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+/// let payment = receiver.ledger().resource(Kind::Payment, "PMI-1").await?.unwrap();
+/// let funding = payment.fact(FactName::Funding).unwrap();
+/// assert_eq!(funding.state, relay_receiver::FactState::Funded);
+/// assert_eq!(funding.amount, Some("25".parse()?));
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Fact {
+    /// Where it stands.
+    pub state: FactState,
+    /// Empty, never zero, if Relay gave no usable amount.
+    pub amount: Option<Amount>,
+    /// The version that the observation ranks at.
+    pub version: Option<i64>,
+    /// An event's id, or `fetch`.
+    pub source: String,
+    /// The earliest time that this state was stated.
+    pub since: Timestamp,
+}
+
+impl Resource {
+    /// A fact, if the kind has it and something has stated it.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
+    /// # use relay_receiver::testing::{PaymentEvent, TestReceiver};
+    /// # let receiver = TestReceiver::start(|receiver| receiver).await?;
+    /// use relay_receiver::{FactName, Kind};
+    ///
+    /// receiver.deliver(PaymentEvent::funded("PMI-1", "25.00")).await?;
+    /// let payment = receiver.ledger().resource(Kind::Payment, "PMI-1").await?.unwrap();
+    /// assert!(payment.fact(FactName::Funding).is_some());
+    /// assert!(payment.fact(FactName::Settlement).is_none());
+    /// # Ok(()) }
+    /// ```
+    pub fn fact(&self, name: FactName) -> Option<&Fact> {
+        self.facts.get(&name)?.as_ref()
+    }
+
+    pub(crate) fn of(
+        state: &ResourceState,
+        id: &str,
+        revision: i64,
+        data: Option<Box<RawValue>>,
+    ) -> Self {
+        let projection = &state.projection;
+        let label = |label| projection.labels.get(&label).cloned();
+        let fact = |name| {
+            projection.facts.get(&name).map(|fact| Fact {
+                state: fact.state,
+                amount: fact.amount.clone(),
+                version: fact.version,
+                source: fact.source.clone(),
+                since: Timestamp(fact.since),
+            })
+        };
+        Self {
+            kind: projection.kind,
+            id: id.to_owned(),
+            version: projection.version,
+            revision,
+            status: label(Label::Status),
+            token: label(Label::Token),
+            network: label(Label::Network),
+            reference: label(Label::Reference),
+            wallet_id: label(Label::WalletId),
+            tx_hash: label(Label::TxHash),
+            facts: projection
+                .kind
+                .facts()
+                .map(|name| (name, fact(name)))
+                .collect(),
+            attention: state.attention.clone(),
+            data,
+        }
+    }
+}
+
+fn facts_schema() -> ObjectBuilder {
+    let fact_or_null = OneOfBuilder::new()
+        .item(Ref::from_schema_name("Fact"))
+        .item(ObjectBuilder::new().schema_type(Type::Null));
+    ObjectBuilder::new().additional_properties(Some(RefOr::<Schema>::from(fact_or_null)))
+}

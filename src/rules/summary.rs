@@ -1,0 +1,87 @@
+//! Whether a resource has changed in a way that the merchant's app is told of, and how.
+
+use std::collections::BTreeMap;
+
+use super::{Attention, FactName, FactState, Label, Labels, Projection, Statement, Transition};
+
+/// The parts of a resource that make a change when they differ.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Summary {
+    fingerprint: Option<String>,
+    labels: Labels,
+    facts: BTreeMap<FactName, Statement>,
+    attention: Vec<Attention>,
+}
+
+impl Summary {
+    pub fn new(projection: &Projection, attention: &[Attention]) -> Self {
+        let facts = projection.facts.iter().map(|(name, fact)| {
+            let (state, amount) = (fact.state, fact.amount.clone());
+            (*name, Statement { state, amount })
+        });
+        Self {
+            fingerprint: projection.top.as_ref().map(|top| top.fingerprint.clone()),
+            labels: projection.labels.clone(),
+            facts: facts.collect(),
+            attention: attention.to_vec(),
+        }
+    }
+
+    pub fn of_projection(projection: &Projection) -> Self {
+        Self::new(projection, &[])
+    }
+
+    fn state(&self, name: FactName) -> Option<FactState> {
+        self.facts.get(&name).map(|fact| fact.state)
+    }
+
+    pub fn has_the_facts_of(&self, other: &Self) -> bool {
+        self.facts == other.facts
+    }
+
+    pub fn new_states(&self, before: &Self) -> impl Iterator<Item = (FactName, FactState)> {
+        self.facts
+            .iter()
+            .map(|(name, fact)| (*name, fact.state))
+            .filter(|(name, state)| before.state(*name) != Some(*state))
+    }
+
+    /// `signalled` is whether the resource has ever had `funding.funded`.
+    pub fn transitions(&self, before: &Self, signalled: bool) -> Vec<String> {
+        let facts = self.new_states(before).map(|(name, state)| match state {
+            FactState::Funded if signalled => Transition::FundingRestored,
+            state => Transition::Fact(name, state),
+        });
+        let status = self
+            .labels
+            .get(&Label::Status)
+            .into_iter()
+            .filter(|status| before.labels.get(&Label::Status) != Some(status));
+        let attention = self
+            .attention
+            .iter()
+            .filter(|reason| !before.attention.contains(reason));
+        facts
+            .chain(status.cloned().map(Transition::Status))
+            .chain(attention.copied().map(Transition::Attention))
+            .map(|transition| transition.to_string())
+            .collect()
+    }
+
+    /// What a history says that one step changed: its transitions, and `funding.amount` or the like where only an
+    /// amount changed. If there is neither, but the data differs, it is `data`.
+    pub fn effect(&self, before: &Self) -> Vec<String> {
+        let mut effect = self.transitions(before, false);
+        let resized = self.facts.iter().filter(|(name, fact)| {
+            before
+                .facts
+                .get(name)
+                .is_some_and(|was| was.state == fact.state && was != *fact)
+        });
+        effect.extend(resized.map(|(name, _)| format!("{name}.amount")));
+        if effect.is_empty() && self.fingerprint != before.fingerprint {
+            effect.push("data".to_owned());
+        }
+        effect
+    }
+}

@@ -1,0 +1,103 @@
+//! What a resource adds to the report.
+
+use std::ops::{AddAssign, Neg};
+
+use bigdecimal::{BigDecimal, Zero};
+use serde::{Deserialize, Serialize};
+
+use super::{Amount, EntryType, FactState, Projection};
+use crate::support::time::Moment;
+
+/// Exact sums, of one kind, token and network.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sums {
+    pub funded: BigDecimal,
+    pub partial: BigDecimal,
+    pub received: BigDecimal,
+    pub settled: BigDecimal,
+    pub fees: BigDecimal,
+    pub awaiting_settlement: BigDecimal,
+    /// Facts that belong in a sum and have no amount.
+    pub unknown_amounts: i64,
+}
+
+/// What each fact of a resource adds to the report, with the fact's `since`.
+pub(crate) fn report_sums(projection: &Projection) -> impl Iterator<Item = (Moment, Sums)> {
+    projection.facts.iter().filter_map(|(name, fact)| {
+        let mut sums = Sums {
+            unknown_amounts: fact.amount.is_none().into(),
+            ..Sums::default()
+        };
+        let sum = match (name.rule().books?, fact.state) {
+            (EntryType::Received, FactState::Funded) => &mut sums.funded,
+            (EntryType::Received, FactState::Partial) => &mut sums.partial,
+            (EntryType::Received, FactState::Received) => &mut sums.received,
+            (EntryType::Settled, FactState::Settled) => &mut sums.settled,
+            (EntryType::Fees, FactState::Settled) => &mut sums.fees,
+            _ => return None,
+        };
+        *sum = fact.amount.as_ref().map(Amount::value).unwrap_or_default();
+        if projection.awaiting_settlement().is_some() {
+            sums.awaiting_settlement = sums.funded.clone();
+        }
+        Some((fact.since, sums))
+    })
+}
+
+impl Sums {
+    pub fn amounts(&self) -> [&BigDecimal; 6] {
+        [
+            &self.funded,
+            &self.partial,
+            &self.received,
+            &self.settled,
+            &self.fees,
+            &self.awaiting_settlement,
+        ]
+    }
+
+    /// Money that is there, and that Relay has not called funded.
+    pub fn unfunded(&self) -> BigDecimal {
+        &self.partial + &self.received
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.unknown_amounts == 0 && self.amounts().into_iter().all(Zero::is_zero)
+    }
+}
+
+impl AddAssign for Sums {
+    fn add_assign(&mut self, other: Self) {
+        self.funded += other.funded;
+        self.partial += other.partial;
+        self.received += other.received;
+        self.settled += other.settled;
+        self.fees += other.fees;
+        self.awaiting_settlement += other.awaiting_settlement;
+        self.unknown_amounts += other.unknown_amounts;
+    }
+}
+
+impl Neg for Sums {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self {
+            funded: -self.funded,
+            partial: -self.partial,
+            received: -self.received,
+            settled: -self.settled,
+            fees: -self.fees,
+            awaiting_settlement: -self.awaiting_settlement,
+            unknown_amounts: -self.unknown_amounts,
+        }
+    }
+}
+
+impl std::iter::Sum for Sums {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        let mut total = Self::default();
+        all.for_each(|sums| total += sums);
+        total
+    }
+}

@@ -1,0 +1,113 @@
+//! The names in a change's `transitions`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Attention, FactName, FactState, OrderAttention, OrderState};
+use crate::support::json::excerpt;
+
+/// What a change made new. It prints and parses as the feed spells it.
+///
+/// ```
+/// use relay_receiver::{FactName, FactState, Transition};
+///
+/// assert_eq!("settlement.failed".parse(), Ok(Transition::Fact(FactName::Settlement, FactState::Failed)));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Transition {
+    /// A fact took this state, as in `settlement.settled`. A resource has `funding.funded` at most once.
+    Fact(FactName, FactState),
+    /// `funding.restored`: funded again, after a reversal.
+    FundingRestored,
+    /// Relay's status, in Relay's word, as in `status.successful`.
+    Status(String),
+    /// A reason to look at a resource appeared, as in `attention.reversed`.
+    Attention(Attention),
+    /// An order took this state. It has `order.paid` at most once.
+    Order(OrderState),
+    /// `order.restored`: paid again, after a reversal.
+    OrderRestored,
+    /// A reason to look at an order appeared, as in `order.attention.overpaid`.
+    OrderAttention(OrderAttention),
+}
+
+impl Transition {
+    /// A name that a later release adds is left out.
+    pub(super) fn read(names: &[String]) -> impl Iterator<Item = Self> {
+        names.iter().filter_map(|name| name.parse().ok())
+    }
+}
+
+impl fmt::Display for Transition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fact(name, state) => write!(f, "{name}.{state}"),
+            Self::FundingRestored => f.write_str("funding.restored"),
+            Self::Status(status) => write!(f, "status.{status}"),
+            Self::Attention(reason) => write!(f, "attention.{reason}"),
+            Self::Order(state) => write!(f, "order.{state}"),
+            Self::OrderRestored => f.write_str("order.restored"),
+            Self::OrderAttention(reason) => write!(f, "order.attention.{reason}"),
+        }
+    }
+}
+
+impl FromStr for Transition {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let read = |(subject, value): (&str, &str)| {
+            Some(match (subject, value) {
+                ("funding", "restored") => Self::FundingRestored,
+                ("order", "restored") => Self::OrderRestored,
+                ("status", _) => Self::Status(value.to_owned()),
+                ("attention", _) => Self::Attention(value.parse().ok()?),
+                ("order", _) => match value.strip_prefix("attention.") {
+                    Some(reason) => Self::OrderAttention(reason.parse().ok()?),
+                    None => Self::Order(value.parse().ok()?),
+                },
+                _ => Self::Fact(subject.parse().ok()?, value.parse().ok()?),
+            })
+        };
+        text.split_once('.')
+            .and_then(read)
+            .ok_or_else(|| format!("\"{}\" is no transition", excerpt(text)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_sort_is_read_and_written_as_the_feed_spells_it() {
+        for (name, transition) in [
+            (
+                "fee.review_required",
+                Transition::Fact(FactName::Fee, FactState::ReviewRequired),
+            ),
+            ("funding.restored", Transition::FundingRestored),
+            (
+                "status.order.paid",
+                Transition::Status("order.paid".to_owned()),
+            ),
+            (
+                "attention.reversed",
+                Transition::Attention(Attention::Reversed),
+            ),
+            ("order.reversed", Transition::Order(OrderState::Reversed)),
+            ("order.restored", Transition::OrderRestored),
+            (
+                "order.attention.paid_late",
+                Transition::OrderAttention(OrderAttention::PaidLate),
+            ),
+        ] {
+            assert_eq!(transition.to_string(), name);
+            assert_eq!(name.parse(), Ok(transition));
+        }
+        for name in ["funded", "order.funded", "fee.restored", "order.attention."] {
+            assert!(name.parse::<Transition>().is_err(), "{name}");
+        }
+    }
+}

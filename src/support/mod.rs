@@ -1,0 +1,9 @@
+//! Small types and helpers that know nothing about payments.
+
+pub(crate) mod crypto;
+pub(crate) mod json;
+pub(crate) mod outbound;
+pub(crate) mod text_file;
+pub(crate) mod throttle;
+pub(crate) mod time;
+pub(crate) mod zone;

@@ -1,0 +1,234 @@
+//! Replaces whatever could identify someone. It goes by what is known to be harmless, so that a
+//! field which Relay adds later is replaced too.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use crate::relay::meanings::Field;
+use crate::relay::path::{Path, Step};
+use crate::relay::profile::Profile;
+use crate::relay::signature::hmac_sha256;
+use crate::rules::Key;
+use crate::support::json::Json;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Redaction {
+    /// So that the shop's own orders still match.
+    ButReferences,
+    Whole,
+}
+
+pub(super) struct Redactor {
+    redaction: Redaction,
+    /// Random, so that nobody can test a guess against a stand-in.
+    key: [u8; 32],
+    /// Paths in `data` whose values the facts need.
+    kept: Vec<Vec<Step>>,
+    /// The same in an answer, and its version.
+    kept_in_answers: Vec<Vec<Step>>,
+    /// Every step of a path in the profile.
+    known_names: HashSet<String>,
+    /// Sorted. Ids break ties between events, so their stand-ins keep their order.
+    event_ids: Vec<String>,
+}
+
+impl Redactor {
+    pub fn new(
+        redaction: Redaction,
+        profile: &Profile,
+        mut event_ids: Vec<String>,
+    ) -> anyhow::Result<Self> {
+        event_ids.sort_unstable();
+        let fields = || profile.kinds().flat_map(|(_, spellings)| &spellings.fields);
+        let harmless = fields().filter(|(field, _)| match field {
+            Field::Reference => redaction == Redaction::ButReferences,
+            Field::WalletId | Field::TxHash => false,
+            _ => true,
+        });
+        let kept: Vec<_> = harmless
+            .flat_map(|(_, lookup)| lookup.paths())
+            .map(|path| path.steps.clone())
+            .collect();
+        let [wrapper, version] =
+            [&profile.api.answer_wrapper, &profile.api.answer_version].map(|path| {
+                if path.is_empty() {
+                    Vec::new()
+                } else {
+                    Path::from(path.clone()).steps
+                }
+            });
+        let wrapped = kept
+            .iter()
+            .chain([&version])
+            .map(|steps| [&wrapper[..], steps].concat());
+        let ids = profile.kinds().flat_map(|(_, spellings)| &spellings.id.0);
+        let steps = fields()
+            .flat_map(|(_, lookup)| lookup.paths())
+            .chain(ids)
+            .flat_map(|path| &path.steps)
+            .chain(&wrapper)
+            .chain(&version);
+        Ok(Self {
+            redaction,
+            key: crate::support::crypto::random_key()?,
+            kept_in_answers: wrapped
+                .chain([version.clone()])
+                .filter(|steps| !steps.is_empty())
+                .collect(),
+            kept,
+            known_names: steps
+                .filter_map(|step| {
+                    if let Step::Name(name) = step {
+                        Some(name.clone())
+                    } else {
+                        None
+                    }
+                })
+                .collect(),
+            event_ids,
+        })
+    }
+
+    /// A GET path may name the merchant's account, and a replay needs none.
+    pub fn overrides(&self, overrides: &mut toml::Table) {
+        for kind in overrides
+            .iter_mut()
+            .filter_map(|(_, table)| table.as_table_mut())
+        {
+            kind.retain(|key, path| key != "get" || path.as_str() == Some(""));
+            let reference = Some(Field::Reference).filter(|_| self.redaction == Redaction::Whole);
+            for field in reference.into_iter().chain([Field::WalletId]) {
+                if let Some(toml::Value::String(label)) = kind
+                    .get_mut("fields")
+                    .and_then(|fields| fields.get_mut(field.to_string())?.get_mut("value"))
+                {
+                    *label = self.stand_in(label);
+                }
+            }
+        }
+    }
+
+    /// What stands for an order's reference.
+    pub fn reference(&self, reference: &str) -> String {
+        match self.redaction {
+            Redaction::ButReferences => reference.to_owned(),
+            Redaction::Whole => self.stand_in(reference),
+        }
+    }
+
+    /// What a resource's id reads as afterwards. `paths` are the fields that it is joined from, of which some may be kept.
+    pub fn id(&self, paths: &[Path], id: &str) -> String {
+        let part = |(part, path): (&str, &Path)| {
+            if self.kept.contains(&path.steps) {
+                part.to_owned()
+            } else {
+                self.stand_in(part)
+            }
+        };
+        id.splitn(paths.len(), ':')
+            .zip(paths)
+            .map(part)
+            .collect::<Vec<_>>()
+            .join(":")
+    }
+
+    /// Part by part, so that an id that is joined from several fields still is.
+    fn stand_in(&self, text: &str) -> String {
+        let part = |part: &str| {
+            format!(
+                "x{}",
+                hex::encode(&hmac_sha256(&self.key, &[part.as_bytes()])[..6])
+            )
+        };
+        text.split(':').map(part).collect::<Vec<_>>().join(":")
+    }
+
+    pub fn event<'a>(&self, event: Json<'a>) -> Json<'a> {
+        let Json::Object(members) = event else {
+            return Json::Null;
+        };
+        let redacted = members.into_iter().map(|(name, value)| {
+            let value = match &*name {
+                "type" | "schemaVersion" | "occurredAt" | "resourceVersion"
+                    if value.scalar().is_some() =>
+                {
+                    value
+                }
+                "id" => match value.scalar().and_then(|id| {
+                    self.event_ids
+                        .binary_search_by(|known| known.as_str().cmp(id))
+                        .ok()
+                }) {
+                    // With a part of its own, so that two exports can share a ledger.
+                    Some(place) => Json::Text(
+                        format!("event-{}-{place:08}", self.stand_in("event ids")).into(),
+                    ),
+                    None => Json::Null,
+                },
+                "data" => self.value(self.kept.iter().map(Vec::as_slice).collect(), value),
+                _ => self.value(Vec::new(), value),
+            };
+            (self.name(name), value)
+        });
+        Json::Object(redacted.collect())
+    }
+
+    pub fn answer<'a>(&self, answer: Json<'a>) -> Json<'a> {
+        self.value(
+            self.kept_in_answers.iter().map(Vec::as_slice).collect(),
+            answer,
+        )
+    }
+
+    /// `kept` holds what is left of each kept path that leads here.
+    fn value<'a>(&self, kept: Vec<&[Step]>, value: Json<'a>) -> Json<'a> {
+        let below = |leads_on: &dyn Fn(&Step) -> bool| {
+            let steps = kept.iter().filter_map(|steps| steps.split_first());
+            steps
+                .filter(|(step, _)| leads_on(step))
+                .map(|(_, rest)| rest)
+                .collect()
+        };
+        match value {
+            Json::Object(members) => {
+                let members = members.into_iter().map(|(name, value)| {
+                    let kept = below(&|step| matches!(step, Step::Name(own) if *own == name));
+                    (self.name(name), self.value(kept, value))
+                });
+                Json::Object(members.collect())
+            }
+            Json::List(items) => {
+                let length = items.len();
+                let items = items.into_iter().enumerate().map(|(index, item)| {
+                    self.value(
+                        below(&|step| *step == Step::Every || step.index(length) == Some(index)),
+                        item,
+                    )
+                });
+                Json::List(items.collect())
+            }
+            _ if kept.iter().any(|steps| steps.is_empty()) => value,
+            // What could not be an id must not become one.
+            _ => value
+                .scalar()
+                .map(|text| {
+                    if Key::is_usable(text) {
+                        self.stand_in(text)
+                    } else {
+                        String::new()
+                    }
+                })
+                .map_or(value, |text| Json::Text(text.into())),
+        }
+    }
+
+    /// An object may be keyed by addresses or the like.
+    fn name<'a>(&self, name: Cow<'a, str>) -> Cow<'a, str> {
+        let is_word = name.len() <= 30 && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+        if is_word || self.known_names.contains(&*name) {
+            name
+        } else {
+            self.stand_in(&name).into()
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! What the service can run without: the doctor, the simulator, fixtures, exports and `compare`.
+
+pub(crate) mod comparison;
+pub(crate) mod doctor;
+pub(crate) mod export;
+pub(crate) mod fixtures;
+pub(crate) mod simulator;
+pub(crate) mod table;

@@ -1,0 +1,52 @@
+//! A stand-in for Relay, as its guide describes it. It keeps a truth of its own, and shares only
+//! the profile's spellings and the signature with the receiver, never the merge.
+
+pub(crate) mod api;
+mod books;
+pub(crate) mod courier;
+pub(crate) mod lives;
+mod order_plans;
+pub(crate) mod orders;
+pub(crate) mod receiver;
+pub(crate) mod spelling;
+pub(crate) mod subject;
+mod verdict;
+pub(crate) mod world;
+
+use futures_util::future::OptionFuture;
+use futures_util::{StreamExt, stream};
+
+use self::courier::{Courier, DeliveryCounts};
+use self::receiver::ReceiverApi;
+use self::world::World;
+
+/// Deliveries that are waiting for their time, under way, or between attempts.
+const MAX_OPEN: usize = 4096;
+
+/// Lets every resource live its life. With a receiver's API, the shop places its orders meanwhile.
+pub(crate) async fn run(
+    world: &World,
+    courier: &Courier,
+    receiver: Option<&ReceiverApi>,
+) -> anyhow::Result<DeliveryCounts> {
+    let placing = OptionFuture::from(receiver.map(|receiver| receiver.place_orders(world)));
+    let (counts, placed) = tokio::join!(deliver(world, courier), placing);
+    placed.transpose().map(|_| counts)
+}
+
+/// Delivers the events as the world has fated them.
+async fn deliver(world: &World, courier: &Courier) -> DeliveryCounts {
+    let mut sendings: Vec<_> = world.sendings().collect();
+    sendings.sort_by_key(|sending| sending.at);
+    let mut counts = DeliveryCounts {
+        lost: world.lost_events(),
+        ..DeliveryCounts::default()
+    };
+    let mut results = stream::iter(sendings)
+        .map(|sending| courier.deliver(world, sending))
+        .buffer_unordered(MAX_OPEN);
+    while let Some(result) = results.next().await {
+        counts.add(result);
+    }
+    counts
+}

@@ -1,0 +1,133 @@
+//! The orders that the simulated shop places. Some of them are for other money than comes.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::lives::money;
+use super::subject::Subject;
+use crate::rules::{Kind, Label};
+use crate::support::time::{DAY, HOUR, Moment, Timestamp};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Twist {
+    None,
+    /// It asks for a cent more than the payment is for.
+    Short,
+    /// The same, within its tolerance.
+    Tolerated,
+    /// It asks for a tenth.
+    Over,
+    WrongToken,
+    WrongNetwork,
+    /// It had expired before the payment began.
+    Late,
+    /// It lists the payment, which names another reference.
+    Listed,
+    /// It lists a second payment.
+    Twice,
+    Cancelled,
+    /// Its time runs out during the run.
+    Expires,
+}
+
+pub(crate) struct Plan {
+    pub reference: String,
+    /// Places among the world's subjects.
+    pub(super) payments: Vec<usize>,
+    pub(super) twist: Twist,
+    /// In millionths.
+    pub(super) amount: u64,
+    pub(super) tolerance: u64,
+    pub(super) body: Value,
+    /// Since the world began.
+    pub(super) placed: Duration,
+}
+
+/// Most payments get an order. The first `scripted` get a plain one, in good time.
+pub(super) fn plan(
+    subjects: &[Subject],
+    scripted: usize,
+    epoch: Moment,
+    rng: &mut Rng,
+) -> Vec<Plan> {
+    use Twist::*;
+    let token = |subject: &Subject| subject.label(Label::Token).map(str::to_uppercase);
+    let mut payments = subjects
+        .iter()
+        .enumerate()
+        .filter(|(_, subject)| subject.kind == Kind::Payment)
+        .peekable();
+    let mut plans = Vec::new();
+    while let Some((index, subject)) = payments.next() {
+        let (Some(reference), Some(own_token), Some(first)) = (
+            subject.label(Label::Reference),
+            token(subject),
+            subject.events.first(),
+        ) else {
+            continue;
+        };
+        let is_never_paid = subject.truth.money() == 0 && subject.truth.most_funded == 0;
+        let twist = match rng.usize(..20) {
+            _ if index < scripted => None,
+            0 => continue,
+            number if is_never_paid => [None, Cancelled, Expires][number % 3],
+            number => [
+                Short,
+                Tolerated,
+                Over,
+                WrongToken,
+                WrongNetwork,
+                Late,
+                Listed,
+                Listed,
+                Twice,
+            ]
+            .get(number - 1)
+            .copied()
+            .unwrap_or(None),
+        };
+        let second =
+            payments.next_if(|(_, next)| twist == Twist::Twice && token(next) == token(subject));
+        let listed = second.or((twist == Listed).then_some((index, subject)));
+        let (amount, tolerance) = match twist {
+            Short => (subject.truth.price + 10_000, 0),
+            Tolerated => (subject.truth.price + 10_000, 10_000),
+            Over => (subject.truth.price / 10, 0),
+            _ => (subject.truth.price, 0),
+        };
+        let expires_at = match twist {
+            Late => epoch - HOUR,
+            Expires => epoch + first.occurs + Duration::from_millis(500),
+            _ => epoch + DAY,
+        };
+        let body = json!({
+            "amount": money(amount),
+            "tolerance": money(tolerance),
+            "token": if twist == WrongToken { "DAI" } else { &own_token },
+            "network": (twist == WrongNetwork).then_some("elsewhere"),
+            "payments": listed.map(|(_, listed)| [&listed.id]),
+            "expiresAt": Timestamp(expires_at),
+        });
+        // Before the payment, during it or after it.
+        let delay = Duration::from_millis(if index < scripted { 0 } else { rng.u64(..900) });
+        plans.push(Plan {
+            reference: format!(
+                "{reference}{}",
+                if twist == Listed { "-listed" } else { "" }
+            ),
+            payments: [index]
+                .into_iter()
+                .chain(second.map(|(index, _)| index))
+                .collect(),
+            placed: (first.occurs + delay).saturating_sub(Duration::from_millis(300)),
+            twist,
+            amount,
+            tolerance,
+            body,
+        });
+    }
+    plans.sort_by_key(|plan| plan.placed);
+    plans
+}

@@ -1,0 +1,196 @@
+//! Places the shop's orders, and compares each with what is true of it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use reqwest::Method;
+use serde_json::{Value, json};
+use tokio::time::sleep_until;
+
+use super::lives::{Truth, money};
+use super::order_plans::{Plan, Twist};
+use super::receiver::ReceiverApi;
+use super::subject::Subject;
+use super::world::World;
+use crate::rules::Kind;
+
+impl Plan {
+    /// Whether the receiver is told the payment's id, and so can find it with no webhook.
+    pub(super) fn lists(&self, subject: &Subject) -> bool {
+        self.body["payments"][0] == subject.id
+    }
+
+    /// The sum of `part` over the payments that count.
+    fn sum(&self, world: &World, part: impl Fn(&Truth) -> u64) -> u64 {
+        let counts = !matches!(self.twist, Twist::WrongToken | Twist::WrongNetwork);
+        self.payments
+            .iter()
+            .filter(|_| counts)
+            .map(|index| part(&world.subjects[*index].truth))
+            .sum()
+    }
+
+    /// The states that it may end in. Whether it signalled before money went can depend on what arrived first.
+    fn states(&self, world: &World) -> Vec<&'static str> {
+        let funded = |truth: &Truth| truth.micros("funding", &["funded"]);
+        let is_sound = |truth: &Truth| {
+            !truth
+                .attention
+                .iter()
+                .any(|reason| ["reversed", "closed_with_funds"].contains(reason))
+        };
+        let covers = |sum: u64| sum + self.tolerance >= self.amount && self.twist != Twist::Late;
+        if covers(self.sum(
+            world,
+            |truth| if is_sound(truth) { funded(truth) } else { 0 },
+        )) {
+            return vec!["paid"];
+        }
+        let (received, has_money) = (self.sum(world, Truth::money), self.has_money(world));
+        let mut states = vec![match self.twist {
+            Twist::Late | Twist::WrongToken | Twist::WrongNetwork if has_money => "review",
+            _ if covers(received) => "review",
+            _ if has_money => "underpaid",
+            Twist::Cancelled => "cancelled",
+            Twist::Late | Twist::Expires => "expired",
+            _ => "open",
+        }];
+        if covers(self.sum(world, |truth| truth.most_funded)) {
+            let is_covered = covers(self.sum(world, funded));
+            states.extend(is_covered.then_some("paid"));
+            states.extend((!is_covered || self.payments.len() > 1).then_some("reversed"));
+        }
+        states
+    }
+
+    fn has_money(&self, world: &World) -> bool {
+        self.payments
+            .iter()
+            .any(|index| world.subjects[*index].truth.money() > 0)
+    }
+
+    fn attention(&self, world: &World) -> Option<&'static str> {
+        let funded = self
+            .payments
+            .iter()
+            .map(|index| world.subjects[*index].truth.micros("funding", &["funded"]));
+        let is_twice = funded.clone().filter(|micros| *micros > 0).count() == 2
+            && funded.max() >= Some(self.amount);
+        match self.twist {
+            Twist::WrongToken | Twist::WrongNetwork => {
+                self.has_money(world).then_some("wrong_token")
+            }
+            _ if is_twice => Some("paid_twice"),
+            _ => {
+                (self.sum(world, Truth::money) > self.amount + self.tolerance).then_some("overpaid")
+            }
+        }
+    }
+
+    fn difference(&self, world: &World, order: &Value, signals: usize) -> Option<String> {
+        let (states, state) = (
+            self.states(world),
+            order["state"].as_str().unwrap_or("unknown"),
+        );
+        if !states.contains(&state) {
+            return Some(format!(
+                "it should be {}, and is {state}",
+                states.join(" or ")
+            ));
+        }
+        let received = self.sum(world, Truth::money);
+        let late = (self.twist == Twist::Late && self.has_money(world)).then_some("paid_late");
+        let truth = json!({
+            "received": if received == 0 { "0".to_owned() } else { money(received) },
+            "payments": self.payments.iter().map(|index| &world.subjects[*index].id).collect::<BTreeSet<_>>(),
+            "attention": self.attention(world).into_iter().chain(late).collect::<Vec<_>>(),
+        });
+        let wrong = truth
+            .as_object()?
+            .iter()
+            .find(|(name, truth)| order[name] != **truth);
+        let wrong = wrong
+            .map(|(name, truth)| format!("its {name} should be {truth}, and is {}", order[name]));
+        wrong.or_else(|| {
+            (signals != usize::from(["paid", "reversed"].contains(&state)))
+                .then(|| format!("it is {state}, and has had order.paid {signals} times"))
+        })
+    }
+}
+
+impl ReceiverApi {
+    pub async fn place_orders(&self, world: &World) -> Result<()> {
+        for plan in &world.orders {
+            sleep_until(world.began + plan.placed).await;
+            self.call(
+                Method::PUT,
+                &format!("orders/{}", plan.reference),
+                Some(&plan.body),
+            )
+            .await?;
+            if plan.twist == Twist::Cancelled {
+                self.call(
+                    Method::POST,
+                    &format!("orders/{}/cancel", plan.reference),
+                    None,
+                )
+                .await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `cursor` is the feed's head from before the world began.
+    pub(super) async fn order_differences(
+        &self,
+        world: &World,
+        cursor: &str,
+    ) -> Result<Vec<String>> {
+        let (mut signals, mut differences, mut unclaimed) =
+            (HashMap::<String, usize>::new(), Vec::new(), BTreeSet::new());
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        self.each(
+            "changes?only=order.paid",
+            Some(cursor.to_owned()),
+            |change| {
+                *signals
+                    .entry(text(&change["order"]["reference"]))
+                    .or_default() += 1
+            },
+        )
+        .await?;
+        for plan in &world.orders {
+            let order = self.get(&format!("orders/{}", plan.reference)).await?;
+            let difference =
+                plan.difference(world, &order, signals.remove(&plan.reference).unwrap_or(0));
+            differences.extend(
+                difference.map(|difference| format!("order {}: {difference}", plan.reference)),
+            );
+        }
+        self.each("payments?order=none", None, |payment| {
+            _ = unclaimed.insert(text(&payment["id"]))
+        })
+        .await?;
+        let claimed: BTreeSet<usize> = world
+            .orders
+            .iter()
+            .flat_map(|plan| plan.payments.clone())
+            .collect();
+        for (index, subject) in world
+            .subjects
+            .iter()
+            .enumerate()
+            .filter(|(_, subject)| subject.kind == Kind::Payment)
+        {
+            if unclaimed.contains(&subject.id)
+                != (subject.truth.money() > 0 && !claimed.contains(&index))
+            {
+                differences.push(format!(
+                    "payment {}: the list of money that no order claims is wrong about it",
+                    subject.id
+                ));
+            }
+        }
+        Ok(differences)
+    }
+}

@@ -1,0 +1,167 @@
+//! Moves the old feed into `changes`, and gives each change its rows in the outbox.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+
+use super::packed::unpack;
+use crate::ledger::feed::sql::Heading;
+use crate::ledger::feed::{self, NewChange};
+use crate::ledger::outbox::{ForwardStatus, Lane};
+use crate::ledger::seq::{ChangeSeq, EventSeq, SubjectSeq};
+use crate::ledger::writer::Writer;
+use crate::rules::{Only, Subject};
+use crate::store::{Listing, PageRequest, values};
+use crate::support::time::Moment;
+
+#[derive(sqlx::FromRow)]
+struct OldChange {
+    seq: ChangeSeq,
+    cursor: String,
+    /// Format 1 did not store it.
+    resource: Option<SubjectSeq>,
+    event: Option<EventSeq>,
+    body: Vec<u8>,
+}
+
+/// A handler had a cursor over the feed. It had taken the changes from `began_after` to `reached`, except those in
+/// the list `open` and those with a row in `old_forwards` that says otherwise.
+#[derive(sqlx::FromRow)]
+struct OldHandler {
+    name: String,
+    began_after: ChangeSeq,
+    reached: ChangeSeq,
+    open: String,
+    transitions: Option<String>,
+}
+
+#[derive(Default, sqlx::FromRow)]
+struct OldForward {
+    change: ChangeSeq,
+    handler: String,
+    status: String,
+    attempts: i64,
+    due_at: Option<Moment>,
+    attempted_at: Option<Moment>,
+    failing_since: Option<Moment>,
+    error: Option<String>,
+}
+
+/// Returns false if none was left.
+pub(super) async fn move_some(writer: &mut Writer<'_>) -> Result<bool> {
+    let sized = Listing::new("SELECT seq, CAST(length(body) + 4096 AS BIGINT) FROM old_changes");
+    let page = sized
+        .positions::<ChangeSeq>(&mut writer.conn, "seq", PageRequest::first(500))
+        .await?;
+    let Some(&last) = page.items.last() else {
+        return Ok(false);
+    };
+    let sql =
+        "SELECT seq, cursor, resource, event, body FROM old_changes WHERE seq <= $1 ORDER BY seq";
+    let mut changes = Vec::new();
+    for old in writer.conn.all::<OldChange>(sql, values![last]).await? {
+        changes.push(convert(writer, old).await?);
+    }
+    feed::sql::insert(&mut writer.writes, &changes)?;
+    fill_outbox(writer, &changes, last).await?;
+    writer
+        .writes
+        .one("DELETE FROM old_changes WHERE seq <= $1", values![last])?;
+    writer
+        .writes
+        .one("DELETE FROM old_forwards WHERE change <= $1", values![last])?;
+    Ok(true)
+}
+
+async fn convert(writer: &mut Writer<'_>, old: OldChange) -> Result<NewChange> {
+    let body = unpack(&old.body);
+    let heading = Heading::of(&body).with_context(|| format!("change {}", old.seq.0))?;
+    let Subject { kind, id } = heading.subject()?;
+    let subject = match old.resource {
+        Some(subject) => subject,
+        None => {
+            let sql = "SELECT seq FROM resources WHERE id = $1 AND kind = $2";
+            writer
+                .conn
+                .column(sql, values![id, &kind])
+                .await?
+                .pop()
+                .unwrap_or_default()
+        }
+    };
+    Ok(NewChange {
+        seq: old.seq,
+        id: heading.id,
+        cursor: old.cursor,
+        subject,
+        kind,
+        written_at: heading.timestamp.0,
+        event: old.event,
+        transitions: heading.transitions,
+        body,
+    })
+}
+
+async fn fill_outbox(
+    writer: &mut Writer<'_>,
+    changes: &[NewChange],
+    last: ChangeSeq,
+) -> Result<()> {
+    let sql = "SELECT change, handler, status, attempts, attempted_at, failing_since, error,
+        (SELECT min(due_at) FROM old_work WHERE subject = change AND queue = 'forward:' || handler) AS due_at
+        FROM old_forwards WHERE change <= $1";
+    let forwards: Vec<OldForward> = writer.conn.all(sql, values![last]).await?;
+    let mut forwards: HashMap<_, _> = forwards
+        .into_iter()
+        .map(|row| ((row.change, row.handler.clone()), row))
+        .collect();
+    let sql =
+        "SELECT name, began_after, reached, open, transitions FROM old_handlers ORDER BY name";
+    let mut rows = Vec::new();
+    for handler in writer.conn.all::<OldHandler>(sql, vec![]).await? {
+        let only = Only::from_stored(handler.transitions.as_deref().unwrap_or_default());
+        let open: Vec<ChangeSeq> = serde_json::from_str(&handler.open)?;
+        for change in changes {
+            let is_open = change.seq > handler.reached || open.contains(&change.seq);
+            let was_wanted = (is_open || change.seq > handler.began_after)
+                && only.passes(change.kind == Subject::ORDER, &change.transitions);
+            let without_row = was_wanted.then(|| OldForward {
+                status: if is_open {
+                    ForwardStatus::Pending
+                } else {
+                    ForwardStatus::Delivered
+                }
+                .to_string(),
+                attempts: (!is_open).into(),
+                ..OldForward::default()
+            });
+            let Some(old) = forwards
+                .remove(&(change.seq, handler.name.clone()))
+                .or(without_row)
+            else {
+                continue;
+            };
+            let due_at = (old.status == ForwardStatus::Pending.as_str())
+                .then(|| old.due_at.unwrap_or(change.written_at));
+            let lane = if old.attempts == 0 {
+                Lane::New
+            } else {
+                Lane::Unanswered
+            };
+            rows.push(values![
+                change.seq,
+                handler.name.clone(),
+                change.subject,
+                old.status,
+                lane as i64,
+                due_at,
+                old.attempts,
+                old.attempted_at,
+                old.failing_since,
+                old.error,
+            ]);
+        }
+    }
+    let sql = "INSERT INTO outbox (change, handler, subject, status, lane, due_at, attempts, attempted_at, failing_since, error) {rows}";
+    writer.writes.rows(sql, rows)
+}
