@@ -39,6 +39,7 @@ fn main() {
     assert!(rig::has_postgres());
     let parts: [(&str, fn()); _] = [
         ("race", race::run),
+        ("beside", race::beside),
         ("lag", probes::lag),
         ("idle", probes::idle),
         ("hot", probes::hot),

@@ -3,7 +3,7 @@
 use crate::chart;
 use crate::contestant::{self, Contestant, Lap};
 use crate::load::{median, millis, percentile};
-use crate::rig::{Db, repetitions};
+use crate::rig::{BINARY, Db, repetitions};
 
 const WARM_UP: usize = 20_000;
 const EVENTS: usize = 60_000;
@@ -44,9 +44,35 @@ pub fn run() {
     println!("\nThe chart is {path}");
 }
 
+/// This build and the one that `OTHER_BUILD` names, in turns. It shows whether a change has cost speed.
+pub fn beside() {
+    let Ok(other) = std::env::var("OTHER_BUILD") else {
+        return println!("skipped: OTHER_BUILD is not set");
+    };
+    for db in [Db::Sqlite, Db::Postgres] {
+        let builds = [BINARY, &other];
+        let rounds: Vec<_> = (0..repetitions("ROUNDS", 3))
+            .map(|_| builds.map(|build| race_as(Contestant::Receiver(db), build)))
+            .collect();
+        for (index, build) in builds.into_iter().enumerate() {
+            let own = || rounds.iter().map(|round| &round[index]);
+            println!(
+                "{db:?}, {build}: {:.0} a second, p99 {:.1} ms, {} MiB",
+                median(own().map(|(lap, _)| lap.per_second)),
+                millis(median(own().map(|(lap, _)| lap.p99))),
+                median(own().map(|(_, memory)| *memory)),
+            );
+        }
+    }
+}
+
 /// With its peak memory in MiB.
 fn race(contestant: Contestant) -> (Lap, usize) {
-    let mut running = contestant.start();
+    race_as(contestant, BINARY)
+}
+
+fn race_as(contestant: Contestant, build: &str) -> (Lap, usize) {
+    let mut running = contestant.start_as(build, &[]);
     running.live(WARM_UP);
     let lap = running.live(EVENTS);
     let memory = running.service.peak_memory_mib();
