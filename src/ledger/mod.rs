@@ -80,7 +80,7 @@ impl Ledger {
     pub fn new(store: Store, timing: Timing) -> Self {
         Self {
             // On SQLite, deliveries wait while a batch is written.
-            batch_size: if store.is_sqlite() { 256 } else { 2048 },
+            batch_size: if store.is_sqlite() { 400 } else { 2048 },
             store,
             timing,
             clock: Clock::default(),
