@@ -111,6 +111,10 @@ pub(crate) fn explain(reason: &Attention) -> &'static str {
 
 pub(crate) fn explain_order(reason: &OrderAttention) -> String {
     match reason {
+        OrderAttention::ClosedUnderpaid => "Part of the price came, and the order has expired or was cancelled. Refund the money at Relay and resolve the order, or accept it.".to_owned(),
+        OrderAttention::PaidEarly => "A payment has this order's reference, but its money came more than a day before the order was placed. Attach it if it really is for this order.".to_owned(),
+        OrderAttention::Restoring => "The money is there, but the ledger was restored from a backup, which may lack a cancellation. The order ships when the restore is finished.".to_owned(),
+        OrderAttention::Unconfirmed => "Enough money came, but Relay has not confirmed it beyond doubt. Check the payment at Relay, and then accept or resolve the order.".to_owned(),
         OrderAttention::Overpaid => "More came than was asked. Refund the rest at Relay, or keep it.".to_owned(),
         OrderAttention::PaidLate => "Money came after the order had expired or was cancelled. Accept the order, or refund it at Relay.".to_owned(),
         OrderAttention::PaidTwice => "One of its payments was not needed. Refund that one at Relay.".to_owned(),
@@ -125,6 +129,11 @@ pub(crate) fn explain_order(reason: &OrderAttention) -> String {
 pub(crate) fn problem(name: ProblemName) -> (&'static str, Option<&'static str>) {
     use ProblemName::*;
     match name {
+        Restoring => (
+            "A restore is not finished",
+            Some("/orders?attention=restoring"),
+        ),
+        PaymentsUnclaimed => ("Money came for no order", Some("/payments?order=none")),
         ApplyingStalled => (
             "Events are not being applied",
             Some("/events?status=pending"),

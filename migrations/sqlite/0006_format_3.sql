@@ -13,6 +13,11 @@ DROP TABLE work_leases;
 -- The IANA name of the zone whose days the ledger counts in. NULL means UTC.
 ALTER TABLE ledger ADD COLUMN zone TEXT;
 
+-- While the ledger is restoring, the orders up to `restoring_up_to` come from the backup, and do not signal.
+ALTER TABLE ledger ADD COLUMN is_restoring INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE ledger ADD COLUMN restoring_up_to INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE ledger ADD COLUMN backup_at INTEGER;
+
 -- What one event or GET response said about one resource, as JSON. A response has no `event`; its body is in the
 -- journal, under the same step.
 CREATE TABLE observations (
@@ -49,7 +54,7 @@ ALTER TABLE audit RENAME COLUMN resource TO subject;
 
 -- `state` is JSON, and `data` is the data of the highest observation, or empty. `order_seq` is a payment's order.
 ALTER TABLE resources DROP COLUMN last_change;
-ALTER TABLE resources RENAME COLUMN format TO in_doubt;
+ALTER TABLE resources DROP COLUMN format;
 ALTER TABLE resources RENAME COLUMN state TO data;
 ALTER TABLE resources ADD COLUMN state TEXT NOT NULL DEFAULT '';
 ALTER TABLE resources ADD COLUMN order_seq INTEGER;
@@ -64,6 +69,17 @@ ALTER TABLE claims RENAME TO old_claims;
 ALTER TABLE placed_orders DROP COLUMN last_change;
 ALTER TABLE placed_orders ADD COLUMN paid_by TEXT NOT NULL DEFAULT '[]';
 UPDATE placed_orders SET paid_by = payments WHERE has_signalled = 1;
+-- `TrackedOrder` in src/rules/order explains these.
+ALTER TABLE placed_orders ADD COLUMN attached TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE placed_orders ADD COLUMN resolved TEXT;
+ALTER TABLE placed_orders ADD COLUMN needs_acceptance INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE placed_orders ADD COLUMN fetch_at INTEGER;
+ALTER TABLE placed_orders ADD COLUMN review_due_at INTEGER;
+ALTER TABLE placed_orders ADD COLUMN is_review_overdue INTEGER NOT NULL DEFAULT 0;
+UPDATE placed_orders SET needs_acceptance = 1
+WHERE state = 'review' AND (attention LIKE '%paid_late%' OR dismissed LIKE '%"paid_late"%');
+UPDATE placed_orders SET fetch_at = expires_at - 10000000
+WHERE expires_at IS NOT NULL AND has_expired = 0 AND has_signalled = 0;
 
 -- The sums for each day and each quarter of an hour: of facts for the report, and of entries for the books, as JSON.
 DROP TABLE book_segments;
@@ -141,3 +157,4 @@ CREATE TABLE work (
 CREATE INDEX work_by_time ON work (queue, priority, due_at, subject) WHERE priority >= 0;
 CREATE INDEX work_leased ON work (queue, leased_until) WHERE leased_until IS NOT NULL;
 INSERT INTO work (subject, queue, priority, due_at) SELECT subject, queue, 0, due_at FROM old_work WHERE queue IN ('event', 'expiry');
+UPDATE work SET due_at = due_at - 10000000 WHERE queue = 'expiry';

@@ -6,11 +6,12 @@ use indicatif::ProgressBar;
 use super::output;
 use super::setup::{Context, bad_input};
 use super::verdict::Verdict;
-use crate::ledger::copy::CopyError;
+use crate::ledger::copy::{Copied, CopyError};
 
 /// Copy the ledger into an empty database of either kind, while the service runs
 ///
-/// The copy is of one moment, with the feed's cursors and all pending work.
+/// The copy shows the ledger at one moment, with the feed's cursors and all pending work. If a service was running, the
+/// copy is a backup: a service that starts on it ships none of its orders until you run `restore finish`.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  relay-receiver copy --to sqlite://backup.db\n  relay-receiver copy --to postgres://relay_receiver@localhost/shop"
@@ -35,7 +36,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     });
     let copied = copying.await;
     progress.finish_and_clear();
-    let events = copied.map_err(|error| match error {
+    let Copied { events, is_backup } = copied.map_err(|error| match error {
         CopyError::NotEmpty(_) => bad_input(error),
         CopyError::Incomplete(_) => error.into(),
         CopyError::Store(error) => error,
@@ -43,5 +44,10 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     output::line(format!(
         "copied {events} events, and all that follows from them, to {url}"
     ))?;
+    if is_backup {
+        output::line(
+            "A service was running, so the copy is a backup. Starting on it begins a restore.",
+        )?;
+    }
     Ok(Verdict::Done)
 }

@@ -86,6 +86,8 @@ fn explain(error: EraseError) -> anyhow::Error {
     match error {
         EraseError::Store(error) => error,
         EraseError::Backlog => error.into(),
-        EraseError::Unknown(_) | EraseError::UnknownReference => bad_input(error),
+        EraseError::Unknown(_) | EraseError::UnknownReference | EraseError::OrderAwaitsMoney => {
+            bad_input(error)
+        }
     }
 }

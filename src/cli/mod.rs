@@ -27,10 +27,13 @@ mod reconcile;
 mod replay;
 #[cfg(feature = "tools")]
 mod report;
+mod restore;
 #[cfg(feature = "tools")]
 mod send;
 mod serve;
 mod setup;
+#[cfg(feature = "tools")]
+mod shop;
 mod show;
 #[cfg(feature = "tools")]
 mod simulate;
@@ -97,6 +100,7 @@ enum Command {
     #[command(after_help = "Example:\n  relay-receiver profile | grep assumed")]
     Profile,
     Copy(copy::Args),
+    Restore(restore::Args),
     /// Print a script that completes commands in a shell
     #[command(
         after_help = "Example:\n  relay-receiver completions bash > /etc/bash_completion.d/relay-receiver"
@@ -208,6 +212,7 @@ async fn dispatch(
         Command::Doctor(args) => doctor::run(args, context).boxed_local(),
         Command::Rebuild(args) => rebuild::run(args, context).boxed_local(),
         Command::Copy(args) => copy::run(args, context).boxed_local(),
+        Command::Restore(args) => restore::run(args, context).boxed_local(),
     };
     setup::unless_stopped(stop, running).await
 }

@@ -11,6 +11,7 @@ use serde_json::value::to_raw_value;
 
 use super::output::{self, Format, or_dash};
 use super::setup::{Context, bad_input};
+use super::shop::{Shop, ShopArgs};
 use super::verdict::Verdict;
 use crate::relay::envelope::Envelope;
 use crate::settings::variables::http_url;
@@ -47,6 +48,8 @@ pub(super) struct Args {
     #[arg(long)]
     fresh_ids: bool,
     #[command(flatten)]
+    shop: ShopArgs,
+    #[command(flatten)]
     format: Format,
 }
 
@@ -57,10 +60,12 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         settings.require_webhook_secrets()?,
         &settings.network,
     )?;
-    let mut bodies: Vec<Bytes> = Scenario::find(&args.path, false)
-        .map_err(bad_input)?
-        .into_iter()
-        .flat_map(|scenario| scenario.events)
+    let scenarios = Scenario::find(&args.path, false).map_err(bad_input)?;
+    let shop = Shop::new(args.shop, context)?;
+    shop.place_orders(&scenarios).await?;
+    let mut bodies: Vec<Bytes> = scenarios
+        .iter()
+        .flat_map(|scenario| scenario.events.clone())
         .collect();
     if args.fresh_ids {
         give_fresh_ids(&mut bodies)?;
@@ -91,6 +96,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             output::line(format!("{}  {}{why}", status.as_u16(), or_dash(id)))?;
         }
     }
+    shop.accept_orders(&scenarios).await?;
     if args.format.json {
         output::json(&json!({ "items": answers }))?;
     }

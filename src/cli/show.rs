@@ -147,8 +147,12 @@ fn print_order(order: &Order) -> Result<()> {
         ("amount", Some(format!("{} {}", order.amount, order.token))),
         ("network", order.network.clone()),
         ("tolerance", Some(order.tolerance.to_string())),
+        ("placed", Some(order.placed_at.to_string())),
+        ("cancelled", order.cancelled_at.map(|at| at.to_string())),
         ("expires", order.expires_at.map(|at| at.to_string())),
         ("received", Some(order.received.to_string())),
+        ("outstanding", Some(order.outstanding.to_string())),
+        ("resolved", order.resolved.then(|| "yes".to_owned())),
         ("payments", joined(&order.payments)),
         ("attention", joined(&order.attention)),
     ])

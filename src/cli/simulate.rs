@@ -11,10 +11,10 @@ use serde_json::json;
 
 use super::output::{self, Format};
 use super::setup::{Context, bad_input};
+use super::shop::{Shop, ShopArgs, receiver_api};
 use super::verdict::Verdict;
 use crate::relay::envelope::Envelope;
 use crate::relay::profile::Profile;
-use crate::settings::Role;
 use crate::settings::SettingError;
 use crate::settings::variables::duration;
 use crate::settings::variables::{address, http_url};
@@ -23,7 +23,6 @@ use crate::tools::fixtures::scenario::Scenario;
 use crate::tools::simulator;
 use crate::tools::simulator::api::{Api, ApiFaults};
 use crate::tools::simulator::courier::Courier;
-use crate::tools::simulator::receiver::ReceiverApi;
 use crate::tools::simulator::world::{Conditions, World, percent};
 
 /// Stand in for Relay: deliveries with faults, and the GET API
@@ -32,8 +31,7 @@ use crate::tools::simulator::world::{Conditions, World, percent};
 /// found soon, start the receiver with RELAY_API_URL=http://127.0.0.1:8090, RECEIVER_SWEEP_AFTER=1s,
 /// RECEIVER_FETCH_DELAY=1s, RECEIVER_RETRY_BASE=200ms and RELAY_API_RATE=100.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  relay-receiver simulate --to http://127.0.0.1:8080/relay/webhooks --compare http://127.0.0.1:8081"
+#[command(group = clap::ArgGroup::new("placing").arg("orders_to").requires("scenario"), after_help = "Example:\n  relay-receiver simulate --to http://127.0.0.1:8080/relay/webhooks --compare http://127.0.0.1:8081"
 )]
 pub(super) struct Args {
     /// The receiver's webhook route
@@ -52,6 +50,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "PATH")]
     scenario: Option<PathBuf>,
     #[command(flatten)]
+    shop: ShopArgs,
+    #[command(flatten)]
     conditions: Conditions,
     #[command(flatten)]
     api_faults: ApiFaults,
@@ -69,12 +69,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
-    let settings = context.settings_of(&[
-        "RELAY_WEBHOOK_SECRET",
-        "RELAY_PROFILE",
-        "RECEIVER_APP_TOKEN",
-        "RECEIVER_ADMIN_TOKEN",
-    ])?;
+    let settings = context.settings_of(&["RELAY_WEBHOOK_SECRET", "RELAY_PROFILE"])?;
     let secrets = settings.require_webhook_secrets()?;
     if args.rotate_at.is_some() && secrets.len() < 2 {
         return Err(SettingError::new(
@@ -83,16 +78,9 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         )
         .into());
     }
-    let token = || {
-        let with = |role| settings.holders.iter().find(|holder| holder.role == role);
-        with(Role::App)
-            .or(with(Role::Operator))
-            .map(|holder| holder.token.clone())
-    };
-    let no_token = || SettingError::new("RECEIVER_APP_TOKEN", "is needed for --compare");
     let receiver = args
         .compare
-        .map(|url| ReceiverApi::new(url, token().ok_or_else(no_token)?, &settings.network))
+        .map(|url| receiver_api(url, "--compare", context))
         .transpose()?;
     let key = context
         .source()?
@@ -113,7 +101,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         .linger
         .unwrap_or(Duration::from_secs(if receiver.is_some() { 60 } else { 5 }));
     if let Some(path) = &args.scenario {
-        return play_scenario(path, &courier, api, linger).await;
+        return play_scenario(path, &Shop::new(args.shop, context)?, &courier, api, linger).await;
     }
     let cursor = match &receiver {
         Some(receiver) => receiver.feed_head().await?,
@@ -172,6 +160,7 @@ pub(super) fn print_verdict(differences: &[String]) -> Result<()> {
 
 async fn play_scenario(
     path: &Path,
+    shop: &Shop,
     courier: &Courier,
     api: Api,
     linger: Duration,
@@ -180,6 +169,7 @@ async fn play_scenario(
     scenarios
         .iter()
         .for_each(|scenario| api.add_scenario(&scenario.api));
+    shop.place_orders(&scenarios).await?;
     let mut refused = 0;
     for body in scenarios.iter().flat_map(|scenario| &scenario.events) {
         let response = courier.post(Envelope::id_of(body).as_deref(), body).await;
@@ -191,6 +181,7 @@ async fn play_scenario(
         );
     }
     tokio::time::sleep(linger).await;
+    shop.accept_orders(&scenarios).await?;
     output::line(format!(
         "{refused} deliveries refused; {} GETs answered",
         api.requests()

@@ -67,7 +67,7 @@ impl Shown {
             () if !self.tracked.counts(payment) => {
                 "It does not count: its token or network is not the order's."
             }
-            () if self.tracked.is_late(payment) => "It came late.",
+            () if self.tracked.late_part(payment) > 0 => "It came late.",
             () if payment.is_in_doubt => "It is in doubt; its own page says why.",
             () if !payment.is_funded() => "Relay has not called it funded.",
             () => "It counts.",
@@ -122,7 +122,7 @@ pub(super) async fn act(
     let (orders, (reference, name), remark) = (service.ledger.orders(), &*path, action.remark()?);
     let done = match name.as_str() {
         "accept" => orders
-            .accept(reference, remark)
+            .accept(reference, false, remark)
             .await
             .map(|_| Done::Accepted),
         "cancel" => orders

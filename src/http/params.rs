@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::str::FromStr;
+use std::time::Duration;
 
 use actix_web::HttpRequest;
 use serde::de::{DeserializeOwned, Error};
@@ -18,12 +19,14 @@ use crate::ledger::events::EventStatus;
 use crate::ledger::orders::OrderFilter;
 use crate::ledger::outbox::ForwardStatus;
 use crate::ledger::quarantine::Cause;
+use crate::settings::variables::duration;
 use crate::support::json::excerpt;
 
 use crate::rules::{OrderAttention, OrderState};
 
 pub(crate) const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 1000;
+const MAX_WAIT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Params(Vec<(String, String)>);
 
@@ -121,6 +124,11 @@ pub(crate) fn limit<'de, D: Deserializer<'de>>(input: D) -> Result<Option<usize>
     })
 }
 
+/// How long a request may wait for a change. A longer time counts as [`MAX_WAIT`].
+pub(crate) fn wait<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::Error> {
+    parsed(input, |text| duration(text).map(|wait| wait.min(MAX_WAIT)))
+}
+
 fn place<'de, D: Deserializer<'de>>(input: D) -> Result<Option<i64>, D::Error> {
     parsed(input, |text| {
         text.parse()
@@ -199,13 +207,22 @@ pub(crate) struct OrderParams {
     #[serde(deserialize_with = "reason_or_any")]
     #[param(value_type = Option<String>)]
     attention: Option<Option<OrderAttention>>,
+    /// `false` leaves out the orders that a person has dealt with
+    resolved: Option<bool>,
 }
 
 impl From<OrderParams> for OrderFilter {
-    fn from(OrderParams { state, attention }: OrderParams) -> Self {
+    fn from(
+        OrderParams {
+            state,
+            attention,
+            resolved,
+        }: OrderParams,
+    ) -> Self {
         Self {
             state,
             attention,
+            resolved,
             ..Self::default()
         }
     }

@@ -16,6 +16,7 @@ use crate::ledger::orders::OrderError;
 use crate::ledger::outbox::OutboxError;
 use crate::ledger::removal::EraseError;
 use crate::ledger::resources::{DeleteError, DismissError, UnknownResource};
+use crate::ledger::restore::RestoreError;
 use crate::ledger::status::AcknowledgeError;
 use crate::support::throttle::Throttle;
 
@@ -151,6 +152,7 @@ impl From<EraseError> for Problem {
     fn from(error: EraseError) -> Self {
         match error {
             EraseError::Unknown(_) | EraseError::UnknownReference => Self::not_found(error),
+            EraseError::OrderAwaitsMoney => Self::conflict(error),
             EraseError::Backlog => Self::unavailable(error),
             EraseError::Store(error) => error.into(),
         }
@@ -161,16 +163,23 @@ impl From<OrderError> for Problem {
     fn from(error: OrderError) -> Self {
         use OrderError::*;
         match error {
-            BadReference => Self::bad_request(error),
+            BadReference | BadId => Self::bad_request(error),
             Unknown(_) => Self::not_found(error),
-            PriceFixed
-            | Shipped
+            Refused(_)
             | NeedsPayment(_)
             | ListedElsewhere { .. }
             | PaidElsewhere { .. }
-            | NotShowing(_)
             | Changed => Self::conflict(error),
             Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<RestoreError> for Problem {
+    fn from(error: RestoreError) -> Self {
+        match error {
+            RestoreError::NotRestoring => Self::conflict(error),
+            RestoreError::Store(error) => error.into(),
         }
     }
 }

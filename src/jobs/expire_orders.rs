@@ -1,4 +1,4 @@
-//! The job that expires orders whose time is up.
+//! The job that runs orders' timers: the fetch before an expiry, the expiry itself, and the limit on a review.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,6 @@ impl Job for ExpireOrders {
     }
 
     async fn run(self, context: &Context) -> Result<()> {
-        context.ledger.orders().expire(&self.orders).await
+        context.ledger.orders().run_timers(&self.orders).await
     }
 }

@@ -6,6 +6,7 @@ mod apply;
 pub(crate) mod delivery;
 mod expire_orders;
 mod fetch;
+mod fetch_after_restore;
 mod job;
 mod mark_overdue;
 mod prune;
@@ -81,6 +82,7 @@ impl Jobs {
         scheduler::start::<fetch::FetchResource>(supervisor, context);
         scheduler::start::<mark_overdue::MarkOverdue>(supervisor, context);
         scheduler::start::<expire_orders::ExpireOrders>(supervisor, context);
+        scheduler::start::<fetch_after_restore::FetchAfterRestore>(supervisor, context);
         scheduler::start::<prune::Prune>(supervisor, context);
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use bigdecimal::BigDecimal;
 use strum::VariantArray;
 
 use super::head::Head;
@@ -107,7 +108,8 @@ pub(super) async fn counts(conn: &mut Conn) -> Result<Vec<(String, i64)>> {
 /// Something that needs attention, with one reason. A resource comes with the facts and amounts at issue.
 pub(crate) enum Needy {
     Resource(Box<Resource>, Attention, Vec<(FactName, Option<Amount>)>),
-    Order(Box<Order>, OrderAttention),
+    /// An order comes with the token and the amount of each payment at issue.
+    Order(Box<Order>, OrderAttention, Vec<(String, BigDecimal)>),
 }
 
 #[derive(sqlx::FromRow)]
@@ -134,29 +136,58 @@ impl Ledger {
         let subjects = || items.iter().map(|row| row.subject.0);
         let orders =
             orders::sql::by_seqs(&mut conn, &Vec::from_iter(subjects().map(OrderSeq))).await?;
+        let mut payments = HashMap::<_, Vec<_>>::new();
+        for record in orders::sql::payments_of(
+            &mut conn,
+            &Vec::from_iter(orders.iter().map(|order| order.seq)),
+        )
+        .await?
+        {
+            payments
+                .entry(record.order)
+                .or_default()
+                .push(record.payment);
+        }
         let resources =
             resources::sql::by_seqs(&mut conn, &Vec::from_iter(subjects().map(ResourceSeq)))
                 .await?;
-        let needy = |row: &Row| {
-            if let Some(record) = orders
-                .iter()
-                .find(|record| row.subject == record.seq.into())
-            {
-                return Some(Needy::Order(
-                    record.order().into(),
-                    row.reason.parse().ok()?,
-                ));
-            }
-            let record = resources
-                .iter()
-                .find(|record| row.subject == record.seq.into())?;
-            let reason = row.reason.parse().ok()?;
-            Some(Needy::Resource(
-                record.resource().into(),
-                reason,
-                record.projection().amounts_at_issue(reason),
-            ))
-        };
+        let needy =
+            |row: &Row| {
+                if let Some(record) = orders
+                    .iter()
+                    .find(|record| row.subject == record.seq.into())
+                {
+                    let (tracked, reason) = (&record.tracked, row.reason.parse().ok()?);
+                    let own = payments
+                        .get(&Some(record.seq))
+                        .map_or(&[][..], Vec::as_slice);
+                    let amounts = tracked.amounts_at_issue(reason, own).into_iter().map(
+                        |(payment, amount)| {
+                            (
+                                payment
+                                    .token
+                                    .clone()
+                                    .unwrap_or_else(|| tracked.terms.token.clone()),
+                                amount,
+                            )
+                        },
+                    );
+                    return Some(Needy::Order(
+                        record.order().into(),
+                        reason,
+                        amounts.collect(),
+                    ));
+                }
+                let record = resources
+                    .iter()
+                    .find(|record| row.subject == record.seq.into())?;
+                let reason = row.reason.parse().ok()?;
+                Some(Needy::Resource(
+                    record.resource().into(),
+                    reason,
+                    record.projection().amounts_at_issue(reason),
+                ))
+            };
         Ok(Page {
             items: items
                 .iter()

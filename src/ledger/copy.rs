@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Ledger, head};
+use super::{Ledger, head, restore};
 use crate::store::copy::{self, Table};
 use crate::store::{Access, Conn, DatabaseUrl, Store};
 
@@ -66,17 +66,23 @@ pub(crate) enum CopyError {
     Store(#[from] anyhow::Error),
 }
 
+pub(crate) struct Copied {
+    pub events: usize,
+    /// A service was running on the source, so the copy starts as a restore.
+    pub is_backup: bool,
+}
+
 impl Ledger {
-    /// `progress` is given each table's name and its rows so far. Tells how many events there were.
+    /// `progress` is given each table's name and its rows so far.
     pub async fn copy_to(
         &self,
         url: &DatabaseUrl,
         progress: impl FnMut(&'static str, usize),
-    ) -> Result<usize, CopyError> {
+    ) -> Result<Copied, CopyError> {
         let target = Store::open(url, Access::CopyTarget, 4).await?;
         let copied = self.fill(&target, progress).await;
         let closed = target.close_checked().await.map_err(CopyError::Incomplete);
-        copied.and_then(|events| closed.map(|()| events))
+        copied.and_then(|copied| closed.map(|()| copied))
     }
 
     /// Writes in one transaction, so that an interrupted copy leaves the target empty and marked as unfinished.
@@ -84,7 +90,7 @@ impl Ledger {
         &self,
         target: &Store,
         mut progress: impl FnMut(&'static str, usize),
-    ) -> Result<usize, CopyError> {
+    ) -> Result<Copied, CopyError> {
         require_empty(&mut target.read().await?).await?;
         target.mark_as_target().await?;
         let mut to = target.begin_target().await?;
@@ -94,6 +100,7 @@ impl Ledger {
             to.commit().await?;
             return Err(refusal);
         }
+        let (began_at, was_running) = (self.clock.now(), self.has_running_service().await?);
         let mut from = self.store.begin_source().await?;
         let mut counts = Vec::new();
         for table in TABLES {
@@ -110,8 +117,15 @@ impl Ledger {
         .await?;
         to.execute("UPDATE handlers SET leased_until = 0", vec![])
             .await?;
+        let is_backup = was_running || self.has_running_service().await?;
+        if is_backup {
+            restore::mark(&mut to, began_at).await?;
+        }
         to.commit().await?;
-        Ok(counts[0])
+        Ok(Copied {
+            events: counts[0],
+            is_backup,
+        })
     }
 }
 

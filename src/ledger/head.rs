@@ -33,6 +33,11 @@ pub(crate) struct Head {
     /// The cursor of the newest change that retention has removed.
     pub pruned_to: Option<String>,
     pub zone: Option<String>,
+    /// When the backup was made that this ledger was last restored from.
+    pub backup_at: Option<Moment>,
+    /// During a restore, the last resource or order that the backup had. Otherwise it is 0.
+    pub restoring_up_to: i64,
+    pub is_restoring: bool,
 }
 
 impl Head {
@@ -54,7 +59,8 @@ impl Head {
 
 const SELECT: &str =
     "SELECT identity, profile, commits, steps, resources, changes, events_read, outdated, orders,
-    entries, late_entries, closed_to, account, erasures, pruned_to, zone FROM ledger";
+    entries, late_entries, closed_to, account, erasures, pruned_to, zone, backup_at, restoring_up_to,
+    is_restoring = 1 AS is_restoring FROM ledger";
 
 pub(crate) async fn read(conn: &mut Conn) -> Result<Head> {
     conn.one(SELECT, vec![]).await

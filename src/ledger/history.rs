@@ -19,8 +19,8 @@ use crate::support::time::Timestamp;
 pub(crate) struct HistoryEntry {
     #[serde(skip)]
     pub step: i64,
-    /// `event`, `fetch`, `dismissal`, `erasure` or `rebuild`. An order has `placed`, `edited`, `payment`, `expiry`, `cancellation`
-    /// and `acceptance` in place of the first two.
+    /// `event`, `fetch`, `dismissal`, `erasure` or `rebuild`. An order has `placed`, `edited`, `payment`, `expiry`, `review`,
+    /// `cancellation`, `reopening`, `attachment`, `detachment`, `acceptance` and `resolution` in place of the first two.
     #[serde(rename = "type")]
     pub entry_type: String,
     /// When the event arrived, the GET began, or the action was taken.

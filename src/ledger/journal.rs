@@ -23,8 +23,14 @@ pub(crate) enum LineType {
     Edited,
     Payment,
     Expiry,
+    /// An order was judged again, since it had been in review for too long or a restore was finished.
+    Review,
     Cancellation,
+    Reopening,
+    Attachment,
+    Detachment,
     Acceptance,
+    Resolution,
 }
 
 #[derive(
@@ -176,7 +182,8 @@ pub(super) fn remove_responses(writes: &mut Writes, resource: ResourceSeq) -> Re
 
 /// Erases people's notes, and whatever was quoted from a response that could not be read.
 pub(super) fn erase_details(writes: &mut Writes, subject: SubjectSeq) -> Result<()> {
-    let sql = "UPDATE journal SET detail = NULL WHERE subject = $1 AND type IN ('dismissal', 'acceptance')";
+    let sql = "UPDATE journal SET detail = NULL WHERE subject = $1 AND type IN
+               ('dismissal', 'acceptance', 'cancellation', 'reopening', 'attachment', 'detachment', 'resolution')";
     writes.one(sql, values![subject])?;
     let sql =
         "UPDATE journal SET detail = $2 WHERE subject = $1 AND answered = 1 AND outcome = 'failed'";

@@ -24,6 +24,7 @@ pub(crate) mod rebuild;
 pub(crate) mod removal;
 pub(crate) mod report;
 pub(crate) mod resources;
+pub(crate) mod restore;
 pub(crate) mod search;
 pub(crate) mod seq;
 mod sessions;
@@ -40,9 +41,10 @@ use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::{Mutex, Notify, broadcast};
 
 use self::profiles::ProfileCache;
+use self::seq::OrderSeq;
 use crate::rules::Timing;
 use crate::store::Store;
 use crate::support::time::Clock;
@@ -69,11 +71,12 @@ pub(crate) struct Ledger {
 }
 
 /// Notified after a commit, so that this process's tasks need not wait for their next poll.
-#[derive(Default)]
 pub(crate) struct Wakeups {
     pub events_stored: Arc<Notify>,
     pub work_due: Notify,
     pub changed: Notify,
+    /// Names the order, so that a thousand waiting checkout pages do not each read the database after every commit.
+    order_changed: broadcast::Sender<OrderSeq>,
 }
 
 impl Ledger {
@@ -84,7 +87,12 @@ impl Ledger {
             store,
             timing,
             clock: Clock::default(),
-            wakeups: Wakeups::default(),
+            wakeups: Wakeups {
+                events_stored: Arc::default(),
+                work_due: Notify::new(),
+                changed: Notify::new(),
+                order_changed: broadcast::Sender::new(1024),
+            },
             outdated: AtomicI64::new(0),
             turn: Mutex::default(),
             profile_cache: ProfileCache::default(),

@@ -9,7 +9,7 @@ use super::meanings::{Field, Meaning, ValueMeaning};
 use super::path::Path;
 use super::profile::Spellings;
 use crate::rules::FactName::{self, Funding, Settlement};
-use crate::rules::{Amount, Content, FactState, Key, Kind, Statement};
+use crate::rules::{Amount, Content, FactState, Key, Kind, Refund, Statement};
 use crate::support::json::{Json, excerpt};
 use crate::support::time::Moment;
 
@@ -72,7 +72,10 @@ impl Data<'_> {
             Kind::WalletTransaction => self.wallet_transaction(origin)?,
             _ => self.by_type_or_in_an_answer(origin),
         };
-        if self.kind.settles_its_funding() && self.says(ValueMeaning::StatusRefunded) {
+        let has_refunded_status =
+            self.kind.settles_its_funding() && self.says(ValueMeaning::StatusRefunded);
+        let has_refunded_type = origin.states(Funding) == Some(FactState::Refunded);
+        if has_refunded_status || has_refunded_type {
             states.retain(|(name, _)| *name != Funding);
             states.push((Funding, Some(FactState::Refunded)));
         }
@@ -96,7 +99,15 @@ impl Data<'_> {
                 },
             );
         }
+        let refunded = self
+            .decimal(Field::RefundedAmount)
+            .filter(Amount::is_positive);
+        let tells_of_refund = refunded.is_some() || (has_refunded_type && !has_refunded_status);
         Ok(Content {
+            refund: tells_of_refund.then(|| Refund {
+                amount: refunded,
+                confirmed: self.decimal(Field::Amount),
+            }),
             labels: Field::LABELS
                 .into_iter()
                 .filter_map(|(label, field)| Some((label, self.text(field)?.into_owned())))

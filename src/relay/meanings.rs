@@ -12,6 +12,7 @@ use crate::rules::{FactName, FactState, Kind, Label};
 pub(crate) enum Meaning {
     Funded,
     FundingReview,
+    Refunded,
     Settled,
     SettlementFailed,
     SettlementReview,
@@ -27,6 +28,7 @@ impl Meaning {
         Some(match self {
             Self::Funded => (FactName::Funding, FactState::Funded),
             Self::FundingReview => (FactName::Funding, FactState::ReviewRequired),
+            Self::Refunded => (FactName::Funding, FactState::Refunded),
             Self::Settled => (FactName::Settlement, FactState::Settled),
             Self::SettlementFailed => (FactName::Settlement, FactState::Failed),
             Self::SettlementReview => (FactName::Settlement, FactState::ReviewRequired),
@@ -45,6 +47,7 @@ pub(crate) enum Field {
     Status,
     Amount,
     OutstandingAmount,
+    RefundedAmount,
     SettlementStatus,
     SettlementAmount,
     FeeStatus,
@@ -83,7 +86,7 @@ impl Field {
     }
 
     pub fn is_amount(self) -> bool {
-        self == Self::OutstandingAmount
+        matches!(self, Self::OutstandingAmount | Self::RefundedAmount)
             || FactName::all().any(|name| Self::amount_of(Kind::Payment, name) == Some(self))
     }
 }

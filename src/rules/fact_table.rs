@@ -1,4 +1,4 @@
-//! The kinds of resource, and the facts that each has. The merge, the filters, the stored columns, CSV, the report, the
+//! The kinds of resource, and the facts that each has. The fold, the filters, the stored columns, CSV, the report, the
 //! books and the console all go by this table.
 
 use strum::VariantArray;

@@ -95,7 +95,7 @@ vocabulary! {
         Paid,
         /// It has signalled `order.paid`, and is no longer paid.
         Reversed,
-        /// Enough came, but not beyond doubt; or there is money that is late or in the wrong token.
+        /// Enough came, but not beyond doubt; or there is money that is late, early or in the wrong token.
         Review,
         /// Some money came, and not enough.
         Underpaid,
@@ -112,14 +112,22 @@ vocabulary! {
 vocabulary! {
     /// A reason for a person to look at an order. Declared in alphabetical order, as JSON lists them.
     pub enum OrderAttention {
+        /// It is underpaid, and has expired or been cancelled.
+        ClosedUnderpaid,
         /// More came than the price and its tolerance.
         Overpaid,
+        /// A payment has its reference, but the money came more than a day before the order was placed.
+        PaidEarly,
         /// Money came after the order had expired or was cancelled.
         PaidLate,
         /// The price would still be covered without one of its payments.
         PaidTwice,
+        /// It would be paid, but the ledger was restored from a backup, which may lack its cancellation.
+        Restoring,
         /// More payments name it than an order takes.
         TooManyPayments,
+        /// It has been in review for RECEIVER_SWEEP_AFTER, and no other reason explains why.
+        Unconfirmed,
         /// Money came in another token, or on another network.
         WrongToken,
     }

@@ -78,6 +78,17 @@ pub(crate) struct Content {
     /// Whether an amount is outstanding, if the body says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outstanding: Option<bool>,
+    /// The body gives a refunded amount, or its event type tells of a refund that its status does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refund: Option<Refund>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Refund {
+    /// The total that has been given back.
+    pub amount: Option<Amount>,
+    /// The confirmed amount in the same body.
+    pub confirmed: Option<Amount>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -107,7 +107,11 @@ fn check(name: &str) -> Result<(), String> {
             ));
         }
     };
-    values.extend(matches!(subject, "funding" | "order").then_some("restored"));
+    match subject {
+        "funding" => values.extend(["restored", "amount"]),
+        "order" => values.extend(["restored", "received"]),
+        _ => {}
+    }
     values.push("*");
     if values.contains(&value) {
         Ok(())

@@ -1,6 +1,7 @@
 //! The fold: all of a resource's observations in, the resource out.
 
 use super::attention::reasons_for_attention;
+use super::books::funding_movements;
 use super::projection::{ProjectedFact, Top};
 use super::rank::{Ranked, rank};
 use super::{FactName, FactState, Kind, Labels, Observation, Projection, Source, Statement};
@@ -30,6 +31,7 @@ pub(crate) fn project(kind: Kind, observations: &[Observation]) -> Projection {
         facts: FactName::all()
             .filter_map(|name| Some((name, project_fact(name, &ranked)?)))
             .collect(),
+        funding_movements: funding_movements(kind, &ranked),
         top: ranked.last().map(|top| Top {
             step: top.step,
             fingerprint: top.content.fingerprint.clone(),

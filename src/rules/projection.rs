@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Not;
 
+use bigdecimal::BigDecimal;
 use serde::{Deserialize, Serialize};
 
 use super::{Amount, Attention, FactName, FactState, Kind, Label, Labels};
@@ -15,6 +16,9 @@ pub(crate) struct Projection {
     pub version: Option<i64>,
     pub labels: Labels,
     pub facts: BTreeMap<FactName, ProjectedFact>,
+    /// Each rise and fall of the funding amount, earliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub funding_movements: Vec<(Moment, BigDecimal)>,
     /// The highest observation, whose `data` the resource shows.
     pub top: Option<Top>,
     /// The reasons for attention that follow from the observations alone.
@@ -86,6 +90,7 @@ impl Projection {
             version: None,
             labels: Labels::new(),
             facts: BTreeMap::new(),
+            funding_movements: Vec::new(),
             top: None,
             reasons: Reasons::new(),
             first_observed_at: None,
@@ -125,7 +130,7 @@ impl Projection {
             .is_some_and(FactState::has_money)
     }
 
-    pub(super) fn is_closed_without_funds(&self) -> bool {
+    pub fn is_closed_without_funds(&self) -> bool {
         self.top.as_ref().is_some_and(|top| top.is_closed) && !self.has_funds()
     }
 

@@ -1,6 +1,9 @@
 //! The order in which observations override each other. It does not depend on the order in which they arrived.
 
-use super::{Content, Observation, Response, Source};
+use std::borrow::Cow;
+
+use super::refund::Refunds;
+use super::{Content, FactName, Observation, Response, Source};
 use crate::support::time::Moment;
 
 /// What a fact or an entry names as its source when a GET response stated it.
@@ -15,7 +18,8 @@ pub(super) struct Ranked<'a> {
     pub source: &'a str,
     pub response: Option<&'a Response>,
     pub step: i64,
-    pub content: &'a Content,
+    /// What it says, with any refund taken off its funding.
+    pub content: Cow<'a, Content>,
 }
 
 /// Sorts the observations that count, lowest first: by version, then events before responses, then by time and id.
@@ -40,10 +44,21 @@ pub(super) fn rank(observations: &[Observation]) -> Vec<Ranked<'_>> {
             source,
             response: observation.response(),
             step: observation.step,
-            content: &observation.content,
+            content: Cow::Borrowed(&observation.content),
         });
     }
     ranked.sort_by_key(|one| (one.version, one.response.is_some(), one.at, one.source));
+    let mut refunds = Refunds::default();
+    for one in &mut ranked {
+        if let Cow::Borrowed(content) = one.content
+            && let Some(funding) = refunds.correct(content)
+        {
+            one.content
+                .to_mut()
+                .facts
+                .insert(FactName::Funding, funding);
+        }
+    }
     ranked
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Timing {
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum FetchCause {
     Request,
+    /// The payment's order is about to expire, or just has.
+    Expiry,
     #[strum(to_string = "{0}")]
     Doubt(Attention),
     /// An event arrived that the last response overrides and contradicts.
@@ -87,6 +89,9 @@ pub(crate) struct Schedule {
     /// When it was asked for as one of a list.
     #[serde(skip_serializing_if = "Option::is_none")]
     listed_at: Option<Moment>,
+    /// The last request came from an order's expiry.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_for_expiry: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     contradicted_at: Option<Moment>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -142,6 +147,7 @@ impl Schedule {
     /// A request that is part of a list waits behind single requests and doubts.
     pub fn request(&mut self, now: Moment, in_list: bool) {
         self.restart(now);
+        self.is_for_expiry = false;
         if in_list {
             self.listed_at = Some(now);
             return;
@@ -149,6 +155,20 @@ impl Schedule {
         self.requested_at = Some(now);
         if let Some(failing) = &mut self.failing {
             failing.retry_at = now;
+        }
+    }
+
+    /// The fetch before an order's expiry is urgent, since what it finds in time pays the order.
+    pub fn request_for_expiry(&mut self, now: Moment, has_expired: bool) {
+        self.request(now, has_expired);
+        self.is_for_expiry = true;
+    }
+
+    fn cause_of_request(&self) -> FetchCause {
+        if self.is_for_expiry {
+            FetchCause::Expiry
+        } else {
+            FetchCause::Request
         }
     }
 
@@ -302,7 +322,7 @@ impl Schedule {
         };
         NextFetches {
             urgent,
-            listed: self.listed_at.map(|at| (at, FetchCause::Request)),
+            listed: self.listed_at.map(|at| (at, self.cause_of_request())),
             routine,
         }
     }
@@ -323,7 +343,7 @@ impl Schedule {
             .chain(unconfirmed.map(|at| (at, FetchCause::Confirmation)))
             .map(|(at, cause)| (at + timing.fetch_delay, cause));
         delayed
-            .chain(self.requested_at.map(|at| (at, FetchCause::Request)))
+            .chain(self.requested_at.map(|at| (at, self.cause_of_request())))
             .min()
     }
 

@@ -46,6 +46,18 @@ impl Summary {
             .filter(|(name, state)| before.state(*name) != Some(*state))
     }
 
+    /// The facts that have another amount in the same state.
+    fn new_amounts(&self, before: &Self) -> impl Iterator<Item = FactName> {
+        let has_new_amount = |(name, fact): &(&FactName, &Statement)| {
+            let was = before.facts.get(name);
+            was.is_some_and(|was| was.state == fact.state && was.amount != fact.amount)
+        };
+        self.facts
+            .iter()
+            .filter(has_new_amount)
+            .map(|(name, _)| *name)
+    }
+
     /// `signalled` is whether the resource has ever had `funding.funded`.
     pub fn transitions(&self, before: &Self, signalled: bool) -> Vec<String> {
         let facts = self.new_states(before).map(|(name, state)| match state {
@@ -61,24 +73,25 @@ impl Summary {
             .attention
             .iter()
             .filter(|reason| !before.attention.contains(reason));
+        let amount = self
+            .new_amounts(before)
+            .find(|name| *name == FactName::Funding);
         facts
+            .chain(amount.map(|_| Transition::FundingAmount))
             .chain(status.cloned().map(Transition::Status))
             .chain(attention.copied().map(Transition::Attention))
             .map(|transition| transition.to_string())
             .collect()
     }
 
-    /// What a history says that one step changed: its transitions, and `funding.amount` or the like where only an
+    /// What a history says that one step changed: its transitions, and `settlement.amount` or the like where only an
     /// amount changed. If there is neither, but the data differs, it is `data`.
     pub fn effect(&self, before: &Self) -> Vec<String> {
         let mut effect = self.transitions(before, false);
-        let resized = self.facts.iter().filter(|(name, fact)| {
-            before
-                .facts
-                .get(name)
-                .is_some_and(|was| was.state == fact.state && was != *fact)
-        });
-        effect.extend(resized.map(|(name, _)| format!("{name}.amount")));
+        let others = self
+            .new_amounts(before)
+            .filter(|name| *name != FactName::Funding);
+        effect.extend(others.map(|name| format!("{name}.amount")));
         if effect.is_empty() && self.fingerprint != before.fingerprint {
             effect.push("data".to_owned());
         }

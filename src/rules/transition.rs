@@ -20,14 +20,18 @@ pub enum Transition {
     Fact(FactName, FactState),
     /// `funding.restored`: funded again, after a reversal.
     FundingRestored,
+    /// `funding.amount`: the funding has another amount, and the same state.
+    FundingAmount,
     /// Relay's status, in Relay's word, as in `status.successful`.
     Status(String),
     /// A reason to look at a resource appeared, as in `attention.reversed`.
     Attention(Attention),
-    /// An order took this state. It has `order.paid` at most once.
+    /// An order took this state. It has `order.paid` at most once, and `order.cancelled` at every cancellation.
     Order(OrderState),
     /// `order.restored`: paid again, after a reversal.
     OrderRestored,
+    /// `order.received`: the order's `received` changed.
+    OrderReceived,
     /// A reason to look at an order appeared, as in `order.attention.overpaid`.
     OrderAttention(OrderAttention),
 }
@@ -44,10 +48,12 @@ impl fmt::Display for Transition {
         match self {
             Self::Fact(name, state) => write!(f, "{name}.{state}"),
             Self::FundingRestored => f.write_str("funding.restored"),
+            Self::FundingAmount => f.write_str("funding.amount"),
             Self::Status(status) => write!(f, "status.{status}"),
             Self::Attention(reason) => write!(f, "attention.{reason}"),
             Self::Order(state) => write!(f, "order.{state}"),
             Self::OrderRestored => f.write_str("order.restored"),
+            Self::OrderReceived => f.write_str("order.received"),
             Self::OrderAttention(reason) => write!(f, "order.attention.{reason}"),
         }
     }
@@ -60,7 +66,9 @@ impl FromStr for Transition {
         let read = |(subject, value): (&str, &str)| {
             Some(match (subject, value) {
                 ("funding", "restored") => Self::FundingRestored,
+                ("funding", "amount") => Self::FundingAmount,
                 ("order", "restored") => Self::OrderRestored,
+                ("order", "received") => Self::OrderReceived,
                 ("status", _) => Self::Status(value.to_owned()),
                 ("attention", _) => Self::Attention(value.parse().ok()?),
                 ("order", _) => match value.strip_prefix("attention.") {
@@ -98,6 +106,8 @@ mod tests {
             ),
             ("order.reversed", Transition::Order(OrderState::Reversed)),
             ("order.restored", Transition::OrderRestored),
+            ("order.received", Transition::OrderReceived),
+            ("funding.amount", Transition::FundingAmount),
             (
                 "order.attention.paid_late",
                 Transition::OrderAttention(OrderAttention::PaidLate),

@@ -117,7 +117,7 @@ impl TestReceiver {
                 "accepted: is for a scenario's orders; accept this one through the API".into(),
             );
         }
-        Ok(self.0.run.place(reference, &order).await?)
+        Ok(self.0.run.place(reference, &order, None).await?)
     }
 
     /// Signs the event and delivers it.

@@ -1,8 +1,10 @@
 //! Moves the old feed into `changes`, and gives each change its rows in the outbox.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use serde_json::{Value, json};
 
 use super::packed::unpack;
 use crate::ledger::feed::sql::Heading;
@@ -10,9 +12,10 @@ use crate::ledger::feed::{self, NewChange};
 use crate::ledger::outbox::{ForwardStatus, Lane};
 use crate::ledger::seq::{ChangeSeq, EventSeq, SubjectSeq};
 use crate::ledger::writer::Writer;
-use crate::rules::{Only, Subject};
+use crate::rules::order::outstanding_and_excess;
+use crate::rules::{Only, OrderChange, Subject};
 use crate::store::{Listing, PageRequest, values};
-use crate::support::time::Moment;
+use crate::support::time::{Moment, Timestamp};
 
 #[derive(sqlx::FromRow)]
 struct OldChange {
@@ -74,7 +77,7 @@ pub(super) async fn move_some(writer: &mut Writer<'_>) -> Result<bool> {
 }
 
 async fn convert(writer: &mut Writer<'_>, old: OldChange) -> Result<NewChange> {
-    let body = unpack(&old.body);
+    let mut body = unpack(&old.body);
     let heading = Heading::of(&body).with_context(|| format!("change {}", old.seq.0))?;
     let Subject { kind, id } = heading.subject()?;
     let subject = match old.resource {
@@ -89,6 +92,9 @@ async fn convert(writer: &mut Writer<'_>, old: OldChange) -> Result<NewChange> {
                 .unwrap_or_default()
         }
     };
+    if kind == Subject::ORDER {
+        body = with_new_order_fields(writer, subject, &body).await?;
+    }
     Ok(NewChange {
         seq: old.seq,
         id: heading.id,
@@ -100,6 +106,35 @@ async fn convert(writer: &mut Writer<'_>, old: OldChange) -> Result<NewChange> {
         transitions: heading.transitions,
         body,
     })
+}
+
+/// A handler reads an old change into today's `Order`, so the change needs every field of that.
+async fn with_new_order_fields(
+    writer: &mut Writer<'_>,
+    order: SubjectSeq,
+    body: &str,
+) -> Result<String> {
+    let sql = "SELECT placed_at, cancelled_at FROM placed_orders WHERE seq = $1";
+    let (placed_at, cancelled_at): (Timestamp, Option<Timestamp>) =
+        writer.conn.one(sql, values![order]).await?;
+    let mut json: Value = serde_json::from_str(body)?;
+    let fields = json["order"]
+        .as_object_mut()
+        .context("a change of an order has no order")?;
+    fields.extend([
+        ("placedAt".to_owned(), json!(placed_at)),
+        ("resolved".to_owned(), json!(false)),
+        ("outstanding".to_owned(), json!("0")),
+        ("excess".to_owned(), json!("0")),
+    ]);
+    let mut change: OrderChange = serde_json::from_value(json)?;
+    let order = &mut change.order;
+    (order.outstanding, order.excess) =
+        outstanding_and_excess(&order.amount, &order.received, order.state);
+    // The change's time was cut to the millisecond.
+    order.cancelled_at =
+        cancelled_at.filter(|at| *at < change.timestamp + Duration::from_millis(1));
+    Ok(serde_json::to_string(&change)?)
 }
 
 async fn fill_outbox(

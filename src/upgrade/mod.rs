@@ -1,10 +1,11 @@
 //! Brings a database of format 1 or 2 up to format 3. No other module knows that older formats exist.
 //!
 //! The migrations change the schema, and leave the old rows in tables named `old_…`. This module then moves the changes,
-//! converts the resources, adds up the sums, and drops those tables. Each step is one short transaction under the
+//! converts the resources, judges the orders, adds up the sums, and drops those tables. Each step is one short transaction under the
 //! ledger's lock, so a kill at any point is safe, and deliveries are stored in between.
 
 mod changes;
+mod orders;
 mod packed;
 mod remains;
 mod resources;
@@ -47,17 +48,18 @@ pub(crate) async fn run(ledger: &Ledger, store: &Store) -> Result<()> {
             );
         }
         let began = Instant::now();
-        step(ledger).await?;
+        step(ledger, store).await?;
         store.give_way(began).await;
     }
     Ok(())
 }
 
 /// `outdated` counts down to 1 as the resources are converted, the newest first. The last step takes it to 0.
-async fn step(ledger: &Ledger) -> Result<()> {
+async fn step(ledger: &Ledger, store: &Store) -> Result<()> {
     let mut writer = Writer::begin(ledger).await?;
     if writer.head.outdated <= 1 {
         writer.abandon().await?;
+        orders::judge_all(ledger, store).await?;
         totals::correct(ledger, true).await?;
         writer = Writer::begin(ledger).await?;
         writer.head.outdated = 0;

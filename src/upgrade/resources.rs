@@ -10,14 +10,11 @@ use super::remains;
 use crate::ledger::events::StoredEvent;
 use crate::ledger::rebuild::reread::{Arrivals, BodyReader, publish_differences, reread};
 use crate::ledger::seq::{EventSeq, OrderSeq, ResourceSeq};
-use crate::ledger::work::{Due, Queue};
 use crate::ledger::writer::{ResourceDraft, Writer};
 use crate::ledger::{journal, profiles, resources};
 use crate::relay::profile::Profile;
 use crate::relay::reading::{Parsed, Reading};
-use crate::rules::{
-    FactName, Key, Label, Observation, Priority, ProjectedFact, Projection, ResourceState,
-};
+use crate::rules::{FactName, Key, Label, Observation, ProjectedFact, Projection, ResourceState};
 use crate::store::{column_text, values, within_budget};
 use crate::support::time::Moment;
 
@@ -126,7 +123,6 @@ pub(super) async fn convert_some(writer: &mut Writer<'_>) -> Result<()> {
     let profiles = Profiles((*writer.profile).clone(), earlier.collect());
     reread(writer, &mut drafts, &profiles, &Arrivals::new()).await?;
     writer.project(&mut drafts).await?;
-    let mut to_judge = Vec::new();
     for (draft, old) in drafts.iter_mut().zip(&old) {
         let mut published = draft.record.clone();
         published
@@ -138,19 +134,9 @@ pub(super) async fn convert_some(writer: &mut Writer<'_>) -> Result<()> {
         draft.stored = Some(published);
         if differs {
             publish_differences(writer, draft, Some("upgrade"))?;
-            to_judge.push(Due::new(
-                Queue::OVERDUE,
-                old.seq.0,
-                Priority::Urgent,
-                Moment(0),
-            ));
         }
     }
     writer.save_without_orders(&mut drafts).await?;
-    // An order can be judged only once all its payments are converted. This job saves the payment again, which does that.
-    if writer.head.orders > 0 {
-        writer.output.schedule(to_judge);
-    }
     for (table, column) in [("old_readings", "resource"), ("old_claims", "payment")] {
         writer.writes.one(
             &format!("DELETE FROM {table} WHERE {column} BETWEEN $1 AND $2"),

@@ -4,7 +4,52 @@ use std::process::Stdio;
 
 use crate::rig::*;
 
-on_both!(after_faults_and_then_quiet_the_ledger_agrees_with_the_truth);
+on_both!(
+    after_faults_and_then_quiet_the_ledger_agrees_with_the_truth,
+    a_restore_in_mid_run_ends_with_the_truth
+);
+
+fn a_restore_in_mid_run_ends_with_the_truth(db: Db) {
+    let api_port = free_port();
+    let mut service = Service::new(db)
+        .with("RELAY_API_URL", format!("http://127.0.0.1:{api_port}"))
+        .with("RELAY_ACCESS_KEY", ACCESS_KEY)
+        .with("RECEIVER_SWEEP_AFTER", "300ms")
+        .started();
+    // It has the addresses of the service, and only runs the simulator.
+    let mut relay = service.sibling();
+    (relay.port, relay.admin_port) = (service.port, service.admin_port);
+    std::thread::scope(|scope| {
+        let flags = [
+            "--seed",
+            "7",
+            "--payments",
+            "60",
+            "--pace",
+            "4",
+            "--speed",
+            "100",
+        ];
+        let simulating = scope.spawn(move || simulate(&relay, api_port, &flags));
+        let orders = |service: &Service| service.status()["orders"]["total"].as_i64().unwrap();
+        eventually(true, || orders(&service) >= 5);
+        let backup = service.copied(db);
+        let in_backup = orders(&service);
+        eventually(true, || orders(&service) >= in_backup + 5);
+        service.set("RECEIVER_DATABASE_URL", backup.url());
+        service.restart();
+        assert_has(&simulating.join().unwrap().exits(0), "agrees");
+        assert_eq!(
+            service
+                .all("/v1/audit?who=admin")
+                .iter()
+                .filter(|line| line["action"] == "restore")
+                .count(),
+            1
+        );
+        service.run(&["rebuild", "--check"]).exits(0);
+    });
+}
 
 fn simulate(service: &Service, api_port: u16, flags: &[&str]) -> Ran {
     let (to, admin, api) = (

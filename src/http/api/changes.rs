@@ -10,13 +10,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::http::Service;
 use crate::http::auth::AnyToken;
-use crate::http::params::{DEFAULT_LIMIT, Params, limit, parsed};
+use crate::http::params::{DEFAULT_LIMIT, Params, limit, parsed, wait};
 use crate::http::problem::{Problem, Reply};
 use crate::ledger::feed::Changes;
 use crate::rules::{Change, Only, OrderChange};
-use crate::settings::variables::duration;
-
-const MAX_WAIT: Duration = Duration::from_secs(60);
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
@@ -36,10 +33,6 @@ struct FeedParams {
     #[serde(deserialize_with = "limit")]
     #[param(minimum = 1, maximum = 1000)]
     limit: Option<usize>,
-}
-
-fn wait<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::Error> {
-    parsed(input, duration)
 }
 
 fn only<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Only>, D::Error> {
@@ -74,10 +67,7 @@ pub(super) async fn feed(_: AnyToken, service: Data<Service>, request: HttpReque
         only,
         limit,
     } = Params::of(&request).parse()?;
-    let (only, wait) = (
-        only.unwrap_or_default(),
-        wait.unwrap_or_default().min(MAX_WAIT),
-    );
+    let (only, wait) = (only.unwrap_or_default(), wait.unwrap_or_default());
     let _permit = (!wait.is_zero())
         .then(|| service.begin_long_poll())
         .transpose()?;

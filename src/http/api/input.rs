@@ -11,6 +11,7 @@ use crate::http::body::BodyError;
 use crate::http::problem::Problem;
 use crate::ledger::audit::Remark;
 use crate::support::json::printable;
+use crate::support::time::{CLOCK_TOLERANCE, Moment, Timestamp};
 
 const MAX_BODY: usize = 128 << 10;
 
@@ -63,8 +64,30 @@ pub(super) struct Dismissal {
     pub decision: Decision,
 }
 
+/// Refuses a time that is ahead of our clock by more than two machines' clocks may differ.
+pub(super) fn not_in_the_future(
+    service: &Service,
+    name: &str,
+    time: Option<Timestamp>,
+) -> Result<Option<Moment>, Problem> {
+    let now = service.ledger.clock.now();
+    match time {
+        Some(time) if time.0 > now + CLOCK_TOLERANCE => Err(Problem::bad_request(format!(
+            "{name} must not be in the future, and is {time}"
+        ))),
+        _ => Ok(time.map(|time| time.0.min(now))),
+    }
+}
+
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Note {
     /// For the audit.
-    pub note: Option<String>,
+    note: Option<String>,
+}
+
+impl Note {
+    pub fn remark<'a>(&'a self, by: Remark<'a>) -> Result<Remark<'a>, Problem> {
+        by.with(self.note.as_deref().unwrap_or_default(), None)
+            .map_err(Problem::bad_request)
+    }
 }

@@ -6,6 +6,7 @@ mod events;
 mod forwards;
 mod input;
 mod list;
+mod order_actions;
 mod orders;
 mod overview;
 mod resources;
@@ -52,9 +53,15 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at("/orders").get(orders::list))
         .service(at("/orders/{reference}").get(orders::one).put(orders::put))
         .service(at("/orders/{reference}/history").get(orders::history))
-        .service(at("/orders/{reference}/cancel").post(orders::cancel))
-        .service(at("/orders/{reference}/accept").post(orders::accept))
-        .service(at("/orders/{reference}/dismiss").post(orders::dismiss))
+        .service(at("/orders/{reference}/cancel").post(order_actions::cancel))
+        .service(at("/orders/{reference}/reopen").post(order_actions::reopen))
+        .service(at("/orders/{reference}/payments").post(order_actions::attach))
+        .service(at("/orders/{reference}/payments/{id}").delete(order_actions::detach))
+        .service(at("/orders/{reference}/accept").post(order_actions::accept))
+        .service(at("/orders/{reference}/resolve").post(order_actions::resolve))
+        .service(at("/orders/{reference}/dismiss").post(order_actions::dismiss))
+        .service(at("/orders/{reference}/erase").post(order_actions::erase))
+        .service(at("/restore/finish").post(overview::finish_restore))
         .service(at(&kinds).get(resources::list))
         .service(
             at(&format!("{kinds}/{{id}}"))
@@ -74,10 +81,11 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         webhook::deliver, health::alive, health::ready, health::metrics,
         resources::list, resources::one, resources::history, resources::reconcile, resources::dismiss, resources::delete,
         resources::erase,
-        orders::put, orders::list, orders::one, orders::history, orders::cancel, orders::accept, orders::dismiss,
+        orders::put, orders::list, orders::one, orders::history, order_actions::cancel, order_actions::reopen, order_actions::attach, order_actions::detach,
+        order_actions::accept, order_actions::resolve, order_actions::dismiss, order_actions::erase,
         events::list, events::one, events::body, events::quarantined, events::admit, events::admit_all,
         changes::feed, forwards::list, forwards::retry_dead, forwards::retry_one, forwards::skip,
-        forwards::handlers, forwards::forget, forwards::resend, overview::status, overview::acknowledge, overview::report, overview::audit,
+        forwards::handlers, forwards::forget, forwards::resend, overview::status, overview::acknowledge, overview::finish_restore, overview::report, overview::audit,
         books::figures, books::entries, books::close,
     ),
     components(schemas(Problem, Fact, FactState, Amount, resources::Collection)),

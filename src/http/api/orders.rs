@@ -1,15 +1,17 @@
-//! Orders.
+//! Placing and reading orders.
+
+use std::time::Duration;
 
 use actix_web::web::{Data, Path, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::input::{self, Decision, Dismissal};
+use super::input;
 use super::list::{List, list_reply};
 use crate::http::Service;
-use crate::http::auth::{AdminToken, AnyToken};
-use crate::http::params::{NoFilter, OrderParams, Paging, Params, reason};
+use crate::http::auth::AnyToken;
+use crate::http::params::{NoFilter, OrderParams, Paging, Params, wait};
 use crate::http::problem::{Problem, Reply};
 use crate::ledger::history::HistoryEntry;
 use crate::ledger::orders::{OrderError, OrderRecord};
@@ -31,7 +33,7 @@ impl Referenced {
     }
 }
 
-/// Place an order, or edit it; 409 for another price once it has signalled, or for a payment that another order lists
+/// Place an order, or edit it; 409 for another price once it has signalled, for other terms while it is cancelled, or for a payment that another order has
 #[utoipa::path(put, path = "/v1/orders/{reference}", tag = "orders", operation_id = "put_order", params(Referenced), request_body = TermsBody,
     responses((status = 201, description = "The new order", body = Order), (status = 200, description = "A repeat or an edit", body = Order)))]
 pub(super) async fn put(
@@ -40,14 +42,14 @@ pub(super) async fn put(
     path: Path<Referenced>,
     payload: Payload,
 ) -> Reply {
-    let terms = input::read::<TermsBody>(&service, payload)
-        .await?
-        .terms()
-        .map_err(Problem::bad_request)?;
+    let body: TermsBody = input::read(&service, payload).await?;
+    let terms = body.terms().map_err(Problem::bad_request)?;
+    let placed_at = body.placed_at().map_err(Problem::bad_request)?;
+    let placed_at = input::not_in_the_future(&service, "placedAt", placed_at)?;
     let (order, is_new) = service
         .ledger
         .orders()
-        .put(&path.reference, terms, token.remark())
+        .put(&path.reference, terms, placed_at, token.remark())
         .await?;
     Ok(if is_new {
         HttpResponse::Created()
@@ -72,11 +74,46 @@ pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpReque
     ))
 }
 
-/// One order
-#[utoipa::path(get, path = "/v1/orders/{reference}", tag = "orders", operation_id = "get_order", params(Referenced),
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+struct WaitParams {
+    /// How long to wait for a revision above `revision`, such as `30s`; more than `60s` counts as that
+    #[serde(deserialize_with = "wait")]
+    #[param(value_type = Option<String>)]
+    wait: Option<Duration>,
+    /// The revision that you have seen
+    revision: Option<i64>,
+}
+
+/// One order, now or as soon as it changes
+#[utoipa::path(get, path = "/v1/orders/{reference}", tag = "orders", operation_id = "get_order", params(Referenced, WaitParams),
     responses((status = 200, description = "The order", body = Order)))]
-pub(super) async fn one(_: AnyToken, service: Data<Service>, path: Path<Referenced>) -> Reply {
-    Ok(HttpResponse::Ok().json(path.record(&service).await?.order()))
+pub(super) async fn one(
+    _: AnyToken,
+    service: Data<Service>,
+    path: Path<Referenced>,
+    request: HttpRequest,
+) -> Reply {
+    let WaitParams { wait, revision } = Params::of(&request).take(&["wait", "revision"]).parse()?;
+    let Some(wait) = wait.filter(|wait| !wait.is_zero()) else {
+        return Ok(HttpResponse::Ok().json(path.record(&service).await?.order()));
+    };
+    let revision = revision.ok_or_else(|| {
+        Problem::bad_request("wait: also give `revision`, the one that you have seen")
+    })?;
+    let _permit = service.begin_long_poll()?;
+    let waiting = service
+        .ledger
+        .orders()
+        .find_newer(&path.reference, revision, wait);
+    let found = service
+        .stopping
+        .run_until_cancelled(waiting)
+        .await
+        .ok_or_else(Problem::shutting_down)??;
+    let record = found.ok_or_else(|| OrderError::Unknown(path.reference.clone()))?;
+    Ok(HttpResponse::Ok().json(record.order()))
 }
 
 /// All that changed an order
@@ -91,63 +128,4 @@ pub(super) async fn history(
     let ((NoFilter {}, page), record) =
         (Params::of(&request).paged()?, path.record(&service).await?);
     Ok(list_reply(service.ledger.history(record.seq, page).await?))
-}
-
-/// Cancel an order, so that money which comes from now on is late; 409 once it has signalled
-#[utoipa::path(post, path = "/v1/orders/{reference}/cancel", tag = "orders", operation_id = "cancel_order", params(Referenced),
-    responses((status = 200, description = "The order afterwards", body = Order)))]
-pub(super) async fn cancel(
-    token: AnyToken,
-    service: Data<Service>,
-    path: Path<Referenced>,
-) -> Reply {
-    Ok(HttpResponse::Ok().json(
-        service
-            .ledger
-            .orders()
-            .cancel(&path.reference, None, token.remark())
-            .await?,
-    ))
-}
-
-/// Admin: call an order paid with the money that it has now
-#[utoipa::path(post, path = "/v1/orders/{reference}/accept", tag = "orders", operation_id = "accept_order", params(Referenced), request_body = Decision,
-    responses((status = 200, description = "The order afterwards", body = Order)))]
-pub(super) async fn accept(
-    token: AdminToken,
-    service: Data<Service>,
-    path: Path<Referenced>,
-    payload: Payload,
-) -> Reply {
-    let decision: Decision = input::read(&service, payload).await?;
-    Ok(HttpResponse::Ok().json(
-        service
-            .ledger
-            .orders()
-            .accept(&path.reference, decision.remark(token.remark())?)
-            .await?,
-    ))
-}
-
-/// Admin: hide a reason for attention until other money causes it
-#[utoipa::path(post, path = "/v1/orders/{reference}/dismiss", tag = "orders", operation_id = "dismiss_order", params(Referenced), request_body = Dismissal,
-    responses((status = 200, description = "The order afterwards", body = Order)))]
-pub(super) async fn dismiss(
-    token: AdminToken,
-    service: Data<Service>,
-    path: Path<Referenced>,
-    payload: Payload,
-) -> Reply {
-    let dismissal: Dismissal = input::read(&service, payload).await?;
-    let (reason, remark) = (
-        reason(&dismissal.reason)?,
-        dismissal.decision.remark(token.remark())?,
-    );
-    Ok(HttpResponse::Ok().json(
-        service
-            .ledger
-            .orders()
-            .dismiss(&path.reference, reason, remark)
-            .await?,
-    ))
 }

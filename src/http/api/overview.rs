@@ -2,6 +2,8 @@
 
 use actix_web::web::{Data, Path};
 use actix_web::{HttpRequest, HttpResponse};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::list::{List, list_reply};
 use crate::http::Service;
@@ -31,6 +33,20 @@ pub(super) async fn acknowledge(
     let AcknowledgeParams { up_to } = Params::of(&request).parse()?;
     service.acknowledge(&name, up_to, token.remark()).await?;
     Ok(HttpResponse::NoContent().finish())
+}
+
+#[derive(Serialize, ToSchema)]
+struct Restored {
+    /// The references of the orders that have signalled `order.paid` just now.
+    paid: Vec<String>,
+}
+
+/// Admin: end a restore, and let the orders that are covered signal; 409 if the ledger is not restoring
+#[utoipa::path(post, path = "/v1/restore/finish", tag = "overview",
+    responses((status = 200, description = "The restore is finished", body = Restored)))]
+pub(super) async fn finish_restore(token: AdminToken, service: Data<Service>) -> Reply {
+    let paid = service.ledger.restore().finish(token.remark()).await?;
+    Ok(HttpResponse::Ok().json(Restored { paid }))
 }
 
 /// Exact sums for each kind, token and network

@@ -191,11 +191,8 @@ pub(super) async fn erase(
     path: Path<Located>,
     payload: Payload,
 ) -> Reply {
-    let Note { note } = input::read(&service, payload).await?;
-    let remark = token
-        .remark()
-        .with(note.as_deref().unwrap_or_default(), None)
-        .map_err(Problem::bad_request)?;
+    let note: Note = input::read(&service, payload).await?;
+    let remark = note.remark(token.remark())?;
     Ok(HttpResponse::Ok().json(
         service
             .ledger

@@ -96,7 +96,7 @@ impl<'a> Digest<'a> {
     pub fn attention(&mut self, reason: &str, count: i64, showing: &[Needy]) {
         let advice = match showing.first() {
             Some(Needy::Resource(_, reason, _)) => words::explain(reason).to_owned(),
-            Some(Needy::Order(_, reason)) => words::explain_order(reason),
+            Some(Needy::Order(_, reason, _)) => words::explain_order(reason),
             None => String::new(),
         };
         let mut more = format!(
@@ -134,7 +134,7 @@ impl<'a> Digest<'a> {
                     words::stake(parts, &token),
                 )
             }
-            Needy::Order(order, _) => {
+            Needy::Order(order, ..) => {
                 let [received, asked] = [&order.received, &order.amount].map(words::whole_figure);
                 (
                     Subject::ORDER,
@@ -177,25 +177,27 @@ impl<'a> Digest<'a> {
     }
 }
 
-/// The sum for each token: of the facts at stake, and of orders' prices.
+/// The money at issue, added up for each token.
 fn money(showing: &[Needy]) -> Option<String> {
     let mut sums = BTreeMap::<String, BigDecimal>::new();
+    let mut add = |token: Option<&String>, amount: BigDecimal| {
+        let token = token.map_or("of no named token".to_owned(), |token| {
+            quoted(&token.to_ascii_uppercase())
+        });
+        *sums.entry(token).or_default() += amount;
+    };
     for needy in showing {
-        let (token, amounts) = match needy {
-            Needy::Resource(resource, _, parts) => (
-                resource.token.as_ref(),
-                parts
-                    .iter()
-                    .filter_map(|(_, amount)| amount.as_ref())
-                    .collect(),
-            ),
-            Needy::Order(order, _) => (Some(&order.token), vec![&order.amount]),
-        };
-        for amount in amounts {
-            let token = token.map_or("of no named token".to_owned(), |token| {
-                quoted(&token.to_ascii_uppercase())
-            });
-            *sums.entry(token).or_default() += amount.value();
+        match needy {
+            Needy::Resource(resource, _, parts) => {
+                for amount in parts.iter().filter_map(|(_, amount)| amount.as_ref()) {
+                    add(resource.token.as_ref(), amount.value());
+                }
+            }
+            Needy::Order(_, _, amounts) => {
+                for (token, amount) in amounts {
+                    add(Some(token), amount.clone());
+                }
+            }
         }
     }
     let named = sums

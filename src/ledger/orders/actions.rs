@@ -1,5 +1,7 @@
 //! What a shop, an operator or the clock does to an order.
 
+use std::time::Duration;
+
 use anyhow::Context;
 
 use super::{OrderError, OrderRecord, Orders, sql};
@@ -8,18 +10,22 @@ use crate::ledger::journal::LineType;
 use crate::ledger::seq::OrderSeq;
 use crate::ledger::work::{self, Queue};
 use crate::ledger::writer::{OrderDraft, ResourceDraft, Writer};
-use crate::rules::order::{AlreadySignalled, Payment, Terms, TrackedOrder};
+use crate::rules::order::{Payment, Refusal, Terms, TrackedOrder};
 use crate::rules::{Key, Order, OrderAttention, OrderState, Subject};
-use crate::support::time::{Moment, Timestamp};
+use crate::support::time::Moment;
 
 type Outcome<T> = Result<T, OrderError>;
 
-impl<'a> Orders<'a> {
+/// Times are stored as precisely as they are shown, so that an exported order is judged as the stored one was.
+const PRECISION: Duration = Duration::from_millis(1);
+
+impl Orders<'_> {
     /// Places or edits an order. Also returns whether it is new.
     pub async fn put(
         self,
         reference: &str,
         terms: Terms,
+        placed_at: Option<Moment>,
         remark: Remark<'_>,
     ) -> Outcome<(Order, bool)> {
         if !Key::is_usable(reference) {
@@ -31,54 +37,113 @@ impl<'a> Orders<'a> {
             .pop()
         {
             Some(record) => OrderDraft::new(record, LineType::Edited),
-            None => place(&mut writer, reference, terms.clone()),
+            None => place(&mut writer, reference, terms.clone(), placed_at),
         };
-        if order.record.tracked.edit(terms).is_err() {
-            return writer.refuse(OrderError::PriceFixed).await;
+        if let Err(refusal) = order.record.tracked.edit(terms, writer.now) {
+            return writer.refuse(refusal.into()).await;
         }
         order.looks_for_payments = true;
-        order.record.tracked.expire(writer.now);
-        let listed = load_listed(&mut writer, &[&order]).await?;
-        let owners: Vec<OrderSeq> = listed
-            .iter()
-            .filter_map(|draft| draft.record.order)
-            .collect();
-        let owners = sql::by_seqs(&mut writer.conn, &owners).await?;
-        if let Some(refusal) = owners
-            .iter()
-            .find_map(|other| conflict(&order.record, other))
-        {
-            return writer.refuse(refusal).await;
-        }
+        order.wants_fetch = order.record.tracked.run_timers(writer.now);
         let is_new = order.stored.is_none();
-        Ok((
-            finish(writer, order, listed, Action::Put, remark).await?,
-            is_new,
-        ))
+        Ok((finish(writer, order, Action::Put, remark).await?, is_new))
     }
 
-    /// `at` is now, except in a replay.
+    /// Without `at`, the order is cancelled as of now.
     pub async fn cancel(
         self,
         reference: &str,
         at: Option<Moment>,
         remark: Remark<'_>,
     ) -> Outcome<Order> {
-        let (writer, mut order, _) = self
-            .begin(reference, LineType::Cancellation, remark)
-            .await?;
-        if let Err(AlreadySignalled) = order.record.tracked.cancel(at.unwrap_or(writer.now)) {
-            return writer.refuse(OrderError::Shipped).await;
-        }
-        finish(writer, order, Vec::new(), Action::Cancel, remark).await
+        let at = at.unwrap_or_else(|| self.0.clock.now());
+        let edit = |order: &mut OrderDraft, _: &[Payment]| order.record.tracked.cancel(at);
+        self.act(
+            reference,
+            LineType::Cancellation,
+            Action::Cancel,
+            remark,
+            edit,
+        )
+        .await
     }
 
-    pub async fn accept(self, reference: &str, remark: Remark<'_>) -> Outcome<Order> {
-        let (writer, mut order, payments) =
-            self.begin(reference, LineType::Acceptance, remark).await?;
-        order.record.tracked.accept(&payments);
-        order.note = Some(remark.note());
-        finish(writer, order, Vec::new(), Action::Accept, remark).await
+    pub async fn reopen(self, reference: &str, remark: Remark<'_>) -> Outcome<Order> {
+        let edit = |order: &mut OrderDraft, _: &[Payment]| {
+            order.record.tracked.reopen();
+            Ok(())
+        };
+        self.act(reference, LineType::Reopening, Action::Reopen, remark, edit)
+            .await
+    }
+
+    /// Adds a payment to the order's list.
+    pub async fn attach(self, reference: &str, id: &str, remark: Remark<'_>) -> Outcome<Order> {
+        if !Key::is_usable(id) {
+            return Err(OrderError::BadId);
+        }
+        let edit = |order: &mut OrderDraft, _: &[Payment]| {
+            order.cause = Some(id.to_owned());
+            order.looks_for_payments = true;
+            order.record.tracked.attach(id)
+        };
+        self.act(
+            reference,
+            LineType::Attachment,
+            Action::Attach,
+            remark,
+            edit,
+        )
+        .await
+    }
+
+    pub async fn detach(self, reference: &str, id: &str, remark: Remark<'_>) -> Outcome<Order> {
+        let edit = |order: &mut OrderDraft, _: &[Payment]| {
+            order.cause = Some(id.to_owned());
+            order.looks_for_payments = true;
+            order.record.tracked.detach(id)
+        };
+        self.act(
+            reference,
+            LineType::Detachment,
+            Action::Detach,
+            remark,
+            edit,
+        )
+        .await
+    }
+
+    pub async fn accept(
+        self,
+        reference: &str,
+        without_money: bool,
+        remark: Remark<'_>,
+    ) -> Outcome<Order> {
+        let edit = |order: &mut OrderDraft, payments: &[Payment]| {
+            order.record.tracked.accept(payments, without_money)
+        };
+        self.act(
+            reference,
+            LineType::Acceptance,
+            Action::Accept,
+            remark,
+            edit,
+        )
+        .await
+    }
+
+    pub async fn resolve(self, reference: &str, remark: Remark<'_>) -> Outcome<Order> {
+        let edit = |order: &mut OrderDraft, payments: &[Payment]| {
+            order.record.tracked.resolve(payments);
+            Ok(())
+        };
+        self.act(
+            reference,
+            LineType::Resolution,
+            Action::Resolve,
+            remark,
+            edit,
+        )
+        .await
     }
 
     pub async fn dismiss(
@@ -87,18 +152,22 @@ impl<'a> Orders<'a> {
         reason: OrderAttention,
         remark: Remark<'_>,
     ) -> Outcome<Order> {
-        let (writer, mut order, payments) =
-            self.begin(reference, LineType::Dismissal, remark).await?;
-        if !order.record.tracked.dismiss(reason, &payments) {
-            return writer.refuse(OrderError::NotShowing(reason)).await;
-        }
-        order.cause = Some(reason.to_string());
-        order.note = Some(remark.note());
-        finish(writer, order, Vec::new(), Action::Dismiss, remark).await
+        let edit = |order: &mut OrderDraft, payments: &[Payment]| {
+            order.cause = Some(reason.to_string());
+            order.record.tracked.dismiss(reason, payments)
+        };
+        self.act(
+            reference,
+            LineType::Dismissal,
+            Action::Dismiss,
+            remark,
+            edit,
+        )
+        .await
     }
 
-    /// Expires those of these orders whose time is up, and writes their rows of `work` afresh.
-    pub async fn expire(self, seqs: &[OrderSeq]) -> anyhow::Result<()> {
+    /// Judges these orders as of now, and writes their rows of `work` afresh.
+    pub async fn run_timers(self, seqs: &[OrderSeq]) -> anyhow::Result<()> {
         let mut writer = Writer::begin(self.0).await?;
         work::sql::clear(
             &mut writer.writes,
@@ -107,23 +176,43 @@ impl<'a> Orders<'a> {
         )?;
         let mut orders = Vec::new();
         for record in sql::by_seqs(&mut writer.conn, seqs).await? {
-            let mut order = OrderDraft::new(record, LineType::Expiry);
+            let mut order = OrderDraft::new(record, LineType::Review);
             order.stored_work.clear();
-            order.record.tracked.expire(writer.now);
+            order.wants_fetch = order.record.tracked.run_timers(writer.now);
+            if order.wants_fetch && order.record.tracked.has_expired {
+                order.line_type = LineType::Expiry;
+            }
             orders.push(order);
         }
-        let mut listed = load_listed(&mut writer, &Vec::from_iter(&orders)).await?;
-        writer.save_with_orders(&mut listed, orders).await?;
+        let mut payments = load_payments(&mut writer, &orders).await?;
+        writer.save_with_orders(&mut payments, orders).await?;
         writer.commit().await
     }
 
-    /// Takes the ledger's lock, and loads an order with its payments.
-    async fn begin(
+    /// Gives these orders the payments that they should have and a new verdict, as a rebuild does.
+    pub async fn judge_again(self, seqs: &[OrderSeq]) -> anyhow::Result<()> {
+        let mut writer = Writer::begin(self.0).await?;
+        let records = sql::by_seqs(&mut writer.conn, seqs).await?;
+        let draft = |record| {
+            let mut order = OrderDraft::new(record, LineType::Rebuild);
+            order.looks_for_payments = true;
+            order
+        };
+        writer
+            .save_with_orders(&mut [], records.into_iter().map(draft).collect())
+            .await?;
+        writer.commit().await
+    }
+
+    /// Takes the ledger's lock, loads an order with its payments, lets `edit` change it, and commits.
+    async fn act(
         self,
         reference: &str,
         line_type: LineType,
+        action: Action,
         remark: Remark<'_>,
-    ) -> Outcome<(Writer<'a>, OrderDraft, Vec<Payment>)> {
+        edit: impl FnOnce(&mut OrderDraft, &[Payment]) -> Result<(), Refusal>,
+    ) -> Outcome<Order> {
         let mut writer = Writer::begin(self.0).await?;
         let Some(record) = sql::by_references(&mut writer.conn, &[reference])
             .await?
@@ -137,19 +226,29 @@ impl<'a> Orders<'a> {
             return writer.refuse(OrderError::Changed).await;
         }
         let payments = sql::payments_of(&mut writer.conn, &[record.seq]).await?;
-        let payments = payments.into_iter().map(|record| record.payment).collect();
-        Ok((writer, OrderDraft::new(record, line_type), payments))
+        let payments: Vec<Payment> = payments.into_iter().map(|record| record.payment).collect();
+        let mut order = OrderDraft::new(record, line_type);
+        order.note = Some(remark.note());
+        match edit(&mut order, &payments) {
+            Ok(()) => finish(writer, order, action, remark).await,
+            Err(refusal) => writer.refuse(refusal.into()).await,
+        }
     }
 }
 
-fn place(writer: &mut Writer, reference: &str, terms: Terms) -> OrderDraft {
+fn place(
+    writer: &mut Writer,
+    reference: &str,
+    terms: Terms,
+    placed_at: Option<Moment>,
+) -> OrderDraft {
     writer.head.orders += 1;
+    let placed_at = placed_at.unwrap_or(writer.now).floor(PRECISION);
     let record = OrderRecord {
         seq: writer.head.next_subject(),
         reference: reference.to_owned(),
-        placed_at: Timestamp(writer.now),
         revision: 0,
-        tracked: TrackedOrder::new(terms),
+        tracked: TrackedOrder::new(terms, placed_at, writer.now),
     };
     let mut order = OrderDraft::new(record, LineType::Placed);
     order.stored = None;
@@ -157,29 +256,39 @@ fn place(writer: &mut Writer, reference: &str, terms: Terms) -> OrderDraft {
     order
 }
 
-/// Makes the payments that orders list known, so that they are swept. If an order has just expired, its unfinished
-/// payments are fetched.
-async fn load_listed(
+/// Loads the payments that these orders may have newly listed, so that they are swept. It also asks Relay about the
+/// unfinished payments of each order that wants a fetch.
+async fn load_payments(
     writer: &mut Writer<'_>,
-    orders: &[&OrderDraft],
+    orders: &[OrderDraft],
 ) -> anyhow::Result<Vec<ResourceDraft>> {
-    let keys: Vec<Key> = orders
-        .iter()
-        .flat_map(|order| &order.record.tracked.terms.payments)
-        .map(|id| Key::payment(id))
-        .collect();
-    let mut drafts = writer.load(&Vec::from_iter(&keys)).await?;
-    let just_expired: Vec<&Terms> = orders
-        .iter()
-        .filter(|order| order.has_just_expired())
-        .map(|order| &order.record.tracked.terms)
-        .collect();
+    let ids_of = |order: &OrderDraft| -> Vec<Key> {
+        let tracked = &order.record.tracked;
+        let listed = tracked
+            .terms
+            .payments
+            .iter()
+            .filter(|_| order.looks_for_payments || order.wants_fetch);
+        let own = tracked
+            .verdict
+            .iter()
+            .filter(|_| order.wants_fetch)
+            .flat_map(|verdict| &verdict.payments);
+        listed.chain(own).map(|id| Key::payment(id)).collect()
+    };
+    let keys: Vec<Vec<Key>> = orders.iter().map(ids_of).collect();
+    let mut drafts = writer.load(&Vec::from_iter(keys.iter().flatten())).await?;
     for ResourceDraft { record, .. } in &mut drafts {
         record.listed = true;
-        if !record.projection().is_finished()
-            && just_expired.iter().any(|terms| terms.lists(&record.key.id))
-        {
-            record.state.schedule.request(writer.now, true);
+        let asking = orders
+            .iter()
+            .zip(&keys)
+            .find(|(order, keys)| order.wants_fetch && keys.contains(&record.key));
+        if let Some((order, _)) = asking.filter(|_| !record.projection().is_finished()) {
+            record
+                .state
+                .schedule
+                .request_for_expiry(writer.now, order.record.tracked.has_expired);
         }
     }
     Ok(drafts)
@@ -208,18 +317,30 @@ fn conflict(order: &OrderRecord, other: &OrderRecord) -> Option<OrderError> {
 async fn finish(
     mut writer: Writer<'_>,
     mut order: OrderDraft,
-    mut listed: Vec<ResourceDraft>,
     action: Action,
     remark: Remark<'_>,
 ) -> Outcome<Order> {
+    let mut payments = load_payments(&mut writer, std::slice::from_ref(&order)).await?;
+    let owners: Vec<OrderSeq> = payments
+        .iter()
+        .filter_map(|draft| draft.record.order)
+        .collect();
+    let owners = sql::by_seqs(&mut writer.conn, &owners).await?;
+    if let Some(refusal) = owners
+        .iter()
+        .find_map(|other| conflict(&order.record, other))
+    {
+        return writer.refuse(refusal).await;
+    }
+
     let (seq, subject) = (order.record.seq, Subject::order(&order.record.reference));
     let description = order
         .cause
         .as_ref()
-        .map_or(subject.to_string(), |reason| format!("{subject}: {reason}"));
+        .map_or(subject.to_string(), |cause| format!("{subject}: {cause}"));
     writer.audit(remark, action, description, Some(seq.into()))?;
     order.who = remark.who();
-    let judged = writer.save_with_orders(&mut listed, vec![order]).await?;
+    let judged = writer.save_with_orders(&mut payments, vec![order]).await?;
     // Otherwise the same money could ship two orders.
     let is_paid = |record: &OrderRecord| record.tracked.state() == Some(OrderState::Paid);
     if let Some(unpaid) = judged

@@ -12,6 +12,7 @@ pub(crate) struct OrderFilter {
     pub state: Option<OrderState>,
     /// `Some(None)` means any reason.
     pub attention: Option<Option<OrderAttention>>,
+    pub resolved: Option<bool>,
     /// When it was placed.
     pub period: Period,
 }
@@ -44,6 +45,13 @@ pub(in crate::ledger) fn listing(filter: &OrderFilter) -> (Listing<'static>, &'s
                 ""
             }
         ));
+    }
+    if let Some(is_resolved) = filter.resolved {
+        listing.require(if is_resolved {
+            "resolved IS NOT NULL"
+        } else {
+            "resolved IS NULL"
+        });
     }
     listing.compare("placed_at >=", filter.period.from.map(|at| at.0));
     listing.compare("placed_at <", filter.period.to.map(|at| at.0));

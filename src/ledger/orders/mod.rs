@@ -5,17 +5,24 @@ pub(super) mod filter;
 mod payment;
 mod record;
 pub(super) mod sql;
+pub(super) mod unclaimed;
+
+use std::time::Duration;
 
 use anyhow::Result;
+use tokio::time::{Instant, timeout_at};
 
 use super::seq::OrderSeq;
 use super::{Ledger, Page, PageRequest};
-use crate::rules::OrderAttention;
+use crate::rules::order::Refusal;
 use crate::support::json::excerpt;
 
 pub(crate) use filter::OrderFilter;
 pub(crate) use payment::PaymentRecord;
 pub(crate) use record::OrderRecord;
+
+/// How soon a waiting reader notices a change that another process has written.
+const POLL: Duration = Duration::from_millis(500);
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OrderError {
@@ -23,20 +30,16 @@ pub(crate) enum OrderError {
     BadReference,
     #[error("no order has the reference \"{}\"", excerpt(.0))]
     Unknown(String),
-    #[error(
-        "the order has signalled order.paid, so its amount, token, network and tolerance are fixed"
-    )]
-    PriceFixed,
-    #[error("the order has signalled order.paid, so it cannot be cancelled")]
-    Shipped,
+    #[error("id must have 1 to 255 characters and no control character")]
+    BadId,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     #[error("the order \"{}\" lists the payment \"{}\" already", excerpt(.order), excerpt(.payment))]
     ListedElsewhere { payment: String, order: String },
     #[error("the payment \"{}\" has paid the order \"{}\", and stays with it", excerpt(.payment), excerpt(.order))]
     PaidElsewhere { payment: String, order: String },
     #[error("payments: this would take from the order \"{}\" a payment that it was shipped on", excerpt(.0))]
     NeedsPayment(String),
-    #[error("the order does not show {0}")]
-    NotShowing(OrderAttention),
     #[error("the order has changed since that revision; look at it again")]
     Changed,
     #[error(transparent)]
@@ -59,6 +62,27 @@ impl Orders<'_> {
                 .await?
                 .pop(),
         )
+    }
+
+    /// Returns the order once its revision is above `revision`, or as it is when `wait` is over.
+    pub async fn find_newer(
+        self,
+        reference: &str,
+        revision: i64,
+        wait: Duration,
+    ) -> Result<Option<OrderRecord>> {
+        let deadline = Instant::now() + wait;
+        loop {
+            let mut changes = self.0.wakeups.order_changed.subscribe();
+            let seq = match self.find(reference).await? {
+                Some(record) if record.revision <= revision && Instant::now() < deadline => {
+                    record.seq
+                }
+                found => return Ok(found),
+            };
+            let changed = async { while changes.recv().await.is_ok_and(|other| other != seq) {} };
+            let _ = timeout_at(deadline.min(Instant::now() + POLL), changed).await;
+        }
     }
 
     /// Takes a payment's `order`, which may be none.

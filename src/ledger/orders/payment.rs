@@ -1,9 +1,11 @@
-//! A payment as its order sees it. It is read from the resource's columns, which is cheaper than its whole state.
+//! A payment as its order sees it. It is read without the resource's `data`, which may be large.
 
-use crate::ledger::resources::ResourceRecord;
+use anyhow::Result;
+
+use crate::ledger::resources::{DamagedState, ResourceRecord};
 use crate::ledger::seq::{OrderSeq, ResourceSeq};
+use crate::rules::Key;
 use crate::rules::order::Payment;
-use crate::support::time::Moment;
 
 #[derive(Clone)]
 pub(crate) struct PaymentRecord {
@@ -13,7 +15,7 @@ pub(crate) struct PaymentRecord {
 }
 
 impl PaymentRecord {
-    /// `None` for another kind of resource.
+    /// Returns `None` for another kind of resource.
     pub fn of(record: &ResourceRecord) -> Option<Self> {
         Some(Self {
             seq: record.seq,
@@ -28,36 +30,20 @@ pub(super) struct PaymentRow {
     seq: ResourceSeq,
     order_seq: Option<OrderSeq>,
     id: String,
-    reference: Option<String>,
-    token: Option<String>,
-    network: Option<String>,
-    funding_state: Option<String>,
-    funding_amount: Option<String>,
-    funding_since: Option<Moment>,
-    in_doubt: i64,
+    state: String,
     erased: i64,
 }
 
 impl PaymentRow {
-    pub const COLUMNS: &str = "seq, order_seq, id, reference, token, network, funding_state, funding_amount, funding_since, in_doubt, erased";
+    pub const COLUMNS: &str = "seq, order_seq, id, state, erased";
 
-    pub fn decode(self) -> PaymentRecord {
-        let state = self.funding_state.and_then(|state| state.parse().ok());
-        let amount = self.funding_amount.and_then(|amount| amount.parse().ok());
-        PaymentRecord {
+    pub fn decode(self) -> Result<PaymentRecord> {
+        let state =
+            serde_json::from_str(&self.state).map_err(|_| DamagedState(Key::payment(&self.id)))?;
+        Ok(PaymentRecord {
             seq: self.seq,
             order: self.order_seq,
-            payment: Payment {
-                id: self.id,
-                reference: self.reference,
-                token: self.token,
-                network: self.network,
-                funding: state
-                    .zip(self.funding_since)
-                    .map(|(state, since)| (state, amount, since)),
-                is_in_doubt: self.in_doubt != 0,
-                is_erased: self.erased != 0,
-            },
-        }
+            payment: Payment::of(&self.id, &state, self.erased != 0),
+        })
     }
 }

@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 
 use crate::ledger::seq::OrderSeq;
-use crate::rules::Order;
-use crate::rules::order::{Terms, TrackedOrder, Verdict};
+use crate::rules::order::{Terms, Timers, TrackedOrder, Verdict};
+use crate::rules::{Amount, Order};
 use crate::store::{Value, list_text, values};
 use crate::support::time::{Moment, Timestamp};
 
@@ -12,20 +12,21 @@ use crate::support::time::{Moment, Timestamp};
 pub(crate) struct OrderRecord {
     pub seq: OrderSeq,
     pub reference: String,
-    pub placed_at: Timestamp,
     pub revision: i64,
     pub tracked: TrackedOrder,
 }
 
 /// Those after `seq`, `reference` and `placed_at`.
 pub(super) const CHANGING: &str = "amount, token, network, listed, expires_at, tolerance, cancelled_at, has_expired, accepted, \
-    dismissed, has_too_many, has_signalled, paid_by, revision, state, received, payments, attention";
+    dismissed, has_too_many, has_signalled, paid_by, attached, resolved, needs_acceptance, fetch_at, review_due_at, \
+    is_review_overdue, revision, state, received, payments, attention";
 
 #[derive(sqlx::FromRow)]
 pub(super) struct OrderRow {
     pub seq: OrderSeq,
     reference: String,
-    placed_at: Timestamp,
+    placed_at: Moment,
+    is_restoring: bool,
     amount: String,
     token: String,
     network: Option<String>,
@@ -39,6 +40,12 @@ pub(super) struct OrderRow {
     has_too_many: i64,
     has_signalled: i64,
     paid_by: String,
+    attached: String,
+    resolved: Option<String>,
+    needs_acceptance: i64,
+    fetch_at: Option<Moment>,
+    review_due_at: Option<Moment>,
+    is_review_overdue: i64,
     revision: i64,
     state: String,
     received: String,
@@ -52,7 +59,8 @@ impl OrderRow {
         let verdict = || {
             Some(Verdict {
                 state: self.state.parse().ok()?,
-                received: self.received.clone(),
+                received: Amount::of_sum(&self.received),
+                is_cancelled: self.cancelled_at.is_some(),
                 payments: serde_json::from_str(&self.payments).ok()?,
                 attention: self
                     .attention
@@ -76,6 +84,20 @@ impl OrderRow {
             terms: terms().with_context(|| {
                 format!("the terms of the order {:?} are damaged", self.reference)
             })?,
+            placed_at: self.placed_at,
+            timers: Timers {
+                fetch_at: self.fetch_at,
+                review_due_at: self.review_due_at,
+                is_review_overdue: self.is_review_overdue != 0,
+            },
+            attached: serde_json::from_str(&self.attached)?,
+            resolved: self
+                .resolved
+                .as_deref()
+                .map(serde_json::from_str)
+                .transpose()?,
+            needs_acceptance: self.needs_acceptance != 0,
+            is_restoring: self.is_restoring,
             cancelled_at: self.cancelled_at,
             has_expired: self.has_expired != 0,
             accepted: self
@@ -88,18 +110,10 @@ impl OrderRow {
             paid_by: serde_json::from_str(&self.paid_by)?,
             verdict: verdict(),
         };
-        let Self {
-            seq,
-            reference,
-            placed_at,
-            revision,
-            ..
-        } = self;
         Ok(OrderRecord {
-            seq,
-            reference,
-            placed_at,
-            revision,
+            seq: self.seq,
+            reference: self.reference,
+            revision: self.revision,
             tracked,
         })
     }
@@ -125,7 +139,7 @@ impl OrderRecord {
         Ok(values![
             self.seq,
             &self.reference,
-            self.placed_at.0,
+            tracked.placed_at,
             terms.amount.as_str(),
             &terms.token,
             terms.network.as_ref(),
@@ -143,9 +157,19 @@ impl OrderRecord {
             tracked.has_too_many,
             tracked.has_signalled,
             serde_json::to_string(&tracked.paid_by)?,
+            serde_json::to_string(&tracked.attached)?,
+            tracked
+                .resolved
+                .as_ref()
+                .map(serde_json::to_string)
+                .transpose()?,
+            tracked.needs_acceptance,
+            tracked.timers.fetch_at,
+            tracked.timers.review_due_at,
+            tracked.timers.is_review_overdue,
             self.revision,
             verdict.state.as_str(),
-            &verdict.received,
+            verdict.received.as_str(),
             list_text(&verdict.payments),
             Some(attention.join(",")).filter(|reasons| !reasons.is_empty()),
         ])

@@ -13,7 +13,8 @@ use crate::store::{Conn, Writes, column_text, one_column, values};
 
 pub(in crate::ledger) fn lookup(column: &str) -> String {
     format!(
-        "SELECT seq, reference, placed_at, {CHANGING} FROM ({{rows}}) AS wanted CROSS JOIN placed_orders WHERE {column} = column1"
+        "SELECT seq, reference, placed_at, seq <= (SELECT restoring_up_to FROM ledger) AS is_restoring, {CHANGING}
+         FROM ({{rows}}) AS wanted CROSS JOIN placed_orders WHERE {column} = column1"
     )
 }
 
@@ -64,9 +65,10 @@ pub(in crate::ledger) fn rename(
     )
 }
 
-pub(in crate::ledger) async fn count_in(conn: &mut Conn, state: OrderState) -> Result<i64> {
+/// Leaves out those that a person has resolved.
+pub(in crate::ledger) async fn count_undecided(conn: &mut Conn, state: OrderState) -> Result<i64> {
     conn.count(
-        &format!("SELECT count(*) FROM placed_orders WHERE state = '{state}'"),
+        &format!("SELECT count(*) FROM placed_orders WHERE state = '{state}' AND resolved IS NULL"),
         vec![],
     )
     .await
@@ -87,7 +89,10 @@ pub(in crate::ledger) async fn payments_of(
     let rows = conn
         .bulk(&payments_query(), one_column(orders.iter().copied()))
         .await?;
-    let mut payments: Vec<PaymentRecord> = rows.into_iter().map(PaymentRow::decode).collect();
+    let mut payments = rows
+        .into_iter()
+        .map(PaymentRow::decode)
+        .collect::<Result<Vec<_>>>()?;
     payments.sort_by_key(|payment| payment.seq);
     Ok(payments)
 }
@@ -109,7 +114,7 @@ pub(in crate::ledger) async fn candidates(
     );
     let limit = MAX_PAYMENTS + 1 + rows.len();
     rows.extend(conn.all(&sql, values![&record.reference, limit]).await?);
-    Ok(rows.into_iter().map(PaymentRow::decode).collect())
+    rows.into_iter().map(PaymentRow::decode).collect()
 }
 
 pub(in crate::ledger) fn move_payments(

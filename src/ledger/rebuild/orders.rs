@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::progress::{PAGE, Rebuild, damage};
 use crate::ledger::journal::LineType;
 use crate::ledger::orders::{OrderFilter, OrderRecord, PaymentRecord, sql};
-use crate::ledger::resources::ResourceRecord;
+use crate::ledger::resources::{DamagedState, ResourceRecord};
 use crate::ledger::seq::{OrderSeq, ResourceSeq};
 use crate::ledger::work::{self, Queue};
 use crate::ledger::writer::{Mode, OrderDraft, ResourceDraft, Writer};
@@ -77,8 +77,13 @@ pub(super) async fn judge_all(rebuild: &mut Rebuild<'_>, changed: &ChangedPaymen
             .iter()
             .flat_map(|record| changed.of(record))
             .collect();
-        let mut judged = preview.preview_orders(drafts, payments).await?;
+        let judged = preview.preview_orders(drafts, payments).await;
         preview.abandon().await?;
+        let mut judged = match judged {
+            // A check has reported the damaged payment already, and cannot judge orders without it.
+            Err(error) if !rebuild.writes && error.is::<DamagedState>() => continue,
+            judged => judged?,
+        };
         judged.retain(|seq, _| seqs.contains(seq));
         let mut found = differences(judged.values())?;
         if rebuild.writes && !found.is_empty() {
@@ -146,7 +151,7 @@ fn differences<'a>(
             ),
             (
                 "schedule",
-                draft.stored_work.is_empty() && stored.tracked.expiry().is_some(),
+                draft.stored_work.is_empty() && stored.tracked.next_timer().is_some(),
             ),
         ]));
         if !changes.is_empty() {

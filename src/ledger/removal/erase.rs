@@ -55,6 +55,10 @@ pub(crate) enum EraseError {
     )]
     UnknownReference,
     #[error(
+        "the order is still waiting for money, which could no longer find it; nothing was erased, so cancel the order first"
+    )]
+    OrderAwaitsMoney,
+    #[error(
         "events wait to be applied, and may hold the same data; nothing was erased, so try again when the backlog is gone"
     )]
     Backlog,
@@ -86,6 +90,13 @@ impl Ledger {
         let order = orders::sql::by_references(&mut conn, reference.as_deref().as_slice())
             .await?
             .pop();
+        if matches!(whose, Whose::Reference(_))
+            && order
+                .as_ref()
+                .is_some_and(|order| order.tracked.awaits_money())
+        {
+            return Err(EraseError::OrderAwaitsMoney);
+        }
         let was_interrupted = gauges::read(&mut conn).await?.count(&Gauge::ScrubOwed) > 0;
         drop(conn);
         let sought = Sought {
@@ -234,7 +245,8 @@ fn is_waiting(order: &OrderRecord) -> bool {
         order.tracked.state(),
         Some(OrderState::Paid | OrderState::Cancelled | OrderState::Expired)
     );
-    !is_over || !order.tracked.attention().is_empty()
+    let is_resolved = order.tracked.resolved.is_some() && !order.tracked.awaits_money();
+    !(is_over || is_resolved) || !order.tracked.attention().is_empty()
 }
 
 async fn keys_with_reference(conn: &mut Conn, reference: &str) -> Result<BTreeSet<Key>> {

@@ -29,7 +29,7 @@ pub(crate) struct Filter {
 }
 
 /// The first line repeats the condition of the index `resources_without_order`.
-const UNCLAIMED: &str = "order_seq IS NULL AND r.kind || '' = 'payment' AND funding_state || '' IN ('partial', 'received', 'funded')
+pub(in crate::ledger) const UNCLAIMED: &str = "order_seq IS NULL AND r.kind || '' = 'payment' AND funding_state || '' IN ('partial', 'received', 'funded')
     AND ltrim(funding_amount, '-0.') <> ''";
 
 pub(crate) async fn list(

@@ -13,7 +13,7 @@ use crate::support::time::{Moment, Timestamp};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the stored state of {0} is damaged; `relay-receiver rebuild` repairs it")]
-pub(crate) struct DamagedState(Key);
+pub(crate) struct DamagedState(pub Key);
 
 #[derive(Clone, Debug)]
 pub(crate) struct ResourceRecord {
@@ -148,7 +148,7 @@ impl ResourceRecord {
             false => format!("{name}_state, "),
         });
         format!(
-            "{}version, status, network, attention, in_doubt",
+            "{}version, status, network, attention",
             of_facts.collect::<String>()
         )
     }
@@ -181,7 +181,6 @@ impl ResourceRecord {
             self.label_column(Label::Status),
             self.label_column(Label::Network),
             (!reasons.is_empty()).then(|| reasons.join(",")),
-            self.state.is_in_doubt(),
         ]);
         row
     }

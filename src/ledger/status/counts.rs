@@ -62,9 +62,9 @@ pub(crate) struct FetchStatus {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct OrderCounts {
     pub total: i64,
-    /// In this state, which waits for a person.
+    /// The orders in `review` that nobody has resolved.
     pub review: i64,
-    /// Likewise.
+    /// The `reversed` orders that nobody has resolved.
     pub reversed: i64,
     /// How many show each reason.
     pub attention: BTreeMap<OrderAttention, i64>,

@@ -10,17 +10,32 @@ use crate::support::time::{Moment, Timestamp};
 /// What has lasted less long may be a restart or a deploy.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// `held` and `rejected` are the held events and the quarantined deliveries that nobody has acknowledged: how many, and
+/// What the problems depend on besides the status. Each pair says how many things nobody has acknowledged, and gives
 /// the number of the last.
+pub(super) struct Findings {
+    pub held: (i64, i64),
+    pub rejected: (i64, i64),
+    pub unclaimed: (i64, i64),
+    pub secrets_differ: bool,
+    /// The time of the backup, while the ledger is restoring.
+    pub backup_at: Option<Timestamp>,
+}
+
 pub(super) fn find(
     status: &Status,
     handlers: &[HandlerState],
     gauges: &Gauges,
-    [(held, last_held), (rejected, last_rejected)]: [(i64, i64); 2],
-    secrets_differ: bool,
+    findings: Findings,
     now: Moment,
 ) -> Vec<Problem> {
     use ProblemName::*;
+    let Findings {
+        held: (held, last_held),
+        rejected: (rejected, last_rejected),
+        unclaimed: (unclaimed, last_unclaimed),
+        secrets_differ,
+        backup_at,
+    } = findings;
     let Status {
         events,
         fetches,
@@ -31,6 +46,7 @@ pub(super) fn find(
     let mut add = |name: ProblemName, detail: Option<String>| {
         let up_to = match name {
             HeldEvents => Some(last_held),
+            PaymentsUnclaimed => Some(last_unclaimed),
             DeliveriesRejected => Some(last_rejected).filter(|_| rejected > 0),
             _ => name.counter().map(|counter| gauges.count(&counter)),
         };
@@ -44,6 +60,12 @@ pub(super) fn find(
     let is_news =
         |name: ProblemName, count| count > gauges.count(&Gauge::Acknowledged(name.into()));
 
+    add(Restoring, backup_at.map(|at| {
+        format!("This ledger was restored from a backup of {at}, and orders from that backup will not ship yet. Repeat the cancellations and other decisions made since then, check `relay-receiver restore finish --check`, and run `relay-receiver restore finish`.")
+    }));
+    add(PaymentsUnclaimed, (unclaimed > 0).then(|| {
+        format!("Payments with money that belong to no order: {unclaimed}. A buyer may have mistyped a reference. Attach each to its order, or refund it.")
+    }));
     let oldest = events.oldest_pending_at.filter(is_long_ago);
     add(ApplyingStalled, oldest.map(|at| {
         format!("Events have waited since {at} to be applied: {}, of which {} keep failing. See that a service runs, and read its log.", events.pending, events.failing)

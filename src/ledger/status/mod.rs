@@ -12,9 +12,11 @@ use secrecy::SecretString;
 use strum::VariantArray;
 
 use self::counts::{BookCounts, EventCounts, ForwardCounts, QuarantineCounts, SecretUse};
+use self::find_problems::Findings;
 use super::audit::{Action, Remark};
 use super::events::{self, held, pending};
 use super::gauges::{self, Gauge};
+use super::orders::unclaimed;
 use super::quarantine::{self, Cause};
 use super::work::{self, Queue};
 use super::{Ledger, account, attention, head, orders, outbox};
@@ -60,8 +62,8 @@ impl Ledger {
             attention: count_each(&reasons),
             orders: OrderCounts {
                 total: head.orders,
-                review: orders::sql::count_in(&mut conn, OrderState::Review).await?,
-                reversed: orders::sql::count_in(&mut conn, OrderState::Reversed).await?,
+                review: orders::sql::count_undecided(&mut conn, OrderState::Review).await?,
+                reversed: orders::sql::count_undecided(&mut conn, OrderState::Reversed).await?,
                 attention: count_each(&reasons),
                 expiries_due: work::sql::count_due(&mut conn, Queue::EXPIRY, now).await?,
             },
@@ -73,7 +75,8 @@ impl Ledger {
             changes: head.changes,
             fetches: FetchStatus {
                 enabled: fetching,
-                due: work::sql::count_due(&mut conn, Queue::FETCH, now).await?,
+                due: work::sql::count_due(&mut conn, Queue::FETCH, now).await?
+                    + work::sql::count_due(&mut conn, Queue::RESTORE, now).await?,
                 bad_key: gauges.time(&Gauge::KeyRefusedAt) > gauges.time(&Gauge::KeyAcceptedAt),
                 paused_until: gauges.fetch_pause(),
             },
@@ -111,19 +114,24 @@ impl Ledger {
             problems: Vec::new(),
         };
         let acknowledged = |name: ProblemName| gauges.count(&Gauge::Acknowledged(name.into()));
-        let held = held::count_after(&mut conn, acknowledged(ProblemName::HeldEvents)).await?;
-        let rejected =
-            quarantine::sql::newer(&mut conn, acknowledged(ProblemName::DeliveriesRejected))
-                .await?;
-        let secrets_differ = account::secrets_differ(&mut conn).await?;
-        status.problems = find_problems::find(
-            &status,
-            &handlers,
-            &gauges,
-            [held, rejected],
-            secrets_differ,
-            now,
-        );
+        let horizon = now - self.timing.sweep_after;
+        let findings = Findings {
+            held: held::count_after(&mut conn, acknowledged(ProblemName::HeldEvents)).await?,
+            rejected: quarantine::sql::newer(
+                &mut conn,
+                acknowledged(ProblemName::DeliveriesRejected),
+            )
+            .await?,
+            unclaimed: unclaimed::count_after(
+                &mut conn,
+                acknowledged(ProblemName::PaymentsUnclaimed),
+                horizon,
+            )
+            .await?,
+            secrets_differ: account::secrets_differ(&mut conn).await?,
+            backup_at: head.backup_at.filter(|_| head.is_restoring).map(Timestamp),
+        };
+        status.problems = find_problems::find(&status, &handlers, &gauges, findings, now);
         conn.rollback().await?;
         Ok(status)
     }
@@ -142,6 +150,10 @@ impl Ledger {
         let reached = match name.counter() {
             Some(counter) => gauges::read(&mut conn).await?.count(&counter),
             None if name == ProblemName::HeldEvents => held::count_after(&mut conn, 0).await?.1,
+            None if name == ProblemName::PaymentsUnclaimed => {
+                let horizon = self.clock.now() - self.timing.sweep_after;
+                unclaimed::count_after(&mut conn, 0, horizon).await?.1
+            }
             None => quarantine::sql::newer(&mut conn, 0).await?.1,
         };
         let seen = up_to.map_or(reached, |up_to| up_to.min(reached));

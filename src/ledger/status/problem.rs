@@ -20,6 +20,8 @@ use crate::ledger::gauges::Gauge;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum ProblemName {
+    Restoring,
+    PaymentsUnclaimed,
     ApplyingStalled,
     BacklogUnserved,
     PushesFailing,
@@ -75,6 +77,9 @@ impl ProblemName {
     }
 
     pub fn counts_things_past(self) -> bool {
-        matches!(self, Self::HeldEvents | Self::DeliveriesRejected) || self.counter().is_some()
+        matches!(
+            self,
+            Self::HeldEvents | Self::DeliveriesRejected | Self::PaymentsUnclaimed
+        ) || self.counter().is_some()
     }
 }

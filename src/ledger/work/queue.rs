@@ -22,8 +22,10 @@ impl Queue {
     pub const FETCH: Self = Self("fetch");
     /// A resource that awaits settlement.
     pub const OVERDUE: Self = Self("overdue");
-    /// An order whose time runs out.
+    /// An order with a timer, such as its expiry.
     pub const EXPIRY: Self = Self("expiry");
+    /// The resources that a restore has yet to fetch. They are numbered below the row's subject.
+    pub const RESTORE: Self = Self("restore");
 
     pub const OF_RESOURCES: [Self; 2] = [Self::FETCH, Self::OVERDUE];
 
@@ -38,7 +40,7 @@ impl Queue {
 
     /// Whether its times are Relay's or the shop's, which a change of our clock does not move.
     pub(super) fn has_outside_times(self) -> bool {
-        matches!(self, Self::OVERDUE | Self::EXPIRY)
+        matches!(self, Self::OVERDUE | Self::EXPIRY | Self::RESTORE)
     }
 }
 

@@ -123,6 +123,8 @@ fn move_payments(orders: &mut OrderDrafts, payments: impl Iterator<Item = Paymen
                 continue;
             };
             order.has_other_payments |= before != after;
+            let money_before = order.payments.get(&seq).map(|before| before.money());
+            order.has_other_money |= money_before.is_some_and(|before| before != payment.money());
             let is_same = if Some(order_seq) == after {
                 order.payments.insert(seq, payment.clone()).as_ref() == Some(&payment)
             } else {

@@ -175,7 +175,8 @@ impl<'a> Writer<'a> {
             }
             orders::sql::move_payments(&mut self.writes, moved)?;
             for order in orders.values_mut() {
-                self.output.add_order(order, &mut self.head, self.now)?;
+                self.output
+                    .add_order(order, &mut self.head, self.now, &self.ledger.timing)?;
             }
             let changed = orders.values().filter(|order| order.has_changed());
             orders::sql::save(&mut self.writes, changed.map(|order| &order.record))?;
@@ -241,6 +242,7 @@ impl<'a> Writer<'a> {
     pub async fn commit(mut self) -> Result<()> {
         let commits_before = self.head.commits;
         self.head.commits += 1;
+        let changed_orders = std::mem::take(&mut self.output.changed_orders);
         let has_work_due = self.output.has_work_due(self.now, &self.ledger.timing);
         self.output
             .write(&mut self.conn, &mut self.writes, &mut self.head, self.now)
@@ -262,6 +264,10 @@ impl<'a> Writer<'a> {
             self.ledger.wakeups.work_due.notify_waiters();
         }
         self.ledger.wakeups.changed.notify_waiters();
+        for order in changed_orders {
+            // An error only says that nobody is waiting.
+            let _ = self.ledger.wakeups.order_changed.send(order);
+        }
         Ok(())
     }
 

@@ -20,8 +20,12 @@ pub(crate) struct OrderDraft {
     pub who: Option<String>,
     /// Whether to look for payments that it lists or that name it, as after a PUT.
     pub looks_for_payments: bool,
+    /// Whether to ask Relay about its payments, because it is expiring.
+    pub wants_fetch: bool,
     /// It has gained or lost a payment.
     pub has_other_payments: bool,
+    /// One of its payments has another amount. That is a change even if the payment does not count.
+    pub(super) has_other_money: bool,
     pub(super) payments: BTreeMap<ResourceSeq, Payment>,
 
     /// `None` for a new order.
@@ -42,7 +46,9 @@ impl OrderDraft {
             note: None,
             who: None,
             looks_for_payments: false,
+            wants_fetch: false,
             has_other_payments: false,
+            has_other_money: false,
             payments: BTreeMap::new(),
         };
         draft.stored_work = draft.work();
@@ -51,21 +57,10 @@ impl OrderDraft {
 
     /// The row that `work` should have for it, if any.
     pub fn work(&self) -> Vec<Due> {
-        let expiry = self.record.tracked.expiry();
+        let timer = self.record.tracked.next_timer();
         Vec::from_iter(
-            expiry.map(|at| Due::new(Queue::EXPIRY, self.record.seq.0, Priority::Urgent, at)),
+            timer.map(|at| Due::new(Queue::EXPIRY, self.record.seq.0, Priority::Urgent, at)),
         )
-    }
-
-    pub fn has_just_expired(&self) -> bool {
-        let (tracked, stored) = (
-            &self.record.tracked,
-            self.stored.as_ref().map(|stored| &stored.tracked),
-        );
-        tracked.has_expired
-            && stored.is_none_or(|stored| {
-                !stored.has_expired || stored.terms.expires_at != tracked.terms.expires_at
-            })
     }
 
     pub(super) fn has_changed(&self) -> bool {

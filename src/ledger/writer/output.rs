@@ -10,6 +10,7 @@ use crate::ledger::feed::NewChange;
 use crate::ledger::head::Head;
 use crate::ledger::journal::{self, JournalLine};
 use crate::ledger::resources::ResourceRecord;
+use crate::ledger::seq::OrderSeq;
 use crate::ledger::sums::SumChanges;
 use crate::ledger::work::{self, Due, POLL};
 use crate::ledger::{feed, outbox, sums};
@@ -20,6 +21,7 @@ use crate::support::time::Moment;
 #[derive(Default)]
 pub(crate) struct Output {
     pub changes: Vec<NewChange>,
+    pub(super) changed_orders: Vec<OrderSeq>,
     pub sums: SumChanges,
     entries: Vec<Vec<Value<'static>>>,
     attention: AttentionRows,
@@ -95,8 +97,13 @@ impl Output {
         draft: &mut OrderDraft,
         head: &mut Head,
         now: Moment,
+        timing: &Timing,
     ) -> Result<()> {
         let transitions = draft.judge();
+        draft
+            .record
+            .tracked
+            .time_the_review(now + timing.sweep_after);
         self.change_work(&draft.stored_work, draft.work());
         let (seq, after) = (draft.record.seq, &draft.record.tracked);
         self.attention.change(
@@ -106,7 +113,9 @@ impl Output {
             after.attention(),
         );
         let before = draft.stored.as_ref().map(|stored| &stored.tracked);
-        if before == Some(after) {
+        if !draft.has_other_money
+            && before.is_some_and(|before| before.equals_but_for_timers(after))
+        {
             return Ok(());
         }
         let received = after
@@ -120,23 +129,11 @@ impl Output {
             effect: list_text(&transitions),
             ..JournalLine::new(draft.line_type, seq, head.next_step(), now)
         });
-        let looks_the_same = before
-            .is_some_and(|before| before.terms == after.terms && before.verdict == after.verdict);
-        if !transitions.is_empty() || !looks_the_same {
-            draft.record.revision += 1;
-            self.changes
-                .push(NewChange::of_order(&draft.record, transitions, head, now)?);
-        }
+        draft.record.revision += 1;
+        self.changes
+            .push(NewChange::of_order(&draft.record, transitions, head, now)?);
+        self.changed_orders.push(seq);
         Ok(())
-    }
-
-    /// Adds rows to `work` that no draft asks for. They take the place of a draft's own row in the same queue.
-    pub fn schedule(&mut self, work: Vec<Due>) {
-        self.work_set.retain(|own| {
-            work.iter()
-                .all(|due| (due.queue, due.subject) != (own.queue, own.subject))
-        });
-        self.work_set.extend(work);
     }
 
     fn change_work(&mut self, before: &[Due], after: Vec<Due>) {

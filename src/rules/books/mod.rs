@@ -5,5 +5,6 @@ mod movements;
 mod tests;
 mod turnover;
 
+pub(super) use movements::funding_movements;
 pub(crate) use movements::{Movement, Movements, corrections, movements};
 pub(crate) use turnover::Turnover;

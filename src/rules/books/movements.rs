@@ -29,11 +29,35 @@ impl Movement {
 
 /// Every dated movement of a resource's money.
 pub(crate) fn movements(kind: Kind, observations: &[Observation]) -> Movements {
+    movements_of_ranked(kind, &rank(observations))
+}
+
+fn movements_of_ranked(kind: Kind, ranked: &[Ranked]) -> Movements {
     let mut balance = Balance::default();
-    for observation in rank(observations) {
-        balance.advance(kind, &observation);
+    for observation in ranked {
+        balance.advance(kind, observation);
     }
     balance.movements
+}
+
+/// Each rise and fall of the funding amount, earliest first. A fall is negative.
+pub(in crate::rules) fn funding_movements(
+    kind: Kind,
+    ranked: &[Ranked],
+) -> Vec<(Moment, BigDecimal)> {
+    let signed = |(movement, amount): (Movement, BigDecimal)| match movement.entry_type {
+        EntryType::Received => Some((movement.occurred_at, amount)),
+        EntryType::Reversed => Some((movement.occurred_at, -amount)),
+        _ => None,
+    };
+    let mut by_time = BTreeMap::<Moment, BigDecimal>::new();
+    for (at, amount) in movements_of_ranked(kind, ranked)
+        .into_iter()
+        .filter_map(signed)
+    {
+        *by_time.entry(at).or_default() += amount;
+    }
+    by_time.into_iter().collect()
 }
 
 /// What must be added to `booked` to give `due`.

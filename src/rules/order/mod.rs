@@ -1,5 +1,7 @@
 //! Orders: what the merchant expects to be paid, and whether the right money came.
 
+mod counting;
+mod decisions;
 mod payment;
 mod terms;
 #[cfg(test)]
@@ -14,9 +16,11 @@ use utoipa::openapi::{ObjectBuilder, Type};
 use super::{Amount, OrderAttention, OrderState, Transition};
 use crate::support::time::Timestamp;
 
+pub(crate) use decisions::Refusal;
 pub(crate) use payment::Payment;
 pub(crate) use terms::{MAX_PAYMENTS, Terms, TermsBody};
-pub(crate) use tracked::{AlreadySignalled, TrackedOrder, Verdict};
+pub(crate) use tracked::{Timers, TrackedOrder, Verdict};
+pub(crate) use verdict::outstanding_and_excess;
 
 /// What the merchant expects to be paid, and what came.
 ///
@@ -29,7 +33,7 @@ pub(crate) use tracked::{AlreadySignalled, TrackedOrder, Verdict};
 ///
 /// let order = receiver.ledger().order("order-1").await?.unwrap();
 /// assert_eq!(order.state, relay_receiver::OrderState::Underpaid);
-/// assert_eq!((order.amount - order.received).as_str(), "5.00");
+/// assert_eq!(order.outstanding.as_str(), "5.00");
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -53,10 +57,22 @@ pub struct Order {
     /// The sum of its payments that count.
     #[serde(deserialize_with = "sum")]
     pub received: Amount,
+    /// What the buyer still has to send: `amount` less `received`. It is zero once the order is paid.
+    #[serde(deserialize_with = "sum")]
+    pub outstanding: Amount,
+    /// `received` less `amount`, or zero.
+    #[serde(deserialize_with = "sum")]
+    pub excess: Amount,
     /// Relay's ids of all its payments, sorted.
     pub payments: Vec<String>,
     /// Why a person should look at it, sorted.
     pub attention: Vec<OrderAttention>,
+    /// When the shop placed it.
+    pub placed_at: Timestamp,
+    /// When it was cancelled. Money that comes after this is late.
+    pub cancelled_at: Option<Timestamp>,
+    /// Whether a person has dealt with it, and no money has moved since.
+    pub resolved: bool,
     /// Rises with every change.
     pub revision: i64,
 }
@@ -96,7 +112,8 @@ pub struct OrderChange {
     pub change_type: String,
     /// When it was written.
     pub timestamp: Timestamp,
-    /// `order.<state>` if that is new, and `order.attention.<reason>` for each reason that appeared.
+    /// `order.<state>` if that is new, `order.cancelled` at a cancellation, `order.received` if that sum changed, and
+    /// `order.attention.<reason>` for each reason that appeared.
     pub transitions: Vec<String>,
     /// The order just after the change.
     pub order: Order,

@@ -1,6 +1,6 @@
 //! A payment, as far as an order cares.
 
-use bigdecimal::BigDecimal;
+use bigdecimal::{BigDecimal, Zero};
 
 use crate::rules::{Amount, FactName, FactState, Label, ResourceState};
 use crate::support::time::Moment;
@@ -11,8 +11,10 @@ pub(crate) struct Payment {
     pub reference: Option<String>,
     pub token: Option<String>,
     pub network: Option<String>,
-    /// The funding's state, amount and `since`.
-    pub funding: Option<(FactState, Option<Amount>, Moment)>,
+    /// The funding's state and amount.
+    pub funding: Option<(FactState, Option<Amount>)>,
+    /// Each rise and fall of the funding amount, earliest first.
+    pub movements: Vec<(Moment, BigDecimal)>,
     /// It has a reason for attention that holds an order back, dismissed or not.
     pub is_in_doubt: bool,
     /// It has no reference any more, and stays with the order that it had.
@@ -28,7 +30,8 @@ impl Payment {
             reference: label(Label::Reference),
             token: label(Label::Token),
             network: label(Label::Network),
-            funding: funding.map(|fact| (fact.state, fact.amount.clone(), fact.since)),
+            funding: funding.map(|fact| (fact.state, fact.amount.clone())),
+            movements: state.projection.funding_movements.clone(),
             is_in_doubt: state.is_in_doubt(),
             is_erased,
         }
@@ -36,17 +39,33 @@ impl Payment {
 
     /// What has come in, if anything has.
     pub fn money(&self) -> Option<&Amount> {
-        let (state, amount, _) = self.funding.as_ref()?;
+        let (state, amount) = self.funding.as_ref()?;
         amount
             .as_ref()
             .filter(|amount| state.has_money() && amount.is_positive())
     }
 
-    pub(super) fn value(&self) -> BigDecimal {
+    pub fn value(&self) -> BigDecimal {
         self.money().map(Amount::value).unwrap_or_default()
     }
 
     pub fn is_funded(&self) -> bool {
-        matches!(self.funding, Some((FactState::Funded, ..)))
+        matches!(self.funding, Some((FactState::Funded, _)))
+    }
+
+    pub fn first_money_at(&self) -> Option<Moment> {
+        self.movements.first().map(|(at, _)| *at)
+    }
+
+    /// The part of its money that it had at `moment` and has kept ever since.
+    pub(super) fn held_since(&self, moment: Moment) -> BigDecimal {
+        let (mut balance, mut least) = (BigDecimal::zero(), self.value());
+        for (at, amount) in &self.movements {
+            if *at > moment {
+                least = least.min(balance.clone());
+            }
+            balance += amount;
+        }
+        least.max(BigDecimal::zero())
     }
 }

@@ -49,12 +49,20 @@ pub(crate) struct TermsBody {
     /// An amount below the price; 0 without it.
     #[schema(value_type = Option<String>)]
     tolerance: Field,
+    /// When the shop took the order, if that was earlier than now. Only the first PUT sets it.
+    #[schema(value_type = Option<Timestamp>)]
+    placed_at: Field,
 }
 
 /// Unread, so that a number keeps its digits and a message can name the field.
 type Field = Option<Box<RawValue>>;
 
+const A_TIME: &str = "a time with an offset, such as \"2026-09-20T12:00:00Z\"";
+
 impl TermsBody {
+    pub fn placed_at(&self) -> Result<Option<Timestamp>, String> {
+        field("placedAt", &self.placed_at, A_TIME, time)
+    }
     pub fn terms(&self) -> Result<Terms, String> {
         let missing = |name| format!("{name} is missing");
         let amount = field(
@@ -80,12 +88,7 @@ impl TermsBody {
             token: field("token", &self.token, &a_label, label)?.ok_or_else(|| missing("token"))?,
             network: field("network", &self.network, &a_label, label)?,
             payments: field("payments", &self.payments, &ids, payments)?.unwrap_or_default(),
-            expires_at: field(
-                "expiresAt",
-                &self.expires_at,
-                "a time with an offset, such as \"2026-09-20T12:00:00Z\"",
-                time,
-            )?,
+            expires_at: field("expiresAt", &self.expires_at, A_TIME, time)?,
             tolerance: tolerance.unwrap_or_else(|| Amount::of_sum("0")),
             amount,
         })
@@ -136,6 +139,12 @@ impl Terms {
         self.payments
             .binary_search_by(|listed| listed.as_str().cmp(id))
             .is_ok()
+    }
+
+    pub(super) fn list(&mut self, ids: impl IntoIterator<Item = String>) {
+        self.payments.extend(ids);
+        self.payments.sort_unstable();
+        self.payments.dedup();
     }
 
     /// The least that covers the price.

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
 use crate::rules::tests::{START, event, funding, state_of};
-use crate::rules::{FactState, Kind, Label, Observation};
-use crate::support::time::Moment;
+use crate::rules::{FactState, Kind, Label, Observation, Source, Statement};
+use crate::support::time::{DAY, Moment};
 
 const PAID: &str = "order.paid";
 const EXPIRY: &str = "1970-01-01T00:16:45Z"; // Five seconds after `START`.
@@ -21,7 +22,16 @@ fn terms(body: serde_json::Value) -> Result<Terms, String> {
 }
 
 fn order(amount: u32, tolerance: u32) -> TrackedOrder {
-    TrackedOrder::new(terms(json!({ "amount": amount, "token": "USDC", "tolerance": tolerance, "expiresAt": EXPIRY })).unwrap())
+    let body =
+        json!({ "amount": amount, "token": "USDC", "tolerance": tolerance, "expiresAt": EXPIRY });
+    TrackedOrder::new(terms(body).unwrap(), START, START)
+}
+
+/// The transitions of a review, without `order.received`, which comes with nearly every one.
+fn review(order: &mut TrackedOrder, payments: &[Payment]) -> String {
+    let mut transitions = order.review(payments);
+    transitions.retain(|name| name != "order.received");
+    transitions.join(" ")
 }
 
 fn paying(id: &str, amount: u32) -> Payment {
@@ -30,14 +40,15 @@ fn paying(id: &str, amount: u32) -> Payment {
         reference: None,
         token: Some("usdc".to_owned()),
         network: None,
-        funding: Some((FactState::Funded, amount.to_string().parse().ok(), START)),
+        funding: Some((FactState::Funded, amount.to_string().parse().ok())),
+        movements: vec![(START, amount.into())],
         is_in_doubt: false,
         is_erased: false,
     }
 }
 
 fn late(mut payment: Payment) -> Payment {
-    payment.funding.as_mut().unwrap().2 = Moment(START.0 + 5_000_001);
+    payment.movements[0].0 = Moment(START.0 + 5_000_001);
     payment
 }
 
@@ -97,6 +108,8 @@ fn live(
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
     #[test]
     fn any_order_of_arrival_gives_the_same_verdict(
         (events, shuffled) in events().prop_flat_map(|events| (Just(events.clone()), Just([events.clone(), events].concat()).prop_shuffle())),
@@ -113,13 +126,25 @@ proptest! {
     }
 
     #[test]
-    fn only_enough_sound_money_signals(events in events(), amount in 4..50_u32, tolerance in 0..4_u32) {
+    fn only_enough_sound_money_signals(mut events in events(), amount in 4..50_u32, tolerance in 0..4_u32) {
+        // Each event is a second after the one before, so the first five are on time.
+        for (_, observation) in &mut events {
+            if let Source::Event(event) = &mut observation.source {
+                event.occurred_at = Moment(START.0 + event.version * 1_000_000);
+            }
+        }
         let (tracked, payments, transitions) = live(order(amount, tolerance), &events, usize::MAX);
-        let sound = payments.iter().filter(|payment| !payment.is_in_doubt && payment.token.as_deref() != Some("DAI"));
-        let sum: u32 = sound.filter_map(|payment| match &payment.funding {
-            Some((FactState::Funded, Some(paid), since)) if since.0 <= START.0 + 5_000_000 => paid.as_str().parse::<u32>().ok(),
-            _ => None,
-        }).sum();
+        let is_sound = |payment: &&Payment| payment.is_funded() && !payment.is_in_doubt && payment.token.as_deref() != Some("DAI");
+        let held_at_expiry = |payment: &Payment| {
+            let (_, last) = events.iter().take(5).rfind(|(id, _)| id.to_string() == payment.id)?;
+            let stated = last.content.facts.values().next().filter(|stated| stated.state != FactState::Refunded)?;
+            // A payment that was emptied after the expiry and then filled again holds only late money.
+            let later = events.iter().skip(5).filter(|(id, _)| id.to_string() == payment.id);
+            let amounts = later.flat_map(|(_, one)| one.content.facts.values()).chain([stated]);
+            let money = |stated: &Statement| stated.amount.as_ref().filter(|_| stated.state != FactState::Refunded)?.as_str().parse::<u32>().ok();
+            amounts.map(money).min()?
+        };
+        let sum: u32 = payments.iter().filter(is_sound).filter_map(held_at_expiry).sum();
         prop_assert_eq!(transitions[0] == PAID, sum + tolerance >= amount);
         prop_assert!(tracked.clone().review(&payments).is_empty(), "a review of the same changes nothing");
     }
@@ -160,7 +185,7 @@ fn each_state_and_reason_begins_exactly_at_its_bound() {
         (vec![doubted], "order.review"),
     ] {
         assert_eq!(
-            order(100, 2).review(&payments).join(" "),
+            review(&mut order(100, 2), &payments),
             expected,
             "{payments:?}"
         );
@@ -184,8 +209,12 @@ fn a_token_or_network_that_only_looks_alike_pays_nothing() {
             network: Some(network.to_owned()),
             ..paying("a", 100)
         };
-        let transitions = TrackedOrder::new(terms(asked.clone()).unwrap()).review(&[payment]);
-        assert_eq!(transitions.join(" "), expected, "{token} on {network}");
+        let mut order = TrackedOrder::new(terms(asked.clone()).unwrap(), START, START);
+        assert_eq!(
+            review(&mut order, &[payment]),
+            expected,
+            "{token} on {network}"
+        );
     }
 }
 
@@ -202,7 +231,7 @@ fn a_paid_order_stays_so_while_it_is_covered() {
         doubted(100),
         paying("a", 100),
     ]
-    .map(|payment| tracked.review(&[payment]).join(" "));
+    .map(|payment| review(&mut tracked, &[payment]));
     assert_eq!(
         seen,
         ["order.paid", "", "order.reversed", "", "order.restored"]
@@ -213,20 +242,106 @@ fn a_paid_order_stays_so_while_it_is_covered() {
 fn an_acceptance_holds_until_money_goes_and_a_dismissal_until_more_comes() {
     let (mut tracked, came) = (order(100, 0), [late(paying("a", 60))]);
     tracked.review(&came);
-    tracked.accept(&came);
-    assert!(tracked.dismiss(OrderAttention::PaidLate, &came));
+    tracked.accept(&came, false).unwrap();
     assert_eq!(
         (tracked.review(&came), tracked.attention()),
         (vec![PAID.to_owned()], &[][..])
     );
-    assert!(!tracked.dismiss(OrderAttention::PaidLate, &came));
+    assert!(tracked.dismiss(OrderAttention::PaidLate, &came).is_err());
     assert_eq!(
-        tracked.review(&[late(paying("a", 61))]),
-        ["order.attention.paid_late"]
+        review(&mut tracked, &[late(paying("a", 61))]),
+        "order.attention.paid_late"
     );
     assert_eq!(
-        tracked.review(&[late(paying("a", 59)), paying("b", 30)]),
-        ["order.reversed"]
+        review(&mut tracked, &[late(paying("a", 59)), paying("b", 30)]),
+        "order.reversed"
+    );
+}
+
+#[test]
+fn money_that_was_there_in_time_pays_even_if_relay_calls_it_funded_later() {
+    let after_expiry = Moment(START.0 + 9_000_000);
+    let verdict = |first| {
+        let mut events = [
+            event(1, START, funding(FactState::Received, first)),
+            event(2, after_expiry, funding(FactState::Funded, 25)),
+        ];
+        events[0]
+            .content
+            .labels
+            .insert(Label::Token, "USDC".to_owned());
+        let payment = Payment::of("a", &state_of(Kind::Payment, &events), false);
+        review(&mut order(25, 0), &[payment])
+    };
+    assert_eq!(
+        [25, 10].map(verdict),
+        [PAID, "order.review order.attention.paid_late"]
+    );
+}
+
+#[test]
+fn money_is_early_from_a_day_before_the_order_unless_it_is_listed() {
+    let came_at = |micros: i64| Payment {
+        movements: vec![(Moment((START - DAY).0 + micros), 100.into())],
+        ..paying("a", 100)
+    };
+    assert_eq!(review(&mut order(100, 0), &[came_at(0)]), PAID);
+    let mut order = order(100, 0);
+    assert_eq!(
+        review(&mut order, &[came_at(-1)]),
+        "order.review order.attention.paid_early"
+    );
+    order.attach("a").unwrap();
+    assert_eq!(review(&mut order, &[came_at(-1)]), PAID);
+}
+
+#[test]
+fn a_resolved_order_does_not_ship_until_its_money_moves() {
+    let (mut order, doubted) = (
+        order(100, 0),
+        [Payment {
+            is_in_doubt: true,
+            ..paying("a", 100)
+        }],
+    );
+    order.review(&doubted);
+    order.resolve(&doubted);
+    assert_eq!(review(&mut order, &[paying("a", 100)]), "");
+    assert_eq!(
+        review(&mut order, &[paying("a", 100), paying("b", 100)]),
+        "order.paid order.attention.paid_twice"
+    );
+    assert_eq!(order.resolved, None);
+}
+
+#[test]
+fn the_amount_at_issue_is_what_a_person_has_to_decide_on() {
+    let at_issue = |reason, payments: &[Payment]| -> Vec<String> {
+        let mut order = order(100, 0);
+        order.review(payments);
+        let amounts = order.amounts_at_issue(reason, payments);
+        amounts
+            .iter()
+            .map(|(payment, amount)| format!("{} {amount}", payment.id))
+            .collect()
+    };
+    assert_eq!(
+        at_issue(OrderAttention::Overpaid, &[paying("a", 130)]),
+        ["a 30"]
+    );
+    assert_eq!(
+        at_issue(
+            OrderAttention::PaidTwice,
+            &[late(paying("a", 100)), paying("b", 100)]
+        ),
+        ["a 100"]
+    );
+    assert_eq!(
+        at_issue(
+            OrderAttention::PaidLate,
+            &[paying("a", 60), late(paying("b", 40))]
+        ),
+        ["b 40"]
     );
 }
 

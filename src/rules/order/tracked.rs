@@ -1,107 +1,95 @@
-//! All that is stored for one order: its terms, the operators' decisions, and its last verdict.
+//! All that is stored for one order: its terms, people's decisions, its timers and its last verdict.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use super::{Payment, Terms};
 use crate::rules::{Amount, OrderAttention, OrderState};
 use crate::support::time::Moment;
 
+/// An order's payments are fetched this long before it expires, so that what the GET finds is on time.
+const FETCH_BEFORE_EXPIRY: Duration = Duration::from_secs(10);
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TrackedOrder {
     pub terms: Terms,
+    pub placed_at: Moment,
     pub cancelled_at: Option<Moment>,
-    /// Noted when it happens, so that the verdict reads no clock.
+    /// This is noted when it happens, so that the verdict reads no clock.
     pub has_expired: bool,
-    /// The money of each payment, when an operator last called it paid.
-    pub accepted: Option<BTreeMap<String, Amount>>,
+    pub timers: Timers,
+    /// The listed payments that were added one by one. A later PUT does not remove them.
+    pub attached: BTreeSet<String>,
+    /// The money that it had when an operator called it paid.
+    pub accepted: Option<Money>,
+    /// The money that it had when a person dealt with it. This is cleared when that money moves.
+    pub resolved: Option<Money>,
     pub dismissed: Causes,
-    /// Payments name it that it had no room for.
+    /// An earlier release called its money late, so a person may have refunded it. Money alone must not ship it.
+    pub needs_acceptance: bool,
+    /// It comes from a backup, and the restore is not finished.
+    pub is_restoring: bool,
+    /// More payments have its reference than it has room for.
     pub has_too_many: bool,
     /// It has had `order.paid`. Nothing clears this.
     pub has_signalled: bool,
     /// The ids of the payments that have paid it. They stay with this order, so that no payment ships two.
     pub paid_by: BTreeSet<String>,
-    /// As of the last review.
+    /// The result of the last review.
     pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Timers {
+    /// When to fetch its payments ahead of the expiry. This is cleared once they have been asked for.
+    pub fetch_at: Option<Moment>,
+    /// When it will have been in review for too long.
+    pub review_due_at: Option<Moment>,
+    pub is_review_overdue: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Verdict {
     pub state: OrderState,
-    pub received: String,
+    pub received: Amount,
     pub payments: Vec<String>,
-    /// Less what was dismissed.
+    /// The reasons that apply and that nobody has dismissed.
     pub attention: Vec<OrderAttention>,
+    pub is_cancelled: bool,
 }
 
-/// Each reason with the money that causes it. A dismissal stands until there is other money.
+/// The amount of each payment that has money, by its id.
+pub(super) type Money = BTreeMap<String, Amount>;
+
+pub(super) fn money_of(payments: &[Payment]) -> Money {
+    let money = |payment: &Payment| Some((payment.id.clone(), payment.money()?.clone()));
+    payments.iter().filter_map(money).collect()
+}
+
+/// Each reason with the money that causes it. A dismissal holds until there is other money.
 pub(super) type Causes = BTreeMap<OrderAttention, BTreeSet<String>>;
 
-#[derive(Debug)]
-pub(crate) struct AlreadySignalled;
-
 impl TrackedOrder {
-    pub fn new(terms: Terms) -> Self {
-        Self {
+    pub fn new(terms: Terms, placed_at: Moment, now: Moment) -> Self {
+        let mut order = Self {
             terms,
+            placed_at,
             cancelled_at: None,
             has_expired: false,
+            timers: Timers::default(),
+            attached: BTreeSet::new(),
             accepted: None,
+            resolved: None,
             dismissed: Causes::new(),
+            needs_acceptance: false,
+            is_restoring: false,
             has_too_many: false,
             has_signalled: false,
             paid_by: BTreeSet::new(),
             verdict: None,
-        }
-    }
-
-    pub fn edit(&mut self, mut terms: Terms) -> Result<(), AlreadySignalled> {
-        if self.has_signalled && !terms.has_the_price_of(&self.terms) {
-            return Err(AlreadySignalled);
-        }
-        // A listed payment that has paid the order stays listed, since it may count only for that reason.
-        let kept = self
-            .terms
-            .payments
-            .iter()
-            .filter(|id| self.paid_by.contains(*id));
-        terms.payments.extend(kept.cloned());
-        terms.payments.sort_unstable();
-        terms.payments.dedup();
-        self.has_expired &= terms.expires_at == self.terms.expires_at;
-        if terms != self.terms {
-            self.terms = terms;
-        }
-        Ok(())
-    }
-
-    pub fn cancel(&mut self, now: Moment) -> Result<(), AlreadySignalled> {
-        if self.has_signalled {
-            return Err(AlreadySignalled);
-        }
-        self.cancelled_at.get_or_insert(now);
-        Ok(())
-    }
-
-    /// When it has yet to expire, if that can still matter.
-    pub fn expiry(&self) -> Option<Moment> {
-        self.terms
-            .expires_at
-            .map(|at| at.0)
-            .filter(|_| !self.has_expired && !self.has_signalled)
-    }
-
-    pub fn expire(&mut self, now: Moment) {
-        self.has_expired |= self.expiry().is_some_and(|at| at <= now);
-    }
-
-    pub fn accept(&mut self, payments: &[Payment]) {
-        if self.state() != Some(OrderState::Paid) {
-            let money = payments
-                .iter()
-                .filter_map(|payment| Some((payment.id.clone(), payment.money()?.clone())));
-            self.accepted = Some(money.collect());
-        }
+        };
+        order.restart_expiry(now);
+        order
     }
 
     pub fn state(&self) -> Option<OrderState> {
@@ -112,5 +100,70 @@ impl TrackedOrder {
         self.verdict
             .as_ref()
             .map_or(&[], |verdict| &verdict.attention)
+    }
+
+    /// Whether it has expired or been cancelled.
+    pub fn is_closed(&self) -> bool {
+        self.has_expired || self.cancelled_at.is_some()
+    }
+
+    /// Whether a buyer may still be about to pay it.
+    pub fn awaits_money(&self) -> bool {
+        let is_short = |verdict: &Verdict| verdict.received.value() < self.terms.least();
+        !self.has_signalled && !self.is_closed() && self.verdict.as_ref().is_none_or(is_short)
+    }
+
+    /// Whether the two differ in nothing that a person or an app is told of.
+    pub fn equals_but_for_timers(&self, other: &Self) -> bool {
+        *self
+            == Self {
+                timers: self.timers,
+                ..other.clone()
+            }
+    }
+
+    pub(super) fn restart_expiry(&mut self, now: Moment) {
+        self.has_expired = false;
+        let ahead = self.terms.expires_at.map(|at| at.0).filter(|at| *at > now);
+        self.timers.fetch_at = ahead.map(|at| at - FETCH_BEFORE_EXPIRY.min(at.since(now) / 2));
+    }
+
+    /// When it has yet to expire, if that can still matter.
+    fn expiry(&self) -> Option<Moment> {
+        let expires_at = self.terms.expires_at.map(|at| at.0);
+        expires_at.filter(|_| !self.has_expired && !self.has_signalled)
+    }
+
+    /// When [`Self::run_timers`] next has something to do.
+    pub fn next_timer(&self) -> Option<Moment> {
+        let fetch_at = self.expiry().and(self.timers.fetch_at);
+        let review_due_at = self
+            .timers
+            .review_due_at
+            .filter(|_| !self.timers.is_review_overdue);
+        [fetch_at, self.expiry(), review_due_at]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    /// Notes what has fallen due. Returns true if its payments should be fetched now.
+    pub fn run_timers(&mut self, now: Moment) -> bool {
+        self.timers.is_review_overdue |= self.timers.review_due_at.is_some_and(|at| at <= now);
+        let Some(expiry) = self.expiry() else {
+            return false;
+        };
+        self.has_expired = expiry <= now;
+        self.timers.fetch_at.take_if(|at| *at <= now).is_some() || self.has_expired
+    }
+
+    /// Call this after a review. `due_at` counts only if the order has just gone into the state `review`.
+    pub fn time_the_review(&mut self, due_at: Moment) {
+        if self.state() == Some(OrderState::Review) {
+            self.timers.review_due_at.get_or_insert(due_at);
+        } else {
+            self.timers.review_due_at = None;
+            self.timers.is_review_overdue = false;
+        }
     }
 }

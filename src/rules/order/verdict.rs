@@ -1,247 +1,259 @@
-//! Did the right money come? One pure function of an order and its payments.
+//! Did the right money come? The answer is a pure function of an order and its payments.
 
 use std::collections::BTreeSet;
 
-use bigdecimal::BigDecimal;
+use bigdecimal::{BigDecimal, Signed};
 
-use super::tracked::Causes;
-use super::{Order, Payment, Terms, TrackedOrder, Verdict};
+use super::tracked::{Causes, money_of};
+use super::{Order, Payment, TrackedOrder, Verdict};
 use crate::rules::{Amount, OrderAttention, OrderState, Transition};
+use crate::support::time::Timestamp;
 
-fn sum<'a>(payments: impl IntoIterator<Item = &'a &'a Payment>) -> BigDecimal {
-    payments.into_iter().map(|payment| payment.value()).sum()
+/// An order's payments that have money, sorted by how they count. A late payment is in one of the other lists too.
+struct Sorted<'a> {
+    counting: Vec<&'a Payment>,
+    /// Those of `counting` that Relay calls funded.
+    funded: Vec<&'a Payment>,
+    late: Vec<&'a Payment>,
+    early: Vec<&'a Payment>,
+    wrong_token: Vec<&'a Payment>,
+}
+
+impl Sorted<'_> {
+    /// Whether there is money that only a person can decide on.
+    fn has_unusable_money(&self) -> bool {
+        !(self.late.is_empty() && self.early.is_empty() && self.wrong_token.is_empty())
+    }
+}
+
+fn sum(payments: &[&Payment]) -> BigDecimal {
+    payments.iter().map(|payment| payment.value()).sum()
 }
 
 impl TrackedOrder {
-    /// Hides a reason until other money causes it. False if it is not showing.
-    pub fn dismiss(&mut self, reason: OrderAttention, payments: &[Payment]) -> bool {
-        let (verdict, mut causes) = self.judge(payments);
-        let showing = causes
-            .remove(&reason)
-            .filter(|_| verdict.attention.contains(&reason));
-        showing
-            .map(|by| self.dismissed.insert(reason, by))
-            .is_some()
-    }
-
-    /// Judges it again, and gives the transitions.
+    /// Gives the order a new verdict, and returns the transitions.
     pub fn review(&mut self, payments: &[Payment]) -> Vec<String> {
+        self.resolved.take_if(|then| *then != money_of(payments));
         let (verdict, causes) = self.judge(payments);
         self.dismissed
             .retain(|reason, _| causes.contains_key(reason) && !verdict.attention.contains(reason));
-        let state = match verdict.state {
+        let transitions = self.transitions_to(&verdict);
+        if verdict.state == OrderState::Paid {
+            self.paid_by.extend(self.payments_that_pay(payments));
+            self.has_signalled = true;
+        }
+        self.verdict = Some(verdict);
+        transitions.iter().map(Transition::to_string).collect()
+    }
+
+    fn transitions_to(&self, new: &Verdict) -> Vec<Transition> {
+        let old = self.verdict.as_ref();
+        let mut transitions = Vec::from_iter(match new.state {
             OrderState::Paid if !self.has_signalled => Some(Transition::Order(OrderState::Paid)),
             state if Some(state) == self.state() => None,
             OrderState::Paid => Some(Transition::OrderRestored),
             state => Some(Transition::Order(state)),
-        };
-        let appeared = verdict
+        });
+        let cancelled = Transition::Order(OrderState::Cancelled);
+        if new.is_cancelled
+            && old.is_some_and(|old| !old.is_cancelled)
+            && !transitions.contains(&cancelled)
+        {
+            transitions.push(cancelled);
+        }
+        if old.map_or(!new.received.is_zero(), |old| old.received != new.received) {
+            transitions.push(Transition::OrderReceived);
+        }
+        let appeared = new
             .attention
             .iter()
             .filter(|reason| !self.attention().contains(reason));
-        let transitions = state
-            .into_iter()
-            .chain(appeared.copied().map(Transition::OrderAttention))
-            .map(|transition| transition.to_string())
-            .collect();
-        if verdict.state == OrderState::Paid {
-            self.has_signalled = true;
-            self.paid_by.extend(self.payments_that_pay(payments));
-        }
-        self.verdict = Some(verdict);
+        transitions.extend(appeared.copied().map(Transition::OrderAttention));
         transitions
     }
 
-    /// The state that it would have if all had arrived at once, which is the same for any order of arrival.
+    /// The state that it would have if everything had arrived at once. This is the same for any order of arrival.
     pub fn state_without_its_past(&self, payments: &[Payment]) -> OrderState {
-        Self {
-            has_signalled: false,
-            verdict: None,
-            ..self.clone()
-        }
-        .judge(payments)
-        .0
-        .state
+        let fresh = Self {
+            cancelled_at: self.cancelled_at,
+            has_expired: self.has_expired,
+            accepted: self.accepted.clone(),
+            ..Self::new(self.terms.clone(), self.placed_at, self.placed_at)
+        };
+        fresh.judge(payments).0.state
     }
 
     pub fn order(&self, reference: &str, revision: i64) -> Order {
-        let Terms {
-            amount,
-            token,
-            network,
-            expires_at,
-            tolerance,
-            ..
-        } = self.terms.clone();
-        let Verdict {
-            state,
-            received,
-            payments,
-            attention,
-        } = self.verdict.clone().unwrap_or_else(|| self.judge(&[]).0);
+        let terms = self.terms.clone();
+        let verdict = self.verdict.clone().unwrap_or_else(|| self.judge(&[]).0);
+        let (outstanding, excess) =
+            outstanding_and_excess(&terms.amount, &verdict.received, verdict.state);
         Order {
             reference: reference.to_owned(),
-            amount,
-            token,
-            network,
-            expires_at,
-            tolerance,
-            state,
-            received: Amount::of_sum(&received),
-            payments,
-            attention,
+            amount: terms.amount,
+            token: terms.token,
+            network: terms.network,
+            expires_at: terms.expires_at,
+            tolerance: terms.tolerance,
+            state: verdict.state,
+            received: verdict.received,
+            outstanding,
+            excess,
+            payments: verdict.payments,
+            attention: verdict.attention,
+            placed_at: Timestamp(self.placed_at),
+            cancelled_at: self.cancelled_at.map(Timestamp),
+            resolved: self.resolved.is_some(),
             revision,
         }
     }
 
-    /// One that is listed by id may lack a token or a network.
-    pub fn counts(&self, payment: &Payment) -> bool {
-        let fits = |wanted: &String, given: &Option<String>| match given {
-            Some(given) => given.eq_ignore_ascii_case(wanted),
-            None => self.terms.lists(&payment.id),
-        };
-        fits(&self.terms.token, &payment.token)
-            && self
-                .terms
-                .network
-                .iter()
-                .all(|network| fits(network, &payment.network))
-    }
-
-    /// By when the money came, and not when we heard of it.
-    pub fn is_late(&self, payment: &Payment) -> bool {
-        let deadlines = [self.terms.expires_at.map(|at| at.0), self.cancelled_at];
-        payment
-            .funding
-            .as_ref()
-            .is_some_and(|(.., since)| deadlines.iter().flatten().any(|deadline| since > deadline))
-    }
-
-    /// Also gives every reason for attention, dismissed or not.
+    /// Also returns every reason for attention, dismissed or not.
     pub(super) fn judge(&self, payments: &[Payment]) -> (Verdict, Causes) {
-        let (terms, least) = (&self.terms, self.terms.least());
-        let with_money = payments.iter().filter(|payment| payment.money().is_some());
-        let late: Vec<&Payment> = with_money
-            .clone()
-            .filter(|payment| self.is_late(payment))
-            .collect();
-        let (counting, wrong): (Vec<&Payment>, Vec<_>) =
-            with_money.partition(|payment| self.counts(payment));
-        let funded: Vec<&Payment> = counting
-            .iter()
-            .copied()
-            .filter(|payment| payment.is_funded())
-            .collect();
-        let sound = funded
-            .iter()
-            .filter(|payment| !payment.is_in_doubt && !self.is_late(payment));
-        let (received, covering) = (sum(&counting), sum(&funded));
-
-        let was_paid = self
-            .verdict
-            .as_ref()
-            .is_some_and(|verdict| verdict.state == OrderState::Paid);
+        let with_money = |test: &dyn Fn(&Payment) -> bool| {
+            let has_money = payments.iter().filter(|payment| payment.money().is_some());
+            has_money.filter(|payment| test(payment)).collect()
+        };
+        let sorted = Sorted {
+            counting: with_money(&|payment| self.counts(payment)),
+            funded: with_money(&|payment| self.counts(payment) && payment.is_funded()),
+            late: with_money(&|payment| self.late_part(payment).is_positive()),
+            early: with_money(&|payment| self.is_early(payment)),
+            wrong_token: with_money(&|payment| !self.has_right_token(payment)),
+        };
+        let received = sum(&sorted.counting);
+        let is_payable = self.is_payable(&sorted, payments);
+        let waits_for_restore = is_payable && self.is_restoring && !self.has_signalled;
         let state = match () {
-            () if sum(sound) >= least
-                || (was_paid && covering >= least)
-                || self.keeps_what_was_accepted(payments) =>
-            {
-                OrderState::Paid
-            }
+            () if is_payable && !waits_for_restore => OrderState::Paid,
             () if self.has_signalled => OrderState::Reversed,
-            () if received >= least || !late.is_empty() || !wrong.is_empty() => OrderState::Review,
-            () if !counting.is_empty() => OrderState::Underpaid,
+            () if is_payable || received >= self.terms.least() || sorted.has_unusable_money() => {
+                OrderState::Review
+            }
+            () if received.is_positive() => OrderState::Underpaid,
             () if self.cancelled_at.is_some() => OrderState::Cancelled,
             () if self.has_expired => OrderState::Expired,
             () => OrderState::Open,
         };
-
-        let mut causes = Causes::new();
-        let mut raise = |reason, by: &[&Payment]| {
-            let money = by.iter().map(|payment| {
-                format!(
-                    "{} {}",
-                    payment.id,
-                    payment.value().normalized().to_plain_string()
-                )
-            });
-            causes.extend((!by.is_empty()).then(|| (reason, money.collect())));
-        };
-        if funded
-            .iter()
-            .any(|payment| &covering - payment.value() >= least)
-        {
-            raise(OrderAttention::PaidTwice, &counting);
-        } else if received > terms.amount.value() + terms.tolerance.value() {
-            raise(OrderAttention::Overpaid, &counting);
-        }
-        raise(OrderAttention::PaidLate, &late);
-        raise(OrderAttention::WrongToken, &wrong);
-        causes.extend(
-            self.has_too_many
-                .then(|| (OrderAttention::TooManyPayments, BTreeSet::new())),
-        );
-
-        let is_dismissed = |reason, by: &BTreeSet<String>| {
-            self.dismissed
-                .get(reason)
-                .is_some_and(|seen| by.is_subset(seen))
+        let causes = self.causes(&sorted, state, waits_for_restore);
+        let shows = |(reason, by): &(&OrderAttention, &BTreeSet<String>)| {
+            self.resolved.is_none()
+                && self
+                    .dismissed
+                    .get(reason)
+                    .is_none_or(|seen| !by.is_subset(seen))
         };
         let mut ids: Vec<String> = payments.iter().map(|payment| payment.id.clone()).collect();
         ids.sort_unstable();
         let verdict = Verdict {
             state,
-            received: received.to_plain_string(),
+            received: Amount::of_sum(&received.to_plain_string()),
             payments: ids,
             attention: causes
                 .iter()
-                .filter(|(reason, by)| !is_dismissed(*reason, by))
+                .filter(shows)
                 .map(|(reason, _)| *reason)
                 .collect(),
+            is_cancelled: self.cancelled_at.is_some(),
         };
         (verdict, causes)
     }
 
-    /// The ids of the payments that a paid order needs. A payment beyond those stays free to pay another order.
-    pub(super) fn payments_that_pay(&self, payments: &[Payment]) -> Vec<String> {
-        if self.keeps_what_was_accepted(payments) {
-            return self
-                .accepted
-                .iter()
-                .flat_map(|accepted| accepted.keys().cloned())
-                .collect();
+    fn is_payable(&self, sorted: &Sorted, payments: &[Payment]) -> bool {
+        let least = self.terms.least();
+        // A paid order stays paid while it is covered, even by money that is now in doubt.
+        if self.state() == Some(OrderState::Paid) {
+            return sum(&sorted.funded) >= least || self.keeps_what_was_accepted(payments);
         }
-        let mut funded: Vec<&Payment> = payments
-            .iter()
-            .filter(|payment| {
-                payment.money().is_some() && payment.is_funded() && self.counts(payment)
-            })
-            .collect();
-        funded.sort_by_key(|payment| {
-            let is_new = !self.paid_by.contains(&payment.id);
-            let is_unsound = payment.is_in_doubt || self.is_late(payment);
-            let since = payment.funding.as_ref().map(|(.., since)| *since);
-            (is_new, is_unsound, since, &payment.id)
-        });
-        let mut missing = self.terms.least();
-        let mut needed = Vec::new();
-        for payment in funded {
-            if missing > BigDecimal::default() {
-                missing -= payment.value();
-                needed.push(payment.id.clone());
-            }
-        }
-        needed
+        let sound = sorted.funded.iter().filter(|payment| !payment.is_in_doubt);
+        let on_time: BigDecimal = sound.map(|payment| self.on_time_part(payment)).sum();
+        self.resolved.is_none()
+            && ((on_time >= least && !self.needs_acceptance)
+                || self.keeps_what_was_accepted(payments))
     }
 
-    /// Payment by payment, since different tokens cannot be added up.
+    fn causes(&self, sorted: &Sorted, state: OrderState, waits_for_restore: bool) -> Causes {
+        use OrderAttention::*;
+        let (terms, covering) = (&self.terms, sum(&sorted.funded));
+        let is_paid_twice = sorted
+            .funded
+            .iter()
+            .any(|payment| &covering - payment.value() >= terms.least());
+        let is_overpaid = sum(&sorted.counting) > terms.amount.value() + terms.tolerance.value();
+        let is_unexplained =
+            state == OrderState::Review && !waits_for_restore && !sorted.has_unusable_money();
+        let reasons = [
+            (
+                ClosedUnderpaid,
+                state == OrderState::Underpaid && self.is_closed(),
+                &sorted.counting,
+            ),
+            (Overpaid, is_overpaid && !is_paid_twice, &sorted.counting),
+            (PaidEarly, !sorted.early.is_empty(), &sorted.early),
+            (PaidLate, !sorted.late.is_empty(), &sorted.late),
+            (PaidTwice, is_paid_twice, &sorted.counting),
+            (Restoring, waits_for_restore, &sorted.counting),
+            (TooManyPayments, self.has_too_many, &Vec::new()),
+            (
+                Unconfirmed,
+                is_unexplained && self.timers.is_review_overdue,
+                &sorted.counting,
+            ),
+            (
+                WrongToken,
+                !sorted.wrong_token.is_empty(),
+                &sorted.wrong_token,
+            ),
+        ];
+        let name = |payment: &&Payment| {
+            format!(
+                "{} {}",
+                payment.id,
+                payment.value().normalized().to_plain_string()
+            )
+        };
+        let applying = reasons.into_iter().filter(|(_, applies, _)| *applies);
+        applying
+            .map(|(reason, _, by)| (reason, by.iter().map(name).collect()))
+            .collect()
+    }
+
+    /// The ids of the payments that a paid order needs. A payment beyond those stays free to pay another order.
+    fn payments_that_pay(&self, payments: &[Payment]) -> Vec<String> {
+        match &self.accepted {
+            Some(accepted) if self.keeps_what_was_accepted(payments) => {
+                accepted.keys().cloned().collect()
+            }
+            _ => {
+                let (needed, _) = self.needed_and_surplus(payments);
+                needed
+                    .into_iter()
+                    .map(|payment| payment.id.clone())
+                    .collect()
+            }
+        }
+    }
+
+    /// This compares payment by payment, since different tokens cannot be added up.
     fn keeps_what_was_accepted(&self, payments: &[Payment]) -> bool {
         self.accepted.as_ref().is_some_and(|accepted| {
-            accepted.iter().all(|(id, then)| {
-                payments
-                    .iter()
-                    .any(|payment| payment.id == *id && payment.money() >= Some(then))
-            })
+            let now = money_of(payments);
+            accepted.iter().all(|(id, then)| now.get(id) >= Some(then))
         })
     }
+}
+
+/// By how much `received` is below the price, and by how much it is above. A paid order has nothing outstanding.
+pub(crate) fn outstanding_and_excess(
+    price: &Amount,
+    received: &Amount,
+    state: OrderState,
+) -> (Amount, Amount) {
+    let zero = || Amount::from(0);
+    let outstanding = if state == OrderState::Paid {
+        zero()
+    } else {
+        (price - received).max(zero())
+    };
+    (outstanding, (received - price).max(zero()))
 }

@@ -1,6 +1,7 @@
 //! The fold.
 
 mod fetching;
+mod refunds;
 
 use std::collections::BTreeSet;
 use std::time::Duration;

@@ -117,6 +117,8 @@ impl Study<'_> {
                 self.fit_as_paid_or_due(field, values)
             }
             Field::SettlementAmount if self.kind == Kind::Payment => self.fit_as_payout(values),
+            // Only its name can tell a refund from any other amount.
+            Field::RefundedAmount => Fit::Possible("it holds amounts"),
             Field::Amount if self.kind == Kind::WalletTransaction && !self.is_steady(values) => {
                 Fit::No
             }

@@ -136,6 +136,7 @@ impl Vocabulary {
                 &[AMOUNT, "balance"],
                 &[OUT, FEE, FIAT, TIME, "fiat"],
             ),
+            Field::RefundedAmount => (&[REFUNDED], &[AMOUNT], &[FEE, FIAT, TIME, ID]),
             Field::SettlementAmount => (&[OUT], &[AMOUNT], &[FEE, FIAT, NO_MONEY, TIME, ID]),
             Field::FeeAmount => (
                 &[FEE],

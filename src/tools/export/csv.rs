@@ -180,6 +180,10 @@ pub(crate) async fn orders(ledger: &Ledger, period: Period, out: impl Write) -> 
         "received",
         "payments",
         "attention",
+        "outstanding",
+        "excess",
+        "cancelled_at",
+        "resolved",
     ])?;
     let (filter, mut pager) = (
         OrderFilter {
@@ -196,7 +200,7 @@ pub(crate) async fn orders(ledger: &Ledger, period: Period, out: impl Write) -> 
             let order = record.order();
             out.write_record([
                 inert(&order.reference),
-                record.placed_at.to_string(),
+                order.placed_at.to_string(),
                 order.amount.to_string(),
                 inert(&order.token),
                 cell(order.network),
@@ -206,6 +210,10 @@ pub(crate) async fn orders(ledger: &Ledger, period: Period, out: impl Write) -> 
                 order.received.to_string(),
                 spaced(&order.payments),
                 spaced(&order.attention),
+                order.outstanding.to_string(),
+                order.excess.to_string(),
+                cell(order.cancelled_at),
+                order.resolved.to_string(),
             ])?;
         }
     }

@@ -51,6 +51,7 @@ pub(super) async fn export(
     Ok((
         ScenarioOrder {
             terms,
+            placed_at: Some(order.placed_at),
             cancelled_at: tracked.cancelled_at.map(Timestamp),
             accepted,
         },

@@ -187,7 +187,7 @@ impl Life {
             return life;
         }
         // What a later event takes back or leaves out can be known only from this one.
-        let must_arrive = paid_late || (27..45).contains(&fate);
+        let must_arrive = paid_late || (27..48).contains(&fate);
         life.say(ValueMeaning::StatusSuccessful)
             .paid("funded", paid, price)
             .emit(EventName::Meaning(Meaning::Funded), must_arrive);
@@ -212,6 +212,11 @@ impl Life {
                     .needs("reversed");
                 life.emit(EventName::Invented("updated"), false);
             }
+            45..48 => life
+                .text(Field::RefundedAmount, money(paid / 5))
+                .fact("funding", "funded", Some(paid - paid / 5))
+                .needs("reversed")
+                .tell(Meaning::Refunded),
             _ => {
                 let net = paid - paid / 100;
                 life.say(ValueMeaning::SettlementSettled)

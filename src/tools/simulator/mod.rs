@@ -1,5 +1,5 @@
 //! A stand-in for Relay, as its guide describes it. It keeps a truth of its own, and shares only
-//! the profile's spellings and the signature with the receiver, never the merge.
+//! the profile's spellings and the signature with the receiver, never its rules.
 
 pub(crate) mod api;
 mod books;
@@ -31,7 +31,16 @@ pub(crate) async fn run(
 ) -> anyhow::Result<DeliveryCounts> {
     let placing = OptionFuture::from(receiver.map(|receiver| receiver.place_orders(world)));
     let (counts, placed) = tokio::join!(deliver(world, courier), placing);
-    placed.transpose().map(|_| counts)
+    placed.transpose()?;
+    if let Some(receiver) = receiver
+        && receiver.is_restoring().await?
+    {
+        // The backup lacks some orders and events, so the shop follows the manual's checklist.
+        receiver.place_orders(world).await?;
+        deliver(world, courier).await;
+        receiver.finish_restore().await?;
+    }
+    Ok(counts)
 }
 
 /// Delivers the events as the world has fated them.

@@ -30,6 +30,19 @@ pub(super) enum Twist {
     Cancelled,
     /// Its time runs out during the run.
     Expires,
+    /// It expires just as the first part of its payment comes, so that any top-up is late.
+    ExpiresMidway,
+}
+
+/// When a payment's first part came, if its event is sent and nothing else happens at that moment.
+fn first_part_at(subject: &Subject) -> Option<Duration> {
+    let index = subject
+        .events
+        .iter()
+        .position(|event| event.truth.micros("funding", &["partial"]) > 0)?;
+    let (part, next) = (&subject.events[index], subject.events.get(index + 1));
+    let is_alone = next.is_none_or(|next| next.occurs > part.occurs + Duration::from_millis(2));
+    (is_alone && !part.sent.is_empty()).then_some(part.occurs)
 }
 
 pub(crate) struct Plan {
@@ -73,6 +86,7 @@ pub(super) fn plan(
             _ if index < scripted => None,
             0 => continue,
             number if is_never_paid => [None, Cancelled, Expires][number % 3],
+            10..13 if first_part_at(subject).is_some() => ExpiresMidway,
             number => [
                 Short,
                 Tolerated,
@@ -100,6 +114,7 @@ pub(super) fn plan(
         let expires_at = match twist {
             Late => epoch - HOUR,
             Expires => epoch + first.occurs + Duration::from_millis(500),
+            ExpiresMidway => epoch + first_part_at(subject).unwrap_or_default(),
             _ => epoch + DAY,
         };
         let body = json!({
@@ -112,6 +127,11 @@ pub(super) fn plan(
         });
         // Before the payment, during it or after it.
         let delay = Duration::from_millis(if index < scripted { 0 } else { rng.u64(..900) });
+        let mut placed = (first.occurs + delay).saturating_sub(Duration::from_millis(300));
+        if twist == ExpiresMidway {
+            // A GET just before the expiry could be answered after the top-up, which would then count as on time.
+            placed += Duration::from_secs(1);
+        }
         plans.push(Plan {
             reference: format!(
                 "{reference}{}",
@@ -121,7 +141,7 @@ pub(super) fn plan(
                 .into_iter()
                 .chain(second.map(|(index, _)| index))
                 .collect(),
-            placed: (first.occurs + delay).saturating_sub(Duration::from_millis(300)),
+            placed,
             twist,
             amount,
             tolerance,

@@ -1,11 +1,12 @@
 //! Places the shop's orders, and compares each with what is true of it.
 
 use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
 use anyhow::Result;
 use reqwest::Method;
 use serde_json::{Value, json};
-use tokio::time::sleep_until;
+use tokio::time::{Instant, sleep, sleep_until};
 
 use super::lives::{Truth, money};
 use super::order_plans::{Plan, Twist};
@@ -39,7 +40,10 @@ impl Plan {
                 .iter()
                 .any(|reason| ["reversed", "closed_with_funds"].contains(reason))
         };
-        let covers = |sum: u64| sum + self.tolerance >= self.amount && self.twist != Twist::Late;
+        let covers = |sum: u64| {
+            sum + self.tolerance >= self.amount
+                && !matches!(self.twist, Twist::Late | Twist::ExpiresMidway)
+        };
         if covers(self.sum(
             world,
             |truth| if is_sound(truth) { funded(truth) } else { 0 },
@@ -48,11 +52,12 @@ impl Plan {
         }
         let (received, has_money) = (self.sum(world, Truth::money), self.has_money(world));
         let mut states = vec![match self.twist {
-            Twist::Late | Twist::WrongToken | Twist::WrongNetwork if has_money => "review",
+            Twist::WrongToken | Twist::WrongNetwork if has_money => "review",
+            _ if self.has_late_money(world) => "review",
             _ if covers(received) => "review",
             _ if has_money => "underpaid",
             Twist::Cancelled => "cancelled",
-            Twist::Late | Twist::Expires => "expired",
+            Twist::Late | Twist::Expires | Twist::ExpiresMidway => "expired",
             _ => "open",
         }];
         if covers(self.sum(world, |truth| truth.most_funded)) {
@@ -67,6 +72,15 @@ impl Plan {
         self.payments
             .iter()
             .any(|index| world.subjects[*index].truth.money() > 0)
+    }
+
+    fn has_late_money(&self, world: &World) -> bool {
+        match self.twist {
+            Twist::Late => self.has_money(world),
+            // The first part is a quarter of the price.
+            Twist::ExpiresMidway => self.sum(world, Truth::money) > self.amount / 4,
+            _ => false,
+        }
     }
 
     fn attention(&self, world: &World) -> Option<&'static str> {
@@ -99,11 +113,23 @@ impl Plan {
             ));
         }
         let received = self.sum(world, Truth::money);
-        let late = (self.twist == Twist::Late && self.has_money(world)).then_some("paid_late");
+        let is_closed_underpaid = self.twist == Twist::ExpiresMidway && state == "underpaid";
+        let mut attention: Vec<&str> = self.attention(world).into_iter().collect();
+        attention.extend(is_closed_underpaid.then_some("closed_underpaid"));
+        attention.extend(self.has_late_money(world).then_some("paid_late"));
+        // Whether a review has lasted long enough depends on the receiver's settings.
+        let is_unexplained = state == "review"
+            && !attention
+                .iter()
+                .any(|reason| ["paid_late", "wrong_token"].contains(reason));
+        let shows_unconfirmed = order["attention"]
+            .as_array()
+            .is_some_and(|all| all.contains(&json!("unconfirmed")));
+        attention.extend((is_unexplained && shows_unconfirmed).then_some("unconfirmed"));
         let truth = json!({
             "received": if received == 0 { "0".to_owned() } else { money(received) },
             "payments": self.payments.iter().map(|index| &world.subjects[*index].id).collect::<BTreeSet<_>>(),
-            "attention": self.attention(world).into_iter().chain(late).collect::<Vec<_>>(),
+            "attention": attention,
         });
         let wrong = truth
             .as_object()?
@@ -122,22 +148,38 @@ impl ReceiverApi {
     pub async fn place_orders(&self, world: &World) -> Result<()> {
         for plan in &world.orders {
             sleep_until(world.began + plan.placed).await;
-            self.call(
-                Method::PUT,
-                &format!("orders/{}", plan.reference),
-                Some(&plan.body),
-            )
-            .await?;
-            if plan.twist == Twist::Cancelled {
-                self.call(
-                    Method::POST,
-                    &format!("orders/{}/cancel", plan.reference),
-                    None,
-                )
-                .await?;
+            // The receiver may be restarting.
+            let deadline = Instant::now() + Duration::from_secs(30);
+            while let Err(error) = self.place(plan).await {
+                if Instant::now() > deadline {
+                    return Err(error);
+                }
+                sleep(Duration::from_millis(100)).await;
             }
         }
         Ok(())
+    }
+
+    async fn place(&self, plan: &Plan) -> Result<()> {
+        let path = format!("orders/{}", plan.reference);
+        self.call(Method::PUT, &path, Some(&plan.body)).await?;
+        if plan.twist == Twist::Cancelled {
+            self.call(Method::POST, &format!("{path}/cancel"), None)
+                .await?;
+        }
+        Ok(())
+    }
+
+    pub async fn is_restoring(&self) -> Result<bool> {
+        let status = self.get("status").await?;
+        let mut problems = status["problems"].as_array().into_iter().flatten();
+        Ok(problems.any(|problem| problem["name"] == "restoring"))
+    }
+
+    pub async fn finish_restore(&self) -> Result<()> {
+        self.call(Method::POST, "restore/finish", None)
+            .await
+            .map(drop)
     }
 
     /// `cursor` is the feed's head from before the world began.

@@ -1,12 +1,13 @@
 //! The public API of the receiver that is being judged.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 use reqwest::{Client, Method, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 use super::subject::Subject;
 use crate::relay::get_path::url_segment;
+use crate::support::json::printable;
 use crate::support::outbound;
 
 pub(crate) struct ReceiverApi {
@@ -40,14 +41,18 @@ impl ReceiverApi {
         if response.status() == StatusCode::NOT_FOUND {
             return Ok(Value::Null);
         }
-        ensure!(
-            response.status().is_success(),
-            "the receiver's API answered {} for {path}",
-            response.status()
-        );
-        Ok(serde_json::from_slice(
-            &response.bytes().await.map_err(failed)?,
-        )?)
+        let status = response.status();
+        let reply: Result<Value, _> =
+            serde_json::from_slice(&response.bytes().await.map_err(failed)?);
+        if !status.is_success() {
+            let detail = printable(
+                reply.unwrap_or_default()["detail"]
+                    .as_str()
+                    .unwrap_or_default(),
+            );
+            bail!("the receiver's API answered {status} for {path}: {detail}");
+        }
+        Ok(reply?)
     }
 
     pub async fn get(&self, path: &str) -> Result<Value> {

@@ -15,6 +15,20 @@ impl Service {
         assert!([200, 201].contains(&reply.status()), "{}", reply.text());
     }
 
+    /// Posts to one of an order's routes, such as `cancel`, and returns the status.
+    pub fn act(&self, reference: &str, action: &str, body: Value) -> u16 {
+        self.call(
+            "POST",
+            &format!("/v1/orders/{reference}/{action}"),
+            &body.to_string(),
+        )
+        .status()
+    }
+
+    pub fn order(&self, reference: &str) -> Value {
+        self.get(&format!("/v1/orders/{reference}"))
+    }
+
     /// An order's state, what it received, and its attention.
     #[track_caller]
     pub fn verdict(&self, reference: &str) -> String {

@@ -73,6 +73,13 @@ impl Service {
         })
     }
 
+    /// A service that is yet to be started, on a copy of this one's ledger.
+    pub fn copied(&self, db: Db) -> Self {
+        let copy = Self::new(db);
+        self.run(&["copy", "--to", copy.url()]).exits(0);
+        copy
+    }
+
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.set(name, value);
         self

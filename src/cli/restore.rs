@@ -1,0 +1,88 @@
+//! `restore`
+
+use anyhow::Result;
+
+use super::output;
+use super::setup::{Context, bad_input};
+use super::verdict::Verdict;
+use crate::ledger::restore::RestoreError;
+use crate::support::json::printable;
+
+/// Begin or finish restoring a backup
+///
+/// A backup lacks the cancellations that came after it. So while a ledger is restoring, no order from the backup
+/// signals order.paid. A backup that `copy` made from a running service is restoring already.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  relay-receiver restore finish --check\n  relay-receiver restore finish"
+)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    step: Step,
+}
+
+#[derive(clap::Subcommand)]
+enum Step {
+    /// Mark a backup from another tool as restoring; run this before you start the service on it
+    Begin,
+    /// End the restore, and let the orders that are covered signal order.paid
+    Finish {
+        /// Only list the orders that would signal
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let (ledger, _) = context.ledger().await?;
+    match args.step {
+        Step::Begin => {
+            ledger.restore().begin(context.remark()).await?;
+            output::line(
+                "The ledger is restoring. Start the service, and `relay-receiver status` lists the next steps.",
+            )?;
+        }
+        Step::Finish { check: true } => {
+            let waiting = ledger.restore().waiting_orders().await.map_err(explain)?;
+            let rows = waiting.iter().map(|order| {
+                [
+                    order.reference.clone(),
+                    order.received.to_string(),
+                    order.token.clone(),
+                ]
+            });
+            output::table(&["order", "received", "token"], rows)?;
+            output::line(format!(
+                "Orders that would signal order.paid: {}.",
+                waiting.len()
+            ))?;
+        }
+        Step::Finish { check: false } => {
+            let paid = ledger
+                .restore()
+                .finish(context.remark())
+                .await
+                .map_err(explain)?;
+            paid.iter()
+                .try_for_each(|reference| output::line(printable(reference)))?;
+            output::line(format!(
+                "The restore is finished. Orders that signalled order.paid: {}.",
+                paid.len()
+            ))?;
+        }
+    }
+    let due = ledger.status(&[], false).await?.fetches.due;
+    if due > 0 {
+        output::note(
+            "Relay has yet to be asked about some payments, so a refund since the backup may be unknown.",
+        );
+    }
+    Ok(Verdict::Done)
+}
+
+fn explain(error: RestoreError) -> anyhow::Error {
+    match error {
+        RestoreError::NotRestoring => bad_input(error),
+        RestoreError::Store(error) => error,
+    }
+}

@@ -1,0 +1,30 @@
+//! Money that belongs to no order, as after a mistyped reference.
+
+use anyhow::Result;
+
+use crate::ledger::resources::filter::UNCLAIMED;
+use crate::store::{Conn, values};
+use crate::support::time::Moment;
+
+/// Only the newest unclaimed payments are looked at, so that the status stays cheap.
+const LOOKED_AT: usize = 1000;
+
+/// Counts the unclaimed payments with an entry after `entry` that was booked by `horizon`. Also returns the last such
+/// entry. Money from before the ledger's first order is left out, since the shop placed no orders then.
+pub(in crate::ledger) async fn count_after(
+    conn: &mut Conn,
+    entry: i64,
+    horizon: Moment,
+) -> Result<(i64, i64)> {
+    let sql = "SELECT placed_at FROM placed_orders ORDER BY seq LIMIT 1";
+    let Some(first_order) = conn.column::<Moment>(sql, vec![]).await?.pop() else {
+        return Ok((0, 0));
+    };
+    let sql = format!(
+        "SELECT count(DISTINCT resource), coalesce(max(e.seq), 0)
+         FROM (SELECT seq FROM resources r WHERE {UNCLAIMED} ORDER BY seq DESC LIMIT {LOOKED_AT}) AS newest
+         CROSS JOIN entries e
+         WHERE resource = newest.seq AND type = 'received' AND e.seq + 0 > $1 AND booked_at <= $2 AND occurred_at >= $3"
+    );
+    conn.one(&sql, values![entry, horizon, first_order]).await
+}

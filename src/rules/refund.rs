@@ -1,0 +1,69 @@
+//! Refunds. What one observation says of a refund has to be read together with those below it.
+
+use super::{Amount, Content, FactName, FactState, Label, Statement};
+
+/// What the observations so far have said about a payment's money. Give it each one, lowest first.
+#[derive(Default)]
+pub(super) struct Refunds<'a> {
+    highest_confirmed: Option<&'a Amount>,
+    /// The total that has been given back.
+    refunded: Option<&'a Amount>,
+    /// The last funding state that had money.
+    state: Option<FactState>,
+    /// The last event whose type alone told of a full refund.
+    told_by_type: Option<&'a Content>,
+}
+
+impl<'a> Refunds<'a> {
+    /// Returns the funding that an observation really states, if a refund makes that differ from what it says.
+    pub fn correct(&mut self, content: &'a Content) -> Option<Statement> {
+        let stated = content.facts.get(&FactName::Funding);
+        let refund = content.refund.as_ref();
+        let refunded = refund.and_then(|refund| refund.amount.as_ref());
+        if stated.is_none() && refunded.is_none() {
+            return None;
+        }
+        let with_money = stated.filter(|stated| stated.state.has_money());
+        let confirmed = with_money
+            .and_then(|stated| stated.amount.as_ref())
+            .max(refund.and_then(|refund| refund.confirmed.as_ref()));
+        let has_risen = confirmed > self.highest_confirmed;
+        self.highest_confirmed = self.highest_confirmed.max(confirmed);
+        self.refunded = refunded.or(self.refunded);
+
+        if refunded.is_none() && stated.is_some_and(|stated| stated.state == FactState::Refunded) {
+            self.told_by_type = refund.is_some().then_some(content);
+            self.refunded = None;
+            return None;
+        }
+        // A GET response has no event type. So it must not undo such a refund by repeating what the event's data said.
+        let status = content.labels.get(&Label::Status);
+        self.told_by_type = self.told_by_type.filter(|event| {
+            !has_risen && (status.is_none() || status == event.labels.get(&Label::Status))
+        });
+        if self.told_by_type.is_some() {
+            return Some(IN_FULL);
+        }
+
+        let stated_state = with_money.map(|stated| stated.state);
+        let Some(refunded) = self.refunded else {
+            self.state = stated_state;
+            return None;
+        };
+        let Some(highest) = self.highest_confirmed.filter(|highest| refunded < *highest) else {
+            return Some(IN_FULL);
+        };
+        if self.state != Some(FactState::Funded) {
+            self.state = stated_state.or(self.state);
+        }
+        Some(Statement {
+            state: self.state.unwrap_or(FactState::Received),
+            amount: Some(highest - refunded),
+        })
+    }
+}
+
+const IN_FULL: Statement = Statement {
+    state: FactState::Refunded,
+    amount: None,
+};
