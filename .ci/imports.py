@@ -20,9 +20,13 @@ def expand(tree: str) -> list[Name]:
     """Turns `a::{b, c::{self, d}}` into a::b, a::c and a::c::d."""
     inner = re.search(r"([\w:]+)::\{([^{}]*)\}", tree)
     if inner is None:
-        names = (re.sub(r" as \w+|::self\b", "", name).strip() for name in tree.split(","))
+        names = (
+            re.sub(r" as \w+|::self\b", "", name).strip() for name in tree.split(",")
+        )
         return [tuple(name.split("::")) for name in names if name]
-    flat = ", ".join(f"{inner[1]}::{name.strip()}" for name in inner[2].split(",") if name.strip())
+    flat = ", ".join(
+        f"{inner[1]}::{name.strip()}" for name in inner[2].split(",") if name.strip()
+    )
     return expand(tree[: inner.start()] + flat + tree[inner.end() :])
 
 
@@ -36,9 +40,19 @@ def absolute(name: Name, within: Name) -> Name:
 
 def read_sources() -> dict[Name, str]:
     """The code of each file, without its tests and comments."""
-    paths = [path for path in Path("src").rglob("*.rs") if "tests" not in path.with_suffix("").parts]
-    code = {module_of(path): re.split(r"#\[cfg\(test\)\]\s*mod \w+ \{", path.read_text())[0] for path in paths}
-    return {module: re.sub(r"//.*|pub\(in [^)]*\)", "", text) for module, text in code.items()}
+    paths = [
+        path
+        for path in Path("src").rglob("*.rs")
+        if "tests" not in path.with_suffix("").parts
+    ]
+    code = {
+        module_of(path): re.split(r"#\[cfg\(test\)\]\s*mod \w+ \{", path.read_text())[0]
+        for path in paths
+    }
+    return {
+        module: re.sub(r"//.*|pub\(in [^)]*\)", "", text)
+        for module, text in code.items()
+    }
 
 
 def import_graph(sources: dict[Name, str]) -> dict[Name, set[Name]]:
@@ -46,22 +60,39 @@ def import_graph(sources: dict[Name, str]) -> dict[Name, set[Name]]:
     exports: dict[Name, Name] = {}
     imports: dict[Name, list[Name]] = {}
     for module, code in sources.items():
-        imports[module] = [absolute(tuple(path.split("::")), module) for path in INLINE_PATH.findall(USE.sub("", code))]
+        imports[module] = [
+            absolute(tuple(path.split("::")), module)
+            for path in INLINE_PATH.findall(USE.sub("", code))
+        ]
         for public, tree in USE.findall(code):
             for name in expand(tree):
                 if public:
                     exports[(*module, name[-1])] = absolute(name, module)
-                elif name[0] in ("crate", "super", "self") or (*module, name[0]) in sources:
+                elif (
+                    name[0] in ("crate", "super", "self")
+                    or (*module, name[0]) in sources
+                ):
                     imports[module].append(absolute(name, module))
         children = (child for child in sources if child and child[:-1] == module)
-        imports[module] += [child for child in children if re.search(rf"\b{child[-1]}::", USE.sub("", code))]
+        imports[module] += [
+            child
+            for child in children
+            if re.search(rf"\b{child[-1]}::", USE.sub("", code))
+        ]
 
     def file_of(name: Name) -> Name:
-        file = next(name[:length] for length in range(len(name), -1, -1) if name[:length] in sources)
+        file = next(
+            name[:length]
+            for length in range(len(name), -1, -1)
+            if name[:length] in sources
+        )
         item = name[: len(file) + 1]
         return file_of(exports[item]) if exports.get(item, item) != item else file
 
-    return {module: {file_of(name) for name in names} - {module} for module, names in imports.items()}
+    return {
+        module: {file_of(name) for name in names} - {module}
+        for module, names in imports.items()
+    }
 
 
 def main() -> int:
@@ -80,9 +111,13 @@ def main() -> int:
             break
         except CycleError as error:
             circle = error.args[1]
-            faults.append("a circle: " + " <- ".join("::".join(module) for module in circle))
+            faults.append(
+                "a circle: " + " <- ".join("::".join(module) for module in circle)
+            )
             graph[circle[1]].remove(circle[0])
-    print("\n".join(sorted(faults)) or f"the imports of {len(graph)} files point one way")
+    print(
+        "\n".join(sorted(faults)) or f"the imports of {len(graph)} files point one way"
+    )
     return 1 if faults else 0
 
 

@@ -65,6 +65,21 @@ CREATE INDEX resources_by_fee ON resources (kind, fee_state, seq) WHERE fee_stat
 CREATE INDEX resources_by_transfer ON resources (kind, transfer_state, seq) WHERE transfer_state <> 'none';
 ALTER TABLE claims RENAME TO old_claims;
 
+-- The credit policy is JSON. `credit` is what has been decided about a customer deposit.
+ALTER TABLE ledger ADD COLUMN credit_policy TEXT;
+ALTER TABLE resources ADD COLUMN credit TEXT NOT NULL DEFAULT '';
+
+-- The totals of each wallet, as JSON.
+CREATE TABLE wallet_sums (
+    seq INTEGER PRIMARY KEY,
+    wallet_id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    token TEXT NOT NULL,
+    network TEXT NOT NULL,
+    totals TEXT NOT NULL,
+    UNIQUE (wallet_id, kind, token, network)
+) STRICT;
+
 -- The payments that have paid an order, as a JSON list of ids. They can never pay another order.
 ALTER TABLE placed_orders DROP COLUMN last_change;
 ALTER TABLE placed_orders ADD COLUMN paid_by TEXT NOT NULL DEFAULT '[]';

@@ -1,27 +1,27 @@
 //! `books`
 
-use std::io::{Write, stdout};
+use std::io::stdout;
 
 use anyhow::Result;
 use serde_json::json;
 
+use super::entries;
 use super::excel::Excel;
 use super::output::{self, Format};
 use super::period::PeriodArgs;
 use super::setup::{Context, bad_input, open_ledger};
 use super::verdict::Verdict;
-use crate::ledger::books::{BookRow, CloseError, EntryFilter};
-use crate::ledger::{Ledger, PageRequest};
+use crate::ledger::books::{BookRow, CloseError};
 use crate::settings::Settings;
-use crate::support::time::Period;
 use crate::support::zone::Zone;
-use crate::tools::export::{self, hledger::Journal};
+use crate::tools::export::sums::SumTable;
 
 /// Print what moved in a period, from opening to closing; list its entries; or close it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   relay-receiver books --month 2026-09
-  relay-receiver books entries --month 2026-09 --excel > september.csv
+  relay-receiver books entries --month 2026-09 --format xlsx > september.xlsx
+  relay-receiver books entries --month 2026-09 --format statement --rates rates.csv --currency EUR
   relay-receiver books close --to 2026-10-01")]
 pub(super) struct Args {
     #[command(subcommand)]
@@ -40,11 +40,7 @@ pub(super) struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Print the period's entries, in the order of their dates
-    Entries {
-        /// A table, or a double-entry journal
-        #[arg(long, value_enum, default_value = "csv")]
-        format: EntryFormat,
-    },
+    Entries(entries::Args),
     /// Close all before the day that --to names, for good
     Close {
         #[command(flatten)]
@@ -55,12 +51,6 @@ enum Action {
         /// An IANA name, such as Europe/Berlin
         name: Zone,
     },
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum EntryFormat {
-    Csv,
-    Hledger,
 }
 
 /// Opens the ledger without RECEIVER_TIME_ZONE, which may name the new zone already.
@@ -84,17 +74,12 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let (ledger, settings) = context.ledger().await?;
     let (period, zone) = args.period.period(&ledger, &settings).await?;
     match args.action {
-        Some(Action::Entries { .. }) if args.format.json => {
+        Some(Action::Entries(_)) if args.format.json => {
             return Err(bad_input(
                 "entries are printed as CSV or as a journal; GET /v1/books/entries gives JSON",
             ));
         }
-        Some(Action::Entries {
-            format: EntryFormat::Hledger,
-        }) if args.excel.excel => return Err(bad_input("--excel is for CSV")),
-        Some(Action::Entries { format }) => {
-            entries(&ledger, period, zone, format, args.excel).await?
-        }
+        Some(Action::Entries(own)) => entries::run(own, &ledger, period, zone, args.excel).await?,
         Some(Action::Close { format }) => {
             let to = period.to.filter(|_| args.period.from.is_none());
             let to = to.ok_or_else(|| {
@@ -119,14 +104,11 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             if args.format.json {
                 output::json(&books)?;
             } else if args.csv || args.excel.excel {
-                args.excel
-                    .stdout()?
-                    .write_all(&export::books::figures(&books)?)?;
+                SumTable::of_books(&books)
+                    .write((args.excel.csv(), zone), stdout())
+                    .await?;
             } else {
-                output::table(
-                    &BookRow::COLUMNS,
-                    books.items.iter().map(|row| row.cells(str::to_owned)),
-                )?;
+                output::table(&BookRow::COLUMNS, books.items.iter().map(BookRow::cells))?;
                 let closed = books.closed_to.map(|to| {
                     format!(
                         "All before {} is closed.",
@@ -141,40 +123,6 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         }
     }
     Ok(Verdict::Done)
-}
-
-/// What is booked meanwhile is left out, so that the entries add up to the figures of one moment.
-async fn entries(
-    ledger: &Ledger,
-    period: Period,
-    zone: Zone,
-    format: EntryFormat,
-    excel: Excel,
-) -> Result<()> {
-    let books = ledger.books().of(period).await?;
-    let (journal, beginning) = Journal::begin(&books, zone)?;
-    match format {
-        EntryFormat::Csv => excel
-            .stdout()?
-            .write_all(&export::books::entries_header()?)?,
-        EntryFormat::Hledger => stdout().write_all(beginning.as_bytes())?,
-    }
-    let filter = EntryFilter {
-        period,
-        last_entry: Some(books.last_entry),
-        ..EntryFilter::default()
-    };
-    let mut pager = PageRequest::first(1000).pager();
-    while let Some(entries) = pager
-        .next(|page| ledger.books().entries(&filter, page))
-        .await?
-    {
-        stdout().write_all(&match format {
-            EntryFormat::Csv => export::books::entries(&entries, zone)?,
-            EntryFormat::Hledger => journal.transactions(&entries)?.into_bytes(),
-        })?;
-    }
-    Ok(())
 }
 
 fn explain(error: CloseError) -> anyhow::Error {

@@ -19,7 +19,7 @@ use super::verdict::Verdict;
 use crate::console;
 use crate::receiver::Receiver;
 use crate::relay::profile::Profile;
-use crate::rules::{Order, OrderChange, OrderState};
+use crate::rules::{Order, OrderChange, OrderState, Resource};
 use crate::settings::Settings;
 use crate::support::crypto::random_token;
 use crate::support::outbound::Network;
@@ -166,6 +166,7 @@ async fn play(
         }
     }
     tell_of_orders(ledger, shipped).await?;
+    tell_of_a_credit(ledger).await?;
     output::line(format!(
         "\n{} resources: {counts}; {} GETs answered.",
         world.subjects.len(),
@@ -246,6 +247,24 @@ async fn tell_of_orders(ledger: &ReceiverApi, shipped: &Shipped) -> Result<()> {
         "The shop shipped {count} of its {} orders.",
         orders.len()
     ))
+}
+
+async fn tell_of_a_credit(ledger: &ReceiverApi) -> Result<()> {
+    let deposits: Vec<Resource> =
+        serde_json::from_value(ledger.get("customer-deposits").await?["items"].take())?;
+    let story = |deposit: &Resource| {
+        let credited = deposit
+            .credited
+            .as_ref()
+            .filter(|credited| credited.is_positive())?;
+        let (customer, token) = (deposit.reference.as_ref()?, deposit.token.as_ref()?);
+        let amount = credited.value().normalized().to_plain_string();
+        Some(format!(
+            "\n{}  It fits the credit policy, so {customer} was credited {amount} {token}.",
+            deposit.id
+        ))
+    };
+    deposits.iter().find_map(story).map_or(Ok(()), output::line)
 }
 
 /// Told from the receiver's own history, so that only what really happened is told.

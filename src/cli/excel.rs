@@ -1,24 +1,20 @@
 //! The flag `--excel`.
 
-use std::io::{self, Write};
-
-use anyhow::Result;
-
-use crate::tools::export::csv::EXCEL_MARK;
+use crate::tools::export::sheet::SheetFormat;
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct Excel {
-    /// Print CSV that begins with a byte-order mark, which Excel needs to show é and its like
+    /// Print CSV that begins with a byte-order mark, which Excel needs to show letters such as é
     #[arg(long, global = true)]
     pub excel: bool,
 }
 
 impl Excel {
-    /// Standard output, ready for CSV.
-    pub fn stdout(self) -> Result<io::Stdout> {
+    pub fn csv(self) -> SheetFormat {
         if self.excel {
-            io::stdout().write_all(EXCEL_MARK)?;
+            SheetFormat::CsvForExcel
+        } else {
+            SheetFormat::Csv
         }
-        Ok(io::stdout())
     }
 }

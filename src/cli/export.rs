@@ -1,7 +1,7 @@
 //! `export`
 
 use std::fs::{self, File};
-use std::io::BufWriter;
+use std::io::{BufWriter, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
@@ -11,12 +11,15 @@ use super::period::PeriodArgs;
 use super::setup::{Context, bad_input, kind};
 use super::show;
 use super::verdict::Verdict;
-use crate::ledger::orders::OrderError;
+use crate::ledger::orders::{OrderError, OrderFilter};
+use crate::ledger::resources::Filter;
 use crate::rules::Kind;
-use crate::tools::export::csv::{self, Rows};
+use crate::tools::export::lists::{self, Rows};
 use crate::tools::export::redact::Redaction;
 use crate::tools::export::scenario::{self, Selection};
-use crate::tools::fixtures::scenario::{ANSWERS, API, EVENTS, EXPECTED, ORDERS, PROFILE};
+use crate::tools::fixtures::scenario::{
+    ANSWERS, API, CREDIT_POLICY, EVENTS, EXPECTED, ORDERS, PROFILE,
+};
 
 /// Write the ledger out as CSV, or stored events as a scenario
 #[derive(clap::Args)]
@@ -80,16 +83,32 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         What::Facts(sheet) => (Rows::Facts, sheet),
         What::Orders(period) => {
             let (ledger, settings) = context.ledger().await?;
-            let (period, _) = period.period(&ledger, &settings).await?;
-            return csv::orders(&ledger, period, args.excel.stdout()?)
+            let (period, zone) = period.period(&ledger, &settings).await?;
+            let filter = OrderFilter {
+                period,
+                ..OrderFilter::default()
+            };
+            return lists::orders(&ledger, &filter, (args.excel.csv(), zone), stdout())
                 .await
                 .map(|()| Verdict::Done);
         }
         What::Scenario(incident) => return write_scenario(incident, context).await,
     };
     let (ledger, settings) = context.ledger().await?;
-    let (period, _) = sheet.period.period(&ledger, &settings).await?;
-    csv::write(&ledger, rows, sheet.kind, period, args.excel.stdout()?).await?;
+    let (period, zone) = sheet.period.period(&ledger, &settings).await?;
+    let filter = Filter {
+        kind: sheet.kind,
+        ..Filter::default()
+    };
+    lists::resources(
+        &ledger,
+        rows,
+        &filter,
+        period,
+        (args.excel.csv(), zone),
+        stdout(),
+    )
+    .await?;
     Ok(Verdict::Done)
 }
 
@@ -160,6 +179,9 @@ async fn write_scenario(
     fs::write(folder.join(PROFILE), &exported.profile)?;
     if !exported.orders.is_empty() {
         write_json(&folder.join(ORDERS), &exported.orders)?;
+    }
+    if let Some(policy) = &exported.credit_policy {
+        write_json(&folder.join(CREDIT_POLICY), policy)?;
     }
     if !exported.api.is_empty() {
         write_json(&folder.join(API), &exported.api)?;

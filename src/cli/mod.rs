@@ -12,6 +12,8 @@ mod copy;
 mod demo;
 #[cfg(feature = "tools")]
 mod doctor;
+#[cfg(feature = "tools")]
+mod entries;
 mod erase;
 #[cfg(feature = "tools")]
 mod excel;

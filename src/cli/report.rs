@@ -1,6 +1,6 @@
 //! `report`
 
-use std::io::Write;
+use std::io::stdout;
 
 use anyhow::Result;
 
@@ -10,7 +10,7 @@ use super::period::PeriodArgs;
 use super::setup::Context;
 use super::verdict::Verdict;
 use crate::ledger::report::ReportRow;
-use crate::tools::export;
+use crate::tools::export::sums::SumTable;
 
 /// Print exact sums for each kind, token and network
 #[derive(clap::Args)]
@@ -29,14 +29,14 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let (ledger, settings) = context.ledger().await?;
-    let (period, _) = args.period.period(&ledger, &settings).await?;
+    let (period, zone) = args.period.period(&ledger, &settings).await?;
     let report = ledger.report(period).await?;
     if args.format.json {
         output::json(&report)?;
     } else if args.csv || args.excel.excel {
-        args.excel
-            .stdout()?
-            .write_all(&export::csv::report(&report)?)?;
+        SumTable::of_report(&report)
+            .write((args.excel.csv(), zone), stdout())
+            .await?;
     } else {
         output::table(
             &ReportRow::COLUMNS,

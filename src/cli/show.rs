@@ -171,6 +171,10 @@ fn print_resource(resource: &Resource) -> Result<()> {
         ("reference", resource.reference.clone()),
         ("wallet", resource.wallet_id.clone()),
         ("hash", resource.tx_hash.clone()),
+        (
+            "credited",
+            resource.credited.as_ref().map(ToString::to_string),
+        ),
         ("attention", joined(&resource.attention)),
     ])?;
     let facts = resource.facts.iter().map(|(name, fact)| {

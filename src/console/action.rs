@@ -29,6 +29,11 @@ pub(super) struct Fields {
     reason: String,
     pub note: String,
     revision: Option<i64>,
+    /// The payment or the order that the form names.
+    pub other: String,
+    pub currency: String,
+    pub network: String,
+    pub minimum: String,
 }
 
 impl Fields {
@@ -52,7 +57,7 @@ impl Fields {
         }
     }
 
-    pub fn check(&self, session: &Session) -> Result<(), Problem> {
+    fn check(&self, session: &Session) -> Result<(), Problem> {
         if session.form_token.is_empty()
             || session
                 .form_token
@@ -81,8 +86,8 @@ pub(super) fn refuse_other_sites(request: &HttpRequest) -> Result<(), Problem> {
 
 /// An operator's form. A route that changes something takes this.
 pub(super) struct Action {
-    who: String,
-    fields: Fields,
+    pub who: String,
+    pub fields: Fields,
     request: HttpRequest,
 }
 

@@ -1,20 +1,19 @@
-//! The work queue, and dismissal.
+//! The list of everything that waits for a person.
 
 use actix_web::HttpRequest;
-use actix_web::web::{Data, Path};
+use actix_web::web::Data;
 use askama::Template;
+use serde::Deserialize;
 use strum::VariantArray;
 
-use super::action::Action;
-use super::notice::Done;
-use super::page::{Frame, Rendered, oldest_first, render};
+use super::page::{Frame, ROWS, Rendered, no_rows, oldest_first, render};
 use super::session::Session;
 use crate::http::Service;
-use crate::http::api::Located;
 use crate::http::params::{Params, reason};
 use crate::ledger::attention::Needy;
-use crate::ledger::status::OrderCounts;
-use crate::rules::{Attention, OrderAttention, OrderState};
+use crate::ledger::orders::{OrderFilter, OrderRecord};
+use crate::ledger::{Page, PageRequest};
+use crate::rules::{Attention, OrderAttention};
 use crate::support::time::Timestamp;
 use crate::words;
 
@@ -22,21 +21,12 @@ use crate::words;
 #[template(config = "src/console/askama.toml", path = "attention.html")]
 struct Queue {
     frame: Frame,
-    orders: OrderCounts,
-    items: Vec<(Needy, Timestamp)>,
-    next: Option<String>,
+    /// The orders that wait for a decision and have no warning of their own.
+    undecided: Page<OrderRecord>,
+    page: Page<(Needy, Timestamp)>,
 }
 
 impl Queue {
-    /// The states of orders that wait for a person, each with its count.
-    fn undecided(&self) -> Vec<(OrderState, i64)> {
-        let counts = [
-            (OrderState::Review, self.orders.review),
-            (OrderState::Reversed, self.orders.reversed),
-        ];
-        counts.into_iter().filter(|(_, count)| *count > 0).collect()
-    }
-
     fn reasons() -> Vec<String> {
         [
             words::choices(Attention::VARIANTS, ""),
@@ -46,20 +36,25 @@ impl Queue {
     }
 }
 
+pub(super) fn undecided_orders() -> OrderFilter {
+    OrderFilter {
+        undecided_without_attention: true,
+        ..OrderFilter::default()
+    }
+}
+
 pub(super) async fn queue(
     session: Session,
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    #[derive(serde::Deserialize)]
+    #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Wanted {
         reason: Option<String>,
     }
-    let (frame, (wanted, page)) = (
-        Frame::new(session, &request),
-        oldest_first::<Wanted>(Params::of_form(&request))?,
-    );
+    let frame = Frame::new(session, &request);
+    let (wanted, page) = oldest_first::<Wanted>(Params::of_form(&request))?;
     if let Some(text) = wanted
         .reason
         .as_ref()
@@ -67,27 +62,23 @@ pub(super) async fn queue(
     {
         reason::<Attention>(text)?;
     }
+    let undecided = match frame.is_filtered() {
+        true => no_rows(),
+        false => {
+            service
+                .ledger
+                .orders()
+                .list(&undecided_orders(), PageRequest::first(ROWS))
+                .await?
+        }
+    };
     let page = service
         .ledger
         .needing_attention(wanted.reason.as_deref(), page)
         .await?;
     render(&Queue {
-        next: frame.next(&page),
-        items: page.items,
-        orders: service.status().await?.orders,
         frame,
+        undecided,
+        page,
     })
-}
-
-pub(super) async fn dismiss(
-    action: Action,
-    service: Data<Service>,
-    path: Path<Located>,
-) -> Rendered {
-    service
-        .ledger
-        .resources()
-        .dismiss(&path.key()?, action.reason()?, action.remark()?)
-        .await?;
-    action.done(Done::Dismissed)
 }

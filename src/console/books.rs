@@ -1,32 +1,32 @@
-//! The books of a month, the entries behind a figure, and closing.
+//! The books of a month, and closing it.
 
 use actix_web::HttpRequest;
 use actix_web::web::Data;
 use askama::Template;
 use bigdecimal::{BigDecimal, One, ToPrimitive};
-use bytes::Bytes;
-use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 
 use super::action::Action;
-use super::download::csv_attachment;
+use super::download;
 use super::notice::Done;
-use super::page::{Frame, ROWS, Rendered, render};
+use super::page::{COUNTED, Frame, Rendered, render};
 use super::period::file_name;
 use super::session::Session;
 use crate::http::Service;
-use crate::http::book_params::{self, NONE};
+use crate::http::book_params::NONE;
 use crate::http::params::Params;
 use crate::http::period_params::{PeriodParams, named};
 use crate::http::problem::Problem;
-use crate::ledger::books::{BookEntry, BookRow, PeriodBooks};
-use crate::ledger::{Page, PageRequest};
+use crate::ledger::Page;
+use crate::ledger::books::{BookRow, EntryFilter, PeriodBooks};
 use crate::rules::EntryType;
 use crate::rules::books::Turnover;
 use crate::support::time::{Moment, Period, Timestamp};
 use crate::support::zone::{Month, Zone};
-use crate::tools::export;
+use crate::tools::export::sums::SumTable;
 use crate::words;
+
+const MAX_CHARTS: usize = 6;
 
 #[derive(Template)]
 #[template(config = "src/console/askama.toml", path = "books.html")]
@@ -34,6 +34,8 @@ struct Shown {
     frame: Frame,
     month: Month,
     books: PeriodBooks,
+    page: Page<BookRow>,
+    late_entries: usize,
     charts: Vec<Chart>,
 }
 
@@ -97,7 +99,7 @@ fn month_of(request: &HttpRequest, zone: Zone) -> Result<(Month, Period), Proble
     struct Asked {
         month: Option<String>,
     }
-    let month = match Params::of_form(request).parse::<Asked>()?.month {
+    let month = match Params::of_form(request).paged::<Asked>()?.0.month {
         Some(text) => named("month", &text)?,
         None => Month::of(zone.day_of(Moment::now())),
     };
@@ -113,120 +115,74 @@ pub(super) async fn show(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let zone = session.zone;
+    let (zone, frame) = (session.zone, Frame::new(session, &request));
     let (month, period) = month_of(&request, zone)?;
-    let books = service.ledger.books().of(period).await?;
+    let mut books = service.ledger.books().of(period).await?;
+    let page = frame.page_of(std::mem::take(&mut books.items));
+    let late = EntryFilter {
+        period,
+        late: Some(true),
+        ..EntryFilter::default()
+    };
+    let late_entries = service.ledger.books().count(&late, COUNTED + 1).await?;
+    let spelling_of = |folded: &str| {
+        let mut tokens = page
+            .items
+            .iter()
+            .map(|row| row.token.clone().unwrap_or_default());
+        tokens.find(|token| token.eq_ignore_ascii_case(folded))
+    };
     let index = |day: chrono::NaiveDate| {
         usize::try_from((day - month.first_day()).num_days()).unwrap_or_default()
     };
     let mut charts = std::collections::BTreeMap::new();
     for ((account, day), sums) in service.ledger.books().days(period, zone).await? {
+        let Some(token) = spelling_of(&account.token) else {
+            continue;
+        };
         let days = charts
-            .entry(account.token)
+            .entry(token)
             .or_insert_with(|| vec![Turnover::default(); index(month.next().first_day())]);
         if let Some(day) = days.get_mut(index(day)) {
             *day += sums;
         }
     }
-    let charts = charts.into_iter().filter_map(|(folded, days)| {
+    let charts = charts.into_iter().filter_map(|(token, days)| {
         let peak = days
             .iter()
             .flat_map(|day| [day[EntryType::Received].clone(), day.outflow()])
             .max();
-        let spelt = books
-            .items
-            .iter()
-            .filter_map(|row| row.token.clone())
-            .find(|token| token.eq_ignore_ascii_case(&folded));
         Some(Chart {
-            token: spelt.unwrap_or(folded),
+            token,
             peak: peak.filter(|peak| *peak > BigDecimal::default())?,
             days,
         })
     });
     render(&Shown {
-        frame: Frame::new(session, &request),
+        charts: charts.take(MAX_CHARTS).collect(),
+        frame,
         month,
-        charts: charts.collect(),
         books,
+        page,
+        late_entries,
     })
 }
 
 pub(super) async fn download(
-    session: Session,
+    Session { zone, .. }: Session,
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
     let period = Params::of_form(&request)
         .parse::<PeriodParams>()?
-        .period(session.zone)?;
-    let figures = export::books::figures(&service.ledger.books().of(period).await?)?;
-    Ok(csv_attachment(
-        &file_name("books", period, session.zone),
-        stream::iter([Ok(export::csv::with_period(&figures, period)?.into())]),
-    ))
-}
-
-#[derive(Template)]
-#[template(config = "src/console/askama.toml", path = "entries.html")]
-struct Entries {
-    frame: Frame,
-    period: Period,
-    page: Page<BookEntry>,
-}
-
-pub(super) async fn entries(
-    session: Session,
-    service: Data<Service>,
-    request: HttpRequest,
-) -> Rendered {
-    let (filter, page) = book_params::entries(Params::of_form(&request), session.zone)?;
-    let page = service
-        .ledger
-        .books()
-        .entries(
-            &filter,
-            PageRequest {
-                limit: ROWS,
-                ..page
-            },
-        )
-        .await?;
-    render(&Entries {
-        frame: Frame::new(session, &request),
-        period: filter.period,
-        page,
-    })
-}
-
-pub(super) async fn download_entries(
-    session: Session,
-    service: Data<Service>,
-    request: HttpRequest,
-) -> Rendered {
-    let (mut filter, _) = book_params::entries(Params::of_form(&request), session.zone)?;
-    filter.last_entry = Some(service.ledger.books().of(filter.period).await?.last_entry);
-    let zone = session.zone;
-    let name = file_name("entries", filter.period, zone);
-    let pages = stream::try_unfold(Some(PageRequest::first(1000)), move |request| {
-        let (service, filter) = (service.clone(), filter.clone());
-        async move {
-            let Some(request) = request else {
-                return Ok(None);
-            };
-            let Page { items, next } = service.ledger.books().entries(&filter, request).await?;
-            let rows = export::books::entries(&items, zone)?;
-            Ok(Some((
-                Bytes::from(rows),
-                next.map(|next| PageRequest {
-                    after: Some(next),
-                    ..request
-                }),
-            )))
-        }
-    });
-    let header = stream::iter([Ok(export::books::entries_header()?.into())]);
-    Ok(csv_attachment(&name, header.chain(pages)))
+        .period(zone)?;
+    let table = SumTable::of_books(&service.ledger.books().of(period).await?).with_period(zone);
+    download::table(
+        &request,
+        &file_name("books", period, zone),
+        async |format, file| table.write((format, zone), file).await,
+    )
+    .await
 }
 
 #[derive(Template)]

@@ -1,11 +1,17 @@
 //! Files, and bytes from outside.
 
-use actix_web::{HttpResponse, HttpResponseBuilder};
-use bytes::Bytes;
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use std::fs::File;
+use std::io::{Read, Seek};
 
+use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
+use bytes::Bytes;
+use futures_util::stream;
+
+use super::page::Rendered;
 use crate::http::problem::Problem;
-use crate::tools::export::csv::EXCEL_MARK;
+use crate::tools::export::sheet::{SheetFormat, TooManyRows};
+
+const CHUNK: u64 = 64 << 10;
 
 /// Bytes from outside. As plain text, under `nosniff` and a sandbox, no browser runs them.
 pub(super) fn raw_body(bytes: impl Into<Bytes>) -> HttpResponse {
@@ -19,13 +25,40 @@ pub(super) fn attachment(name: &str, content_type: &'static str, bytes: Vec<u8>)
     download(name, content_type).body(bytes)
 }
 
-/// For people, so Excel must read it rightly. If a part fails, the download breaks off and is not just shorter.
-pub(super) fn csv_attachment(
+/// A table in the format that the path ends in. It goes through a temporary file, so it is either whole or an error.
+pub(super) async fn table(
+    request: &HttpRequest,
     name: &str,
-    parts: impl Stream<Item = Result<Bytes, Problem>> + 'static,
-) -> HttpResponse {
-    let marked = stream::iter([Ok(Bytes::from_static(EXCEL_MARK))]).chain(parts);
-    download(name, "text/csv; charset=utf-8").streaming(marked.map_err(actix_web::Error::from))
+    write: impl AsyncFnOnce(SheetFormat, &mut File) -> anyhow::Result<()>,
+) -> Rendered {
+    let (format, extension, content_type) = match request.match_info().get("format") {
+        Some("xlsx") => (
+            SheetFormat::Workbook,
+            "xlsx",
+            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        ),
+        _ => (SheetFormat::CsvForExcel, "csv", "text/csv; charset=utf-8"),
+    };
+    let writing = async {
+        let mut file = tempfile::tempfile()?;
+        write(format, &mut file).await?;
+        file.rewind()?;
+        anyhow::Ok(file)
+    };
+    let mut file = writing.await.map_err(|error| {
+        if error.is::<TooManyRows>() {
+            Problem::bad_request(error)
+        } else {
+            error.into()
+        }
+    })?;
+    let chunks = std::iter::from_fn(move || {
+        let mut chunk = Vec::new();
+        let read = (&mut file).take(CHUNK).read_to_end(&mut chunk);
+        read.map(|length| (length > 0).then(|| Bytes::from(chunk)))
+            .transpose()
+    });
+    Ok(download(&format!("{name}.{extension}"), content_type).streaming(stream::iter(chunks)))
 }
 
 fn download(name: &str, content_type: &'static str) -> HttpResponseBuilder {

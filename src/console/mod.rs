@@ -1,9 +1,11 @@
-//! The operator's console: pages rendered on the server, with no script and nothing from elsewhere.
+//! The console: pages that the server renders, with no script and nothing from elsewhere.
 
 mod action;
+mod advice;
 mod attention;
 mod books;
 mod download;
+mod entries;
 mod error;
 mod lists;
 mod notice;
@@ -16,13 +18,15 @@ mod quarantine;
 mod refusal;
 mod report;
 mod resource;
+mod resource_actions;
 mod search;
 mod session;
 mod sign_in;
 mod timeline;
+mod wallets;
 
 use actix_web::HttpResponse;
-use actix_web::web::{self, FormConfig, ServiceConfig};
+use actix_web::web::{self, FormConfig, ServiceConfig, resource};
 
 use crate::http::Console;
 use crate::http::api::any_kind;
@@ -41,7 +45,8 @@ fn routes(config: &mut ServiceConfig) {
         web::get()
             .to(move || async move { HttpResponse::Ok().content_type(content_type).body(text) })
     };
-    let of_resource = |action: &str| format!("{kinds}/{{id}}{action}");
+    let file = |page: &str| resource(format!("{page}.{{format:csv|xlsx}}"));
+    let of_resource = |action: &str| resource(format!("{kinds}/{{id}}{action}"));
     config
         .app_data(FormConfig::default().limit(32 << 10))
         .route(
@@ -53,49 +58,59 @@ fn routes(config: &mut ServiceConfig) {
             asset("image/svg+xml", include_str!("icon.svg")),
         )
         .service(
-            web::resource("/sign-in")
+            resource("/sign-in")
                 .get(sign_in::by_link)
                 .post(sign_in::by_token),
         )
-        .service(web::resource("/sign-out").post(sign_in::sign_out))
-        .service(web::resource(["/", ""]).get(overview::show))
-        .service(web::resource("/search").get(search::show))
-        .service(web::resource("/attention").get(attention::queue))
-        .service(web::resource("/orders").get(order::list))
-        .service(web::resource("/orders/{reference}").get(order::show))
+        .service(resource("/sign-out").post(sign_in::sign_out))
+        .service(resource(["/", ""]).get(overview::show))
+        .service(resource("/problems/{name}/acknowledge").post(overview::acknowledge))
+        .service(resource("/restore/finish").post(overview::finish_restore))
+        .service(resource("/search").get(search::show))
+        .service(resource("/attention").get(attention::queue))
+        .service(resource("/orders").get(lists::orders))
+        .service(file("/orders").get(lists::download_orders))
+        .service(resource("/orders/{reference}").get(order::show))
+        .service(resource("/orders/{reference}/erase").post(order::erase))
+        .service(resource("/orders/{reference}/{decision}").post(order::decide))
+        .service(resource("/wallets").get(wallets::list))
+        .service(resource("/wallets/{id}").get(wallets::show))
+        .service(resource("/wallets/{id}/erase").post(wallets::erase))
+        .service(resource("/credit-policy").get(wallets::policy))
+        .service(resource("/credit-policy/{edit:add|remove}").post(wallets::edit_policy))
+        .service(resource("/events").get(lists::events))
+        .service(resource("/events/{id}/body").get(lists::event_body))
+        .service(resource("/audit").get(lists::audit))
+        .service(resource("/quarantine").get(quarantine::list))
+        .service(resource("/quarantine/admit").post(quarantine::admit_all))
+        .service(resource("/quarantine/{id}/body").get(quarantine::body))
+        .service(resource("/quarantine/{id}/admit").post(quarantine::admit))
+        .service(resource("/pushes").get(pushes::list))
+        .service(resource("/pushes/retry").post(pushes::retry_all))
+        .service(resource("/pushes/{handler}/{id}/retry").post(pushes::retry))
+        .service(resource("/pushes/{handler}/{id}/skip").post(pushes::skip))
+        .service(resource("/handlers/{name}/forget").post(pushes::forget))
+        .service(resource("/books").get(books::show))
+        .service(file("/books").get(books::download))
+        .service(resource("/books/entries").get(entries::list))
+        .service(file("/books/entries").get(entries::download))
         .service(
-            web::resource("/orders/{reference}/{action:accept|cancel|dismiss}").post(order::act),
-        )
-        .service(web::resource("/events").get(lists::events))
-        .service(web::resource("/events/{id}/body").get(lists::event_body))
-        .service(web::resource("/audit").get(lists::audit))
-        .service(web::resource("/quarantine").get(quarantine::list))
-        .service(web::resource("/quarantine/admit").post(quarantine::admit_all))
-        .service(web::resource("/quarantine/{id}/body").get(quarantine::body))
-        .service(web::resource("/quarantine/{id}/admit").post(quarantine::admit))
-        .service(web::resource("/pushes").get(pushes::list))
-        .service(web::resource("/pushes/retry").post(pushes::retry_dead))
-        .service(web::resource("/pushes/{handler}/{id}/retry").post(pushes::retry))
-        .service(web::resource("/pushes/{handler}/{id}/skip").post(pushes::skip))
-        .service(web::resource("/handlers/{name}/forget").post(pushes::forget))
-        .service(web::resource("/problems/{name}/acknowledge").post(overview::acknowledge))
-        .service(web::resource("/books").get(books::show))
-        .service(web::resource("/books.csv").get(books::download))
-        .service(web::resource("/books/entries").get(books::entries))
-        .service(web::resource("/books/entries.csv").get(books::download_entries))
-        .service(
-            web::resource("/books/close")
+            resource("/books/close")
                 .get(books::confirm)
                 .post(books::close),
         )
-        .service(web::resource("/report").get(report::show))
-        .service(web::resource("/report.csv").get(report::download))
-        .service(web::resource(&kinds).get(lists::resources))
-        .service(web::resource(of_resource("")).get(resource::show))
-        .service(web::resource(of_resource("/fixture")).get(resource::fixture))
-        .service(web::resource(of_resource("/answers/{step}")).get(resource::answer))
-        .service(web::resource(of_resource("/delete")).post(resource::delete))
-        .service(web::resource(of_resource("/erase")).post(resource::erase))
-        .service(web::resource(of_resource("/fetch")).post(resource::fetch))
-        .service(web::resource(of_resource("/dismiss")).post(attention::dismiss));
+        .service(resource("/report").get(report::show))
+        .service(file("/report").get(report::download))
+        .service(resource("/payments/{id}/attach").post(resource_actions::attach))
+        .service(resource("/customer-deposits/{id}/accept").post(resource_actions::accept))
+        .service(resource(&kinds).get(lists::resources))
+        .service(file(&kinds).get(lists::download_resources))
+        .service(of_resource("").get(resource::show))
+        .service(of_resource("/fixture").get(resource::fixture))
+        .service(of_resource("/answers/{step}").get(resource::answer))
+        .service(of_resource("/delete").post(resource_actions::delete))
+        .service(of_resource("/erase").post(resource_actions::erase))
+        .service(of_resource("/erase-buyer").post(resource_actions::erase_buyer))
+        .service(of_resource("/fetch").post(resource_actions::fetch))
+        .service(of_resource("/dismiss").post(resource_actions::dismiss));
 }

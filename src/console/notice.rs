@@ -1,36 +1,66 @@
-//! What the next page says of an action.
+//! What the next page says about an action.
 
-/// Carries a [`Done`] to the next page, and no further: on a reload it might no longer be so.
+use crate::ledger::removal::Erased;
+
+/// Carries a [`Done`] to the next page and no further, since after a reload it might no longer be true.
 pub(super) const NOTICE_COOKIE: &str = "relay_notice";
 
 /// What an action did.
 #[derive(Clone, Copy, strum::Display, strum::EnumString, strum::EnumMessage)]
 #[strum(serialize_all = "snake_case")]
 pub(super) enum Done {
-    #[strum(message = "Dismissed. It comes back only if something new causes it.")]
+    #[strum(message = "Dismissed. The warning comes back only if something new causes it.")]
     Dismissed,
-    #[strum(message = "Accepted. The order counts as paid.")]
+    #[strum(message = "Accepted.")]
     Accepted,
-    #[strum(message = "Cancelled. Money that comes from now on is late.")]
+    #[strum(message = "Cancelled. Money that arrives from now on will not pay this order.")]
     Cancelled,
-    #[strum(message = "Your request is noted. Outstanding, below, says where it stands.")]
+    #[strum(message = "Reopened.")]
+    Reopened,
+    #[strum(message = "Resolved. The order is off the list until its money moves again.")]
+    Resolved,
+    #[strum(message = "The payment now belongs to this order.")]
+    Attached,
+    #[strum(message = "The payment was taken off this order's list.")]
+    Detached,
+    #[strum(message = "Relay answered, and this page now shows what it said.")]
+    Fetched,
+    #[strum(message = "Relay answered, and had no news.")]
+    FetchedNothingNew,
+    #[strum(message = "Asking Relay changed nothing. The timeline says why.")]
+    FetchFailed,
+    #[strum(message = "Relay has not answered yet. “Still to come” says when it will be asked.")]
     Requested,
-    #[strum(message = "Admitted, and stored among the events.")]
+    #[strum(message = "Relay does not know a payment with this id. Nothing was saved.")]
+    UnknownAtRelay,
+    #[strum(message = "Relay gave no usable answer, so nothing was saved. Try again later.")]
+    NoAnswer,
+    #[strum(message = "Admitted. It is now processed like any other webhook.")]
     Admitted,
-    #[strum(message = "Due to be tried again. Reload in a moment to see how that went.")]
+    #[strum(message = "It is being sent again. Reload in a moment to see how that went.")]
     Retried,
-    #[strum(message = "Skipped. Later changes of its resource go on.")]
+    #[strum(message = "Skipped. Your shop will not get this message, and later ones can go out.")]
     Skipped,
-    #[strum(message = "Forgotten.")]
-    Forgotten,
+    #[strum(message = "Removed.")]
+    Removed,
+    #[strum(message = "Saved.")]
+    Saved,
     #[strum(message = "Acknowledged. It comes back if there are more.")]
     Acknowledged,
-    #[strum(message = "Closed. These figures never change.")]
+    #[strum(
+        message = "The restore is finished, and the orders that have their money are now paid."
+    )]
+    Restored,
+    #[strum(message = "Closed. These figures will never change.")]
     Closed,
-    #[strum(message = "Erased. Backups, logs and your app may still have it.")]
+    #[strum(message = "Erased. Backups, logs and your shop may still have the data.")]
     Erased,
     #[strum(
-        message = "Erased from every table. SQLite's files may keep stale copies until `relay-receiver erase --scrub` is run."
+        message = "Erased here only. The reference is still on an order or on other payments. Search for it to erase those too."
+    )]
+    ErasedInPart,
+    #[strum(
+        message = "Erased, but the database file may keep old copies until `relay-receiver erase --scrub` is run."
     )]
     ErasedUnscrubbed,
 }
@@ -40,12 +70,31 @@ impl Done {
         strum::EnumMessage::get_message(self).unwrap_or_default()
     }
 
-    /// What was only asked for is no success yet.
     pub fn style(&self) -> &'static str {
         match self {
             Self::Requested | Self::Retried => "plain",
-            Self::ErasedUnscrubbed => "warn",
+            Self::FetchFailed
+            | Self::UnknownAtRelay
+            | Self::NoAnswer
+            | Self::ErasedInPart
+            | Self::ErasedUnscrubbed => "warn",
             _ => "good",
+        }
+    }
+}
+
+impl From<&Erased> for Done {
+    fn from(erased: &Erased) -> Self {
+        match erased {
+            Erased {
+                reference_stays: true,
+                ..
+            } => Self::ErasedInPart,
+            Erased {
+                scrubbed: Some(false),
+                ..
+            } => Self::ErasedUnscrubbed,
+            _ => Self::Erased,
         }
     }
 }

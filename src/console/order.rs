@@ -1,91 +1,49 @@
-//! Orders: the list, and one order in plain words.
+//! One order, and what a person can decide about it.
 
 use actix_web::HttpRequest;
 use actix_web::web::{Data, Path};
 use askama::Template;
-use strum::VariantArray;
+use serde::Deserialize;
 
 use super::action::Action;
+use super::advice::Advice;
 use super::notice::Done;
-use super::page::{Frame, Rendered, newest_first, render};
+use super::page::{Frame, Rendered, render};
+use super::period;
 use super::session::Session;
-use super::timeline::{self, Line};
+use super::timeline::Timeline;
 use crate::http::Service;
 use crate::http::api::Referenced;
-use crate::http::params::{OrderParams, Params};
-use crate::ledger::Page;
-use crate::ledger::orders::OrderRecord;
-use crate::rules::order::{Payment, TrackedOrder};
-use crate::rules::{Order, OrderAttention, OrderState};
-use crate::support::time::Timestamp;
+use crate::http::problem::Problem;
+use crate::ledger::orders::OrderError;
+use crate::ledger::outbox::{Forward, ForwardStatus};
+use crate::ledger::removal::Whose;
+use crate::ledger::search::bare;
+use crate::rules::order::TrackedOrder;
+use crate::rules::{Key, OrderState, Subject};
+use crate::support::json::excerpt;
 use crate::words;
 
 #[derive(Template)]
-#[template(config = "src/console/askama.toml", path = "orders.html")]
-struct Listed {
-    frame: Frame,
-    page: Page<OrderRecord>,
-}
-
-#[derive(Template)]
 #[template(config = "src/console/askama.toml", path = "order.html")]
-struct Shown {
+struct OrderPage {
     frame: Frame,
-    order: Order,
-    tracked: TrackedOrder,
-    payments: Vec<Payment>,
-    lines: Vec<Line>,
-    older: Option<String>,
+    advice: Advice,
+    timeline: Timeline,
 }
 
-impl Shown {
-    fn advice(&self) -> String {
-        let Order {
-            amount,
-            token,
-            received,
-            state,
-            ..
-        } = &self.order;
-        let missing = words::whole_figure((amount.value() - received.value()).to_plain_string());
-        match state {
-            OrderState::Paid if self.tracked.accepted.is_some() => "An operator accepted what came, and the signal to ship was given.".to_owned(),
-            OrderState::Paid => "The right money came, and the signal to ship was given.".to_owned(),
-            OrderState::Reversed => "The signal to ship was given, and money has gone or come into doubt since. Stop the shipment if you can, or accept what is left.".to_owned(),
-            OrderState::Review => "Money came that cannot pay it as it stands; the table says why. Accept it to ship, or refund it at Relay.".to_owned(),
-            OrderState::Underpaid => format!("{missing} {token} is missing. Wait for the rest, accept what came, or refund it at Relay."),
-            OrderState::Cancelled => "It was cancelled, and no money came. There is nothing to do.".to_owned(),
-            OrderState::Expired => "Its time ran out, and no money came. There is nothing to do.".to_owned(),
-            OrderState::Open => "No money has come yet. There is nothing to do but wait.".to_owned(),
-        }
+impl OrderPage {
+    /// The messages that should have told the shop to ship, and have failed or were skipped.
+    fn unsent_signals(&self) -> impl Iterator<Item = &Forward> {
+        self.timeline.pushes.iter().filter(|push| {
+            let has_gone_wrong = push.status != ForwardStatus::Pending
+                || push.error.is_some()
+                || push.due_at.is_none();
+            push.status != ForwardStatus::Delivered
+                && has_gone_wrong
+                && push.transitions.iter().any(|name| name == "order.paid")
+        })
     }
-
-    /// What a payment means for the order.
-    fn bearing(&self, payment: &Payment) -> &'static str {
-        match () {
-            () if payment.money().is_none() => "It has no money.",
-            () if !self.tracked.counts(payment) => {
-                "It does not count: its token or network is not the order's."
-            }
-            () if self.tracked.late_part(payment) > 0 => "It came late.",
-            () if payment.is_in_doubt => "It is in doubt; its own page says why.",
-            () if !payment.is_funded() => "Relay has not called it funded.",
-            () => "It counts.",
-        }
-    }
-}
-
-pub(super) async fn list(
-    session: Session,
-    service: Data<Service>,
-    request: HttpRequest,
-) -> Rendered {
-    let (params, page) = newest_first::<OrderParams>(Params::of_form(&request))?;
-    let page = service.ledger.orders().list(&params.into(), page).await?;
-    render(&Listed {
-        frame: Frame::new(session, &request),
-        page,
-    })
 }
 
 pub(super) async fn show(
@@ -95,44 +53,130 @@ pub(super) async fn show(
     request: HttpRequest,
 ) -> Rendered {
     let (frame, record) = (Frame::new(session, &request), path.record(&service).await?);
-    let (lines, older) = timeline::of(&service, record.seq.into(), None, &frame, &request).await?;
-    let payments = service
-        .ledger
-        .orders()
-        .payments(record.seq)
-        .await?
-        .into_iter()
-        .map(|record| record.payment)
-        .collect();
-    render(&Shown {
-        frame,
+    let payments = service.ledger.orders().payments(record.seq).await?;
+    let payments = Vec::from_iter(payments.into_iter().map(|record| record.payment));
+    let timeline = Timeline::of_order(&service, record.seq, &payments, &frame, &request).await?;
+    let advice = Advice {
         order: record.order(),
         tracked: record.tracked,
         payments,
-        lines,
-        older,
+    };
+    render(&OrderPage {
+        frame,
+        advice,
+        timeline,
     })
 }
 
-pub(super) async fn act(
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Decision {
+    Accept,
+    AcceptWithoutMoney,
+    Resolve,
+    Cancel,
+    Reopen,
+    Attach,
+    Detach,
+    Dismiss,
+}
+
+impl Decision {
+    /// Whether the order is as this decision would leave it, as it is after the first click of a double click.
+    fn is_made(self, order: &TrackedOrder, payment: &str) -> bool {
+        match self {
+            Self::Accept | Self::AcceptWithoutMoney => {
+                order.accepted.is_some() && order.state() != Some(OrderState::Reversed)
+            }
+            Self::Resolve => order.resolved.is_some(),
+            Self::Cancel => order.cancelled_at.is_some(),
+            Self::Reopen => order.cancelled_at.is_none(),
+            Self::Attach => order.terms.lists(payment),
+            Self::Detach => !order.terms.lists(payment),
+            Self::Dismiss => order.attention().is_empty(),
+        }
+    }
+}
+
+pub(super) async fn decide(
     action: Action,
     service: Data<Service>,
-    path: Path<(String, String)>,
+    path: Path<(String, Decision)>,
 ) -> Rendered {
-    let (orders, (reference, name), remark) = (service.ledger.orders(), &*path, action.remark()?);
-    let done = match name.as_str() {
-        "accept" => orders
-            .accept(reference, false, remark)
-            .await
-            .map(|_| Done::Accepted),
-        "cancel" => orders
-            .cancel(reference, None, remark)
-            .await
-            .map(|_| Done::Cancelled),
-        _ => orders
-            .dismiss(reference, action.reason()?, remark)
-            .await
-            .map(|_| Done::Dismissed),
+    let (orders, (reference, decision), remark) =
+        (service.ledger.orders(), &*path, action.remark()?);
+    let other = action.fields.other.as_str();
+    let (result, done) = match decision {
+        Decision::Accept => (
+            orders.accept(reference, false, remark).await,
+            Done::Accepted,
+        ),
+        Decision::AcceptWithoutMoney => {
+            (orders.accept(reference, true, remark).await, Done::Accepted)
+        }
+        Decision::Resolve => (orders.resolve(reference, remark).await, Done::Resolved),
+        Decision::Cancel => {
+            let at = period::past_time(other, service.ledger.zone().await?)?;
+            (orders.cancel(reference, at, remark).await, Done::Cancelled)
+        }
+        Decision::Reopen => (orders.reopen(reference, remark).await, Done::Reopened),
+        Decision::Attach => (
+            orders
+                .attach(reference, &known_payment(&service, other).await?, remark)
+                .await,
+            Done::Attached,
+        ),
+        Decision::Detach => (
+            orders.detach(reference, other, remark).await,
+            Done::Detached,
+        ),
+        Decision::Dismiss => (
+            orders.dismiss(reference, action.reason()?, remark).await,
+            Done::Dismissed,
+        ),
     };
-    action.done(done?)
+    if let Err(error) = result {
+        let now = orders
+            .find(reference)
+            .await?
+            .filter(|_| matches!(error, OrderError::Changed));
+        if !now.is_some_and(|record| decision.is_made(&record.tracked, bare(other))) {
+            return Err(error.into());
+        }
+    }
+    action.done(done)
+}
+
+/// A mistyped id must not become a payment that Relay is asked about for a month.
+async fn known_payment(service: &Service, typed: &str) -> Result<String, Problem> {
+    let keys = [typed, bare(typed)].map(Key::payment);
+    let found = service
+        .ledger
+        .resources()
+        .find_all(&keys.each_ref())
+        .await?
+        .pop();
+    let unknown = || {
+        Problem::bad_request(format!(
+            "no payment has the id \"{}\"; search for it first",
+            excerpt(typed)
+        ))
+    };
+    Ok(found.ok_or_else(unknown)?.key.id)
+}
+
+pub(super) async fn erase(
+    action: Action,
+    service: Data<Service>,
+    path: Path<Referenced>,
+) -> Rendered {
+    let erased = service
+        .ledger
+        .erase(Whose::Reference(&path.reference), action.remark()?)
+        .await?;
+    let reference = erased.order.as_ref().unwrap_or(&path.reference);
+    action.done_at(
+        (&erased).into(),
+        &words::resource_link(Subject::ORDER, reference),
+    )
 }

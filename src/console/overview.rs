@@ -1,22 +1,30 @@
-//! The first page: is all well?
+//! The first page, which says whether all is well.
 
 use actix_web::HttpRequest;
 use actix_web::web::{Data, Path};
+use anyhow::Result;
 use askama::Template;
-use bigdecimal::Zero;
+use chrono::Days;
 
 use super::action::Action;
+use super::attention::undecided_orders;
 use super::notice::Done;
-use super::page::{Frame, Rendered, render};
+use super::page::{COUNTED, Frame, Rendered, render};
 use super::session::Session;
 use crate::http::Service;
 use crate::http::params::{AcknowledgeParams, Params};
-use crate::ledger::report::AgedRow;
+use crate::ledger::Ledger;
+use crate::ledger::report::ReportRow;
+use crate::ledger::resources::Filter;
 use crate::ledger::status::{ProblemName, Status};
-use crate::support::time::{HOUR, Moment};
+use crate::rules::{Amount, Kind};
+use crate::support::time::{HOUR, Moment, Period, Timestamp};
+use crate::support::zone::Zone;
 use crate::words;
 
 const HOURS: u32 = 48;
+/// The overview has room for this many currencies. The report has the rest.
+const MAX_ROWS: usize = 12;
 
 struct Bar {
     hour: String,
@@ -30,39 +38,38 @@ struct Bar {
 struct Overview {
     frame: Frame,
     status: Status,
+    /// Messages have begun to fail. The status lists that as a problem only after a minute.
+    pushes_fail: bool,
+    needs_attention: i64,
+    unclaimed: usize,
     bars: Vec<Bar>,
     peak: i64,
-    totals: Vec<AgedRow>,
+    totals: Vec<ReportRow>,
+    has_more_totals: bool,
+    /// For the rows that await a payout: what was funded today, yesterday, within a week, and earlier.
+    awaiting: Vec<(usize, Vec<String>)>,
     webhook_address: String,
 }
 
 impl Overview {
-    fn attention_count(&self) -> i64 {
-        self.status
-            .attention
-            .values()
-            .chain(self.status.orders.attention.values())
-            .sum()
+    fn unconfirmed(row: &ReportRow) -> Amount {
+        Amount::of_sum(&row.partial) + Amount::of_sum(&row.received)
     }
 
-    fn awaiting(&self) -> Vec<&AgedRow> {
-        self.totals
-            .iter()
-            .filter(|row| !row.sums.awaiting_settlement.is_zero())
-            .collect()
-    }
-
-    /// What came in, less what was seen to go out. A wallet's deposits are not meant to.
-    fn difference(row: &AgedRow) -> Option<String> {
-        let AgedRow { account, sums, .. } = row;
-        account.kind.settles_its_funding().then(|| {
-            (&sums.funded + sums.unfunded() - &sums.settled - &sums.fees).to_plain_string()
-        })
+    /// What came in, less what was seen to go out. A wallet's deposits are not meant to go out.
+    fn difference(row: &ReportRow) -> Option<Amount> {
+        let [funded, settled, fees] =
+            [&row.funded, &row.settled, &row.fees].map(|sum| Amount::of_sum(sum));
+        row.kind
+            .settles_its_funding()
+            .then(|| funded + Self::unconfirmed(row) - settled - fees)
     }
 
     fn style(name: &ProblemName) -> (&'static str, &'static str) {
         match name {
-            ProblemName::HeldEvents | ProblemName::FetchingPaused => ("warn", "!"),
+            ProblemName::HeldEvents
+            | ProblemName::FetchingPaused
+            | ProblemName::PaymentsUnclaimed => ("warn", "!"),
             _ => ("bad", "✕"),
         }
     }
@@ -73,9 +80,9 @@ pub(super) async fn show(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let (status, zone) = (service.status().await?, session.zone);
+    let (ledger, status, zone) = (&service.ledger, service.status().await?, session.zone);
     let first_hour = Moment::now().floor(HOUR) - HOUR * (HOURS - 1);
-    let traffic = service.ledger.events().traffic(first_hour).await?;
+    let traffic = ledger.events().traffic(first_hour).await?;
     let peak = traffic.values().copied().max().unwrap_or(0);
     let bars = (0..HOURS)
         .map(|index| first_hour + HOUR * index)
@@ -87,14 +94,80 @@ pub(super) async fn show(
                 height: (events * 100 + peak - 1).max(0) / peak.max(1),
             }
         });
+
+    let mut totals = ledger.report(Period::default()).await?.items;
+    let has_more_totals = totals.len() > MAX_ROWS;
+    totals.truncate(MAX_ROWS);
+    let warnings: i64 = status
+        .attention
+        .values()
+        .chain(status.orders.attention.values())
+        .sum();
+    let unclaimed = Filter {
+        kind: Some(Kind::Payment),
+        unclaimed: true,
+        ..Filter::default()
+    };
+    let is_listed = status
+        .problems
+        .iter()
+        .any(|problem| problem.name == ProblemName::PushesFailing);
+    let handlers = ledger.outbox().handlers().await?;
     render(&Overview {
         frame: Frame::new(session, &request),
+        pushes_fail: !is_listed
+            && handlers
+                .iter()
+                .any(|handler| handler.failing_since.is_some()),
+        needs_attention: warnings
+            + ledger.orders().count(&undecided_orders(), COUNTED).await? as i64,
+        // A shop that places no orders has no unclaimed money.
+        unclaimed: if status.orders.total > 0 {
+            ledger.resources().count(&unclaimed, COUNTED + 1).await?
+        } else {
+            0
+        },
         bars: bars.collect(),
         peak,
-        totals: service.ledger.report_by_age().await?,
+        awaiting: awaiting_by_age(ledger, &totals, zone).await?,
+        totals,
+        has_more_totals,
         webhook_address: service.settings.listen.to_string(),
         status,
     })
+}
+
+async fn awaiting_by_age(
+    ledger: &Ledger,
+    totals: &[ReportRow],
+    zone: Zone,
+) -> Result<Vec<(usize, Vec<String>)>> {
+    let waiting = totals
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| row.awaiting_settlement != "0");
+    let mut awaiting: Vec<_> = waiting.map(|(index, _)| (index, Vec::new())).collect();
+    let today = zone.day_of(Moment::now());
+    let days_ago = |days| Some(Timestamp(zone.start_of(today - Days::new(days))));
+    let name = |row: &ReportRow| {
+        format!("{} {:?} {:?}", row.kind, row.token, row.network).to_ascii_lowercase()
+    };
+    for bounds in [None, days_ago(0), days_ago(1), days_ago(7), None].windows(2) {
+        let report = ledger
+            .report(Period {
+                from: bounds[1],
+                to: bounds[0],
+            })
+            .await?;
+        for (index, ages) in &mut awaiting {
+            let own = report
+                .items
+                .iter()
+                .find(|row| name(row) == name(&totals[*index]));
+            ages.push(own.map_or("0".to_owned(), |row| row.awaiting_settlement.clone()));
+        }
+    }
+    Ok(awaiting)
 }
 
 pub(super) async fn acknowledge(
@@ -106,4 +179,9 @@ pub(super) async fn acknowledge(
     let AcknowledgeParams { up_to } = Params::of(&request).parse()?;
     service.acknowledge(&name, up_to, action.remark()?).await?;
     action.done(Done::Acknowledged)
+}
+
+pub(super) async fn finish_restore(action: Action, service: Data<Service>) -> Rendered {
+    service.ledger.restore().finish(action.remark()?).await?;
+    action.done(Done::Restored)
 }

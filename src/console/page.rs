@@ -1,7 +1,5 @@
 //! What every page has: its frame, and its paging.
 
-use std::sync::LazyLock;
-
 use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
 use askama::Template;
@@ -14,26 +12,33 @@ use crate::http::Service;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::ledger::{Page, PageRequest};
-use crate::rules::Kind;
 use crate::settings::Role;
-use crate::support::time::Timestamp;
+use crate::support::time::{Moment, Timestamp};
 use crate::support::zone::Zone;
 use crate::words;
 
 pub(super) const ROWS: usize = 50;
 
+/// A list is counted up to this many rows.
+pub(super) const COUNTED: usize = 10_000;
+
 /// The menu: each page's path and title.
-pub(super) static SECTIONS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
-    let lists = Kind::all().map(Kind::collection);
-    let others = ["books", "report", "events", "pushes", "quarantine", "audit"];
-    let named = ["orders"].into_iter().chain(lists).chain(others);
-    let first = [("/", "Overview"), ("/attention", "Needs attention")]
-        .map(|(path, title)| (path.to_owned(), title.to_owned()));
-    first
-        .into_iter()
-        .chain(named.map(|name| (format!("/{name}"), words::label(name))))
-        .collect()
-});
+pub(super) const SECTIONS: [(&str, &str); 14] = [
+    ("/", "Overview"),
+    ("/attention", "Needs attention"),
+    ("/orders", "Orders"),
+    ("/payments", "Payments"),
+    ("/customer-deposits", "Customer deposits"),
+    ("/wallet-transactions", "Wallet transactions"),
+    ("/wallets", "Wallets"),
+    ("/credit-policy", "Credit policy"),
+    ("/books", "Books"),
+    ("/report", "Report"),
+    ("/pushes", "Messages to your shop"),
+    ("/events", "Webhooks"),
+    ("/quarantine", "Rejected webhooks"),
+    ("/audit", "Audit log"),
+];
 
 pub(super) type Rendered = Result<HttpResponse, PageError>;
 
@@ -43,6 +48,8 @@ pub(super) struct Frame {
     pub session: Option<Session>,
     pub base: String,
     pub notice: Option<Done>,
+    /// What is wrong with the filter that was typed.
+    pub mistake: Option<String>,
     pub zone: Zone,
     path: String,
     query: Vec<(String, String)>,
@@ -66,7 +73,6 @@ impl Frame {
             Some(rest) if rest.starts_with('/') => rest,
             _ => request.uri().path(),
         };
-        let query = url::form_urlencoded::parse(request.query_string().as_bytes()).into_owned();
         Self {
             session,
             base,
@@ -75,9 +81,8 @@ impl Frame {
                 .and_then(|notice| notice.value().parse().ok()),
             zone,
             path: path.to_owned(),
-            query: query
-                .filter(|(_, value)| !value.trim().is_empty())
-                .collect(),
+            mistake: None,
+            query: Params::of_form(request).into_pairs(),
         }
     }
 
@@ -101,13 +106,51 @@ impl Frame {
     pub fn section(&self) -> &'static str {
         SECTIONS
             .iter()
-            .map(|(path, _)| path.as_str())
+            .map(|(path, _)| *path)
             .find(|path| self.is_in(path))
             .unwrap_or("/")
     }
 
     pub fn clock_time(&self, time: &Timestamp) -> String {
         self.zone.format(time.0, "%Y-%m-%d %H:%M:%S %Z")
+    }
+
+    /// Rewrites the times in one of our own messages, which are in UTC, as the ledger's clocks show them.
+    pub fn local(&self, message: &str) -> String {
+        let word = |word: &str| {
+            let time = word.trim_matches(|c: char| ".,:;()".contains(c));
+            match Moment::parse(time).filter(|_| time.ends_with('Z')) {
+                Some(moment) => word.replacen(time, &self.clock_time(&Timestamp(moment)), 1),
+                None => word.to_owned(),
+            }
+        };
+        message.split(' ').map(word).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Returns the filter. If it is wrong, the page says why and keeps its form, so that nothing has to be typed again.
+    pub fn check<T>(&mut self, filter: Result<T, Problem>) -> Option<T> {
+        filter
+            .inspect_err(|problem| self.mistake = Some(words::sentence(&problem.detail)))
+            .ok()
+    }
+
+    /// Such as `1 order` or `Over 10,000 orders`. `plural` ends in `s`, and `count` stops after [`COUNTED`].
+    pub fn counted(&self, count: &usize, plural: &str) -> String {
+        match *count {
+            1 => format!("1 {}", plural.replace("ies", "y").trim_end_matches('s')),
+            count if count > COUNTED => format!("Over {} {plural}", words::grouped(COUNTED)),
+            count => format!("{} {plural}", words::grouped(count)),
+        }
+    }
+
+    /// The page that was asked for, of a list that is in memory.
+    pub fn page_of<T>(&self, all: Vec<T>) -> Page<T> {
+        let start: usize = self.asked("after").parse().unwrap_or(0);
+        let end = start.saturating_add(ROWS);
+        Page {
+            next: (end < all.len()).then_some(end as i64),
+            items: all.into_iter().skip(start).take(ROWS).collect(),
+        }
     }
 
     /// What was asked for, to fill a form with again.
@@ -174,6 +217,22 @@ pub(super) fn oldest_first<T: DeserializeOwned>(
             },
         )
     })
+}
+
+pub(super) fn no_rows<T>() -> Page<T> {
+    Page {
+        items: Vec::new(),
+        next: None,
+    }
+}
+
+/// Renders a page with a filter. Its status is 400 if the filter was wrong.
+pub(super) fn render_list(page: &impl Template, frame: &Frame) -> Rendered {
+    let mut response = render(page)?;
+    if frame.mistake.is_some() {
+        *response.status_mut() = StatusCode::BAD_REQUEST;
+    }
+    Ok(response)
 }
 
 pub(super) fn render(page: &impl Template) -> Rendered {

@@ -6,7 +6,7 @@ use chrono::NaiveDateTime;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::support::json::excerpt;
-use crate::support::time::{Period, Timestamp};
+use crate::support::time::{Moment, Period, Timestamp};
 use crate::support::zone::{Bound, Zone};
 
 /// A form's parameters, whose `from` and `to` are in the console's zone unless they have an offset.
@@ -15,6 +15,18 @@ pub(super) fn params(request: &HttpRequest, zone: Zone) -> Result<Params, Proble
         Ok(_) => Ok(text.to_owned()),
         Err(_) => clock_time(text, zone).map(|time| time.0.utc().to_rfc3339()),
     })
+}
+
+/// A time that a form may leave empty, and that must have passed.
+pub(super) fn past_time(text: &str, zone: Zone) -> Result<Option<Moment>, Problem> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let time = clock_time(text, zone).map_err(Problem::bad_request)?;
+    if time.0 > Moment::now() {
+        return Err(Problem::bad_request(format!("{time} is in the future")));
+    }
+    Ok(Some(time.0))
 }
 
 fn clock_time(text: &str, zone: Zone) -> Result<Timestamp, String> {
@@ -34,7 +46,7 @@ fn clock_time(text: &str, zone: Zone) -> Result<Timestamp, String> {
         })
 }
 
-/// Such as `report-from-2026-09-01-before-2026-10-01.csv`.
+/// Such as `report-from-2026-09-01-before-2026-10-01`.
 pub(super) fn file_name(what: &str, period: Period, zone: Zone) -> String {
     let end = |word: &str, time: Option<Timestamp>| {
         let time = zone.format(time?.0, "%Y-%m-%dT%H.%M.%S");
@@ -45,7 +57,7 @@ pub(super) fn file_name(what: &str, period: Period, zone: Zone) -> String {
         .flatten()
         .collect();
     format!(
-        "{what}{}.csv",
+        "{what}{}",
         if ends.is_empty() {
             "-of-all-time"
         } else {

@@ -1,14 +1,14 @@
-//! Handlers, and the changes on their way to them.
+//! The pushes to each handler, which the console calls messages to the shop.
 
 use actix_web::HttpRequest;
 use actix_web::web::{Data, Path};
 use askama::Template;
-use strum::VariantArray;
 
 use super::action::Action;
 use super::notice::Done;
 use super::page::{Frame, Rendered, newest_first, render};
 use super::session::Session;
+use super::timeline::recipient;
 use crate::http::Service;
 use crate::http::params::{ForwardParams, Params};
 use crate::ledger::Page;
@@ -23,10 +23,14 @@ struct Pushes {
     page: Page<Forward>,
     /// Each with why it fails, if it does.
     handlers: Vec<(HandlerState, Option<String>)>,
-    dead: i64,
 }
 
 impl Pushes {
+    fn has_failures(&self) -> bool {
+        self.handlers
+            .iter()
+            .any(|(handler, _)| handler.dead > 0 || handler.failing_since.is_some())
+    }
     /// Why one that has not been tried is not about to be.
     fn wait(&self, push: &Forward) -> Option<&'static str> {
         let (handler, _) = self
@@ -35,13 +39,13 @@ impl Pushes {
             .find(|(handler, _)| handler.name == push.handler)?;
         match push.status {
             ForwardStatus::Pending if !handler.is_served => {
-                Some("Once an instance runs its handler")
+                Some("When a receiver that sends to it is started")
             }
             ForwardStatus::Pending if push.due_at.is_none() => {
-                Some("After an earlier change, which failed")
+                Some("After an earlier message about it")
             }
             ForwardStatus::Pending if push.attempts == 0 && handler.is_down => {
-                Some("Once its handler is back")
+                Some("When the shop answers again")
             }
             _ => None,
         }
@@ -51,7 +55,7 @@ impl Pushes {
     fn status_of(&self, push: &Forward) -> &'static str {
         match push.status {
             ForwardStatus::Pending if push.error.is_some() => "failing",
-            _ if self.wait(push).is_some() => "stuck",
+            _ if self.wait(push).is_some() => "waiting",
             status => status.as_str(),
         }
     }
@@ -68,7 +72,7 @@ pub(super) async fn list(
     );
     let statuses = status
         .as_ref()
-        .map_or(ForwardStatus::VARIANTS, std::slice::from_ref);
+        .map_or(ForwardStatus::UNDELIVERED, std::slice::from_ref);
     let mut handlers = Vec::new();
     for handler in forwards.handlers().await? {
         let error = forwards.error_of(&handler.name).await?;
@@ -77,13 +81,12 @@ pub(super) async fn list(
     render(&Pushes {
         frame: Frame::new(session, &request),
         page: forwards.list(statuses, page).await?,
-        dead: handlers.iter().map(|(handler, _)| handler.dead).sum(),
         handlers,
     })
 }
 
-pub(super) async fn retry_dead(action: Action, service: Data<Service>) -> Rendered {
-    service.ledger.outbox().retry_dead(action.remark()?).await?;
+pub(super) async fn retry_all(action: Action, service: Data<Service>) -> Rendered {
+    service.ledger.outbox().retry_all(action.remark()?).await?;
     action.done(Done::Retried)
 }
 
@@ -119,5 +122,5 @@ pub(super) async fn forget(action: Action, service: Data<Service>, name: Path<St
         .outbox()
         .forget(&name, action.remark()?)
         .await?;
-    action.done(Done::Forgotten)
+    action.done(Done::Removed)
 }

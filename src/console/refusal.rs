@@ -107,19 +107,11 @@ async fn page(request: &HttpRequest, error: PageError) -> anyhow::Result<HttpRes
         PageError::Problem(problem) => Refusal::Problem {
             title: match status {
                 _ if status.is_server_error() => "The receiver could not answer",
-                _ if from_form.is_some() => "Nothing was changed",
+                _ if from_form.is_some() => "That was not done",
                 StatusCode::BAD_REQUEST => "That cannot be shown",
                 _ => "There is nothing here",
             },
-            detail: match status {
-                StatusCode::CONFLICT | StatusCode::NOT_FOUND if from_form.is_some() => {
-                    format!(
-                        "{}. Perhaps the button was pressed twice, or a colleague was quicker",
-                        problem.detail
-                    )
-                }
-                _ => problem.detail,
-            },
+            detail: problem.detail,
             back: from_form.unwrap_or_else(|| frame.section().to_owned()),
             note,
             frame,

@@ -4,34 +4,33 @@ use actix_web::HttpRequest;
 use actix_web::web::Data;
 use askama::Template;
 
-use super::download::csv_attachment;
-use super::page::{Frame, Rendered, render};
+use super::download;
+use super::page::{Frame, Rendered, no_rows, render_list};
 use super::period;
 use super::session::Session;
 use crate::http::Service;
 use crate::http::period_params::PeriodParams;
 use crate::http::problem::Problem;
-use crate::ledger::report::Report;
+use crate::ledger::Page;
+use crate::ledger::report::ReportRow;
+use crate::support::time::Period;
 use crate::support::zone::Zone;
-use crate::tools::export;
+use crate::tools::export::sums::SumTable;
 use crate::words;
 
 #[derive(Template)]
 #[template(config = "src/console/askama.toml", path = "report.html")]
-struct Shown {
+struct ReportPage {
     frame: Frame,
-    report: Report,
+    period: Period,
+    page: Page<ReportRow>,
 }
 
-async fn asked_for(
-    service: &Service,
-    request: &HttpRequest,
-    zone: Zone,
-) -> Result<Report, Problem> {
-    let period = period::params(request, zone)?
-        .parse::<PeriodParams>()?
-        .period(zone)?;
-    Ok(service.ledger.report(period).await?)
+fn period_of(request: &HttpRequest, zone: Zone) -> Result<Period, Problem> {
+    period::params(request, zone)?
+        .paged::<PeriodParams>()?
+        .0
+        .period(zone)
 }
 
 pub(super) async fn show(
@@ -39,25 +38,30 @@ pub(super) async fn show(
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let report = asked_for(&service, &request, session.zone).await?;
-    render(&Shown {
+    let mut shown = ReportPage {
         frame: Frame::new(session, &request),
-        report,
-    })
+        period: Period::default(),
+        page: no_rows(),
+    };
+    if let Some(period) = shown.frame.check(period_of(&request, shown.frame.zone)) {
+        shown.period = period;
+        shown.page = shown
+            .frame
+            .page_of(service.ledger.report(period).await?.items);
+    }
+    render_list(&shown, &shown.frame)
 }
 
 pub(super) async fn download(
-    session: Session,
+    Session { zone, .. }: Session,
     service: Data<Service>,
     request: HttpRequest,
 ) -> Rendered {
-    let report = asked_for(&service, &request, session.zone).await?;
-    Ok(csv_attachment(
-        &period::file_name("report", report.period, session.zone),
-        futures_util::stream::iter([Ok(export::csv::with_period(
-            &export::csv::report(&report)?,
-            report.period,
-        )?
-        .into())]),
-    ))
+    let period = period_of(&request, zone)?;
+    let table = SumTable::of_report(&service.ledger.report(period).await?).with_period(zone);
+    let name = period::file_name("report", period, zone);
+    download::table(&request, &name, async |format, file| {
+        table.write((format, zone), file).await
+    })
+    .await
 }

@@ -4,19 +4,16 @@ use actix_web::HttpRequest;
 use actix_web::web::{Data, Path};
 use askama::Template;
 
-use super::action::Action;
 use super::download::{attachment, raw_body};
-use super::notice::Done;
 use super::page::{Frame, Rendered, render};
 use super::session::Session;
-use super::timeline::{self, Line};
+use super::timeline::Timeline;
 use crate::http::Service;
 use crate::http::api::Located;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
-use crate::ledger::removal::Whose;
 use crate::ledger::status::FetchStatus;
-use crate::rules::{Amount, FactState, FetchCause, Order, Projection, Resource};
+use crate::rules::{Amount, Credit, FactState, FetchCause, Kind, Order, Projection, Resource};
 use crate::support::json::Json;
 use crate::support::time::{Moment, Timestamp};
 use crate::tools::export::redact::Redaction;
@@ -30,8 +27,11 @@ struct Shown {
     resource: Resource,
     projection: Projection,
     order: Option<Order>,
-    lines: Vec<Line>,
-    older: Option<String>,
+    timeline: Timeline,
+    credit: Credit,
+    /// It has money, belongs to no order, and the shop does place orders.
+    is_unclaimed: bool,
+    has_webhooks: bool,
     data: Option<String>,
     is_erased: bool,
     lacks_bodies: bool,
@@ -46,12 +46,27 @@ impl Shown {
         self.resource.token.as_deref().unwrap_or_default()
     }
 
+    fn credit_explained(&self) -> &'static str {
+        match self.credit {
+            Credit::Accepted if self.projection.is_funded() => {
+                "Your shop was told to credit this to the customer."
+            }
+            Credit::Accepted => {
+                "It is accepted, and is credited whenever Relay confirms the money."
+            }
+            Credit::NotAccepted => "It does not fit the credit policy, or a person declined it.",
+            Credit::BeforePolicy => {
+                "It arrived before there was a credit policy, so your shop may have credited it in another way."
+            }
+            Credit::Undecided => "Relay has not confirmed the money yet.",
+        }
+    }
+
     fn labels(&self) -> Vec<(&'static str, String)> {
         let Resource {
             status,
             reference,
             network,
-            wallet_id,
             tx_hash,
             version,
             ..
@@ -62,7 +77,6 @@ impl Shown {
             ("Relay's status", status),
             ("Version", version),
             ("Network", network),
-            ("Wallet", wallet_id),
             ("Transaction", tx_hash),
         ];
         all.into_iter()
@@ -70,11 +84,10 @@ impl Shown {
             .collect()
     }
 
-    /// What has yet to come.
-    fn outstanding(&self) -> Vec<String> {
+    fn still_to_come(&self) -> Vec<String> {
         let unpaid = self.unpaid.as_ref().map(|unpaid| {
             format!(
-                "Relay counts {} {} as not paid.",
+                "Relay is still waiting for {} {}.",
                 words::whole_figure(unpaid),
                 self.token()
             )
@@ -100,17 +113,23 @@ impl Shown {
             .take(5)
             .rev()
             .map(|(first, last)| match last - first {
-                0 => format!("The event of version {first} never came{or_held}."),
-                _ => format!("The events of versions {first} to {last} never came{or_held}."),
+                0 => format!("Webhook number {first} never came{or_held}."),
+                _ => format!("Webhooks number {first} to {last} never came{or_held}."),
             });
-        let more =
-            (self.missing_versions.len() > 5).then(|| "Earlier events are missing too.".to_owned());
+        let more = (self.missing_versions.len() > 5)
+            .then(|| "Earlier webhooks are missing too.".to_owned());
+        let only_fetched = (!self.has_webhooks && !self.projection.is_empty()).then(|| {
+            "No webhook about it has arrived. Everything here comes from asking Relay.".to_owned()
+        });
         unpaid
             .into_iter()
-            .chain(
-                unsettled
-                    .map(|(name, _)| format!("The {name} is not known to have been paid out.")),
-            )
+            .chain(unsettled.map(|(name, _)| {
+                format!(
+                    "Relay has not reported the {} as done.",
+                    name.rule().caption.to_lowercase()
+                )
+            }))
+            .chain(only_fetched)
             .chain(runs)
             .chain(more)
             .chain(self.fetching())
@@ -128,11 +147,9 @@ impl Shown {
                 time(until.0)
             ),
             _ if cause == FetchCause::Retry => {
-                format!("The last fetch failed. The next try is at {}.", time(at))
+                format!("Asking Relay failed. The next try is at {}.", time(at))
             }
-            _ if at <= Moment::now() => {
-                "A fetch is due. Reload in a moment to see how it went.".to_owned()
-            }
+            _ if at <= Moment::now() => "Relay is about to be asked.".to_owned(),
             _ => format!("Relay is next asked at {}.", time(at)),
         })
     }
@@ -149,14 +166,11 @@ pub(super) async fn show(
         path.record(&service).await?,
         &service.ledger,
     );
-    let (lines, older) = timeline::of(
-        &service,
-        record.seq.into(),
-        Some(&record.key),
-        &frame,
-        &request,
-    )
-    .await?;
+    let timeline = Timeline::of_resource(&service, &record, &frame, &request).await?;
+    let status = service.status().await?;
+    let has_money = record
+        .payment()
+        .is_some_and(|payment| payment.money().is_some());
     let (resource, due) = (record.resource(), record.state.next_fetches(&ledger.timing));
     let data = resource.data.clone();
     let data = data.as_ref().and_then(|data| Json::read(data).ok());
@@ -176,7 +190,10 @@ pub(super) async fn show(
         missing_versions: ledger
             .missing_versions(record.seq, resource.version)
             .await?,
-        fetches: service.status().await?.fetches,
+        fetches: status.fetches,
+        credit: record.state.credit,
+        is_unclaimed: has_money && record.order.is_none() && status.orders.total > 0,
+        has_webhooks: !ledger.events().of_resource(record.seq).await?.is_empty(),
         next_fetch: [due.urgent, due.listed, due.routine]
             .into_iter()
             .flatten()
@@ -184,8 +201,7 @@ pub(super) async fn show(
         projection: record.state.projection,
         frame,
         resource,
-        lines,
-        older,
+        timeline,
     })
 }
 
@@ -206,42 +222,6 @@ pub(super) async fn answer(
             .filter(|body| !body.is_empty())
             .ok_or_else(Problem::body_removed)?,
     ))
-}
-
-pub(super) async fn fetch(action: Action, service: Data<Service>, path: Path<Located>) -> Rendered {
-    let key = path.key()?;
-    service
-        .ledger
-        .fetches()
-        .request(std::slice::from_ref(&key), false, action.remark()?)
-        .await?;
-    action.done_at(Done::Requested, &words::resource_link(key.kind, &key.id))
-}
-
-pub(super) async fn delete(
-    action: Action,
-    service: Data<Service>,
-    path: Path<Located>,
-) -> Rendered {
-    let key = path.key()?;
-    service
-        .ledger
-        .resources()
-        .delete(&key, action.remark()?)
-        .await?;
-    action.done_at(Done::Forgotten, &format!("/{}", key.kind.collection()))
-}
-
-pub(super) async fn erase(action: Action, service: Data<Service>, path: Path<Located>) -> Rendered {
-    let erased = service
-        .ledger
-        .erase(Whose::Resource(&path.key()?), action.remark()?)
-        .await?;
-    action.done(if erased.scrubbed == Some(false) {
-        Done::ErasedUnscrubbed
-    } else {
-        Done::Erased
-    })
 }
 
 pub(super) async fn fixture(

@@ -8,7 +8,8 @@ use super::page::{Frame, Rendered, redirect, render};
 use super::session::Session;
 use crate::http::Service;
 use crate::http::params::Params;
-use crate::ledger::search::{Matches, bare};
+use crate::ledger::search::{Matches, bare, has_hash};
+use crate::relay::meanings::Field;
 use crate::rules::{FactName, Key, Kind, Label, Subject};
 use crate::words;
 
@@ -19,6 +20,8 @@ struct Found {
     exact: Matches,
     near: Matches,
     can_fetch: bool,
+    /// The text looks like a hash, and the profile does not say where a payment has one.
+    lacks_hash_field: bool,
 }
 
 impl Found {
@@ -33,6 +36,7 @@ impl Found {
     fn payment_id(&self) -> Option<&str> {
         let is_plain = |id: &&str| {
             Key::is_usable(id)
+                && !has_hash(id)
                 && id
                     .chars()
                     .all(|c| c.is_alphanumeric() || "-_.:".contains(c))
@@ -65,7 +69,6 @@ pub(super) async fn show(
     request: HttpRequest,
 ) -> Rendered {
     #[derive(serde::Deserialize)]
-    #[serde(deny_unknown_fields)]
     struct Search {
         q: Option<String>,
     }
@@ -85,6 +88,13 @@ pub(super) async fn show(
     } else {
         service.ledger.search_near(&text, 2).await?.less(&exact)
     };
+    let has_hash_field = service
+        .ledger
+        .profiles()
+        .in_force()
+        .await?
+        .of(Kind::Payment)
+        .has(Field::TxHash);
     match only_page(&exact).filter(|_| near.is_empty()) {
         Some(page) => Ok(redirect(&service, &page).finish()),
         None => render(&Found {
@@ -92,6 +102,7 @@ pub(super) async fn show(
             exact,
             near,
             can_fetch: service.settings.api.is_some(),
+            lacks_hash_field: has_hash(&text) && !has_hash_field,
         }),
     }
 }

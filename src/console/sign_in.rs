@@ -53,20 +53,17 @@ pub(super) async fn by_link(service: Data<Service>, request: HttpRequest) -> Ren
 }
 
 /// A viewer may do this too. The session is noted as ended, so that a copy of its cookie is worth nothing.
-pub(super) async fn sign_out(
-    service: Data<Service>,
-    request: HttpRequest,
-    Form(fields): Form<Fields>,
-) -> Rendered {
+/// The form token is not checked, since signing out must work from a tab that an earlier session opened.
+pub(super) async fn sign_out(service: Data<Service>, request: HttpRequest) -> Rendered {
     refuse_other_sites(&request)?;
-    if let Some(session) = Session::find(&request).await? {
-        fields.check(&session)?;
-        if let Some(id) = session.id {
-            service
-                .ledger
-                .end_session(&id, Moment::now() + LASTS)
-                .await?;
-        }
+    if let Some(id) = Session::find(&request)
+        .await?
+        .and_then(|session| session.id)
+    {
+        service
+            .ledger
+            .end_session(&id, Moment::now() + LASTS)
+            .await?;
     }
     with_cookie(&service, &request, "/", String::new(), Duration::ZERO).await
 }

@@ -1,163 +1,221 @@
-//! The history and pushes of a resource or an order, in plain words.
+//! The history of a resource or an order, with the messages about it, in plain words.
 
 use actix_web::HttpRequest;
+use bigdecimal::Signed;
 
 use super::page::{Frame, newest_first};
 use crate::http::Service;
 use crate::http::params::{NoFilter, Params};
 use crate::http::problem::Problem;
+use crate::jobs::delivery::push;
 use crate::ledger::PageRequest;
 use crate::ledger::history::HistoryEntry;
 use crate::ledger::outbox::{Forward, ForwardStatus};
-use crate::ledger::seq::SubjectSeq;
-use crate::rules::Key;
+use crate::ledger::resources::ResourceRecord;
+use crate::ledger::seq::{OrderSeq, SubjectSeq};
+use crate::rules::order::Payment;
+use crate::rules::{FactName, Key};
 use crate::support::time::Timestamp;
-use crate::words::{body_link, label, resource_link};
+use crate::words::{body_link, change_title, money, resource_link, title};
+
+/// An order's timeline shows the last rises and falls of each payment, up to this many.
+const MAX_MOVEMENTS: usize = 20;
 
 pub(super) struct Line {
     pub at: Timestamp,
-    /// A word for the sort of line.
+    /// The word on its badge.
     pub sort: &'static str,
     pub title: String,
     pub text: String,
+    /// The path of the webhook's body, or of Relay's response.
     pub body: Option<String>,
 }
 
 impl Line {
+    fn new(at: Timestamp, sort: &'static str, title: String, text: String) -> Self {
+        Self {
+            at,
+            sort,
+            title,
+            text,
+            body: None,
+        }
+    }
+
     pub fn style(&self) -> &'static str {
         match self.sort {
-            "failed" => "bad",
-            "held" | "late" | "doubted" => "warn",
-            "event" | "fetch" | "payment" => "busy",
+            "Failed" | "Refund" => "bad",
+            "Unreadable" | "Late" | "Unsure" | "Skipped" => "warn",
+            "Webhook" | "Check" | "Money" => "busy",
             _ => "plain",
         }
     }
 }
 
-/// The page that was asked for, oldest first, and the link to earlier lines.
-pub(super) async fn of(
-    service: &Service,
-    seq: SubjectSeq,
-    key: Option<&Key>,
-    frame: &Frame,
-    request: &HttpRequest,
-) -> Result<(Vec<Line>, Option<String>), Problem> {
-    let (NoFilter {}, page) = newest_first(Params::of_form(request))?;
-    let history = service.ledger.history(seq, page).await?;
-    let pushes = PageRequest::newest(if page.after.is_none() { page.limit } else { 0 });
-    let pushes = service.ledger.outbox().of_subject(seq, pushes).await?;
-    let older = frame.next(&history);
-    Ok((lines(key, history.items, pushes.items), older))
+pub(super) struct Timeline {
+    /// The page that was asked for, oldest first.
+    pub lines: Vec<Line>,
+    /// The link to earlier lines.
+    pub older: Option<String>,
+    pub pushes: Vec<Forward>,
 }
 
-/// The history stays in the order that it took effect, so that it ends in what is so. Only repeats and pushes go by
-/// their times.
-fn lines(key: Option<&Key>, history: Vec<HistoryEntry>, pushes: Vec<Forward>) -> Vec<Line> {
-    let mut others: Vec<Line> = history
-        .iter()
-        .filter_map(repeat)
-        .chain(pushes.iter().rev().filter_map(push))
-        .collect();
-    others.sort_by_key(|line| line.at);
-    let (mut others, mut lines) = (others.into_iter().peekable(), Vec::new());
-    for entry in history.iter().rev() {
-        lines.extend(std::iter::from_fn(|| {
-            others.next_if(|other| other.at < entry.at)
-        }));
-        lines.push(line(key, entry));
+impl Timeline {
+    pub async fn of_resource(
+        service: &Service,
+        record: &ResourceRecord,
+        frame: &Frame,
+        request: &HttpRequest,
+    ) -> Result<Self, Problem> {
+        Self::read(
+            service,
+            record.seq.into(),
+            Some(&record.key),
+            Vec::new(),
+            frame,
+            request,
+        )
+        .await
     }
-    lines.extend(others);
-    lines
+
+    pub async fn of_order(
+        service: &Service,
+        order: OrderSeq,
+        payments: &[Payment],
+        frame: &Frame,
+        request: &HttpRequest,
+    ) -> Result<Self, Problem> {
+        let movements = payments.iter().flat_map(movements).collect();
+        Self::read(service, order.into(), None, movements, frame, request).await
+    }
+
+    /// The history stays in the order that it took effect, so that it ends in what is true now. The `others`, the repeats
+    /// and the messages are put between its lines by their times.
+    async fn read(
+        service: &Service,
+        subject: SubjectSeq,
+        key: Option<&Key>,
+        mut others: Vec<Line>,
+        frame: &Frame,
+        request: &HttpRequest,
+    ) -> Result<Self, Problem> {
+        let (NoFilter {}, page) = newest_first(Params::of_form(request))?;
+        let history = service.ledger.history(subject, page).await?;
+        let pushes = service
+            .ledger
+            .outbox()
+            .of_subject(subject, PageRequest::newest(page.limit))
+            .await?
+            .items;
+        others.extend(pushes.iter().rev().filter_map(message));
+        others.retain(|_| page.after.is_none());
+        others.extend(history.items.iter().filter_map(repeat));
+        others.sort_by_key(|line| line.at);
+
+        let (mut others, mut lines) = (others.into_iter().peekable(), Vec::new());
+        for entry in history.items.iter().rev() {
+            lines.extend(std::iter::from_fn(|| {
+                others.next_if(|other| other.at < entry.at)
+            }));
+            lines.extend(line(key, entry));
+        }
+        lines.extend(others);
+        Ok(Self {
+            lines,
+            older: frame.next(&history),
+            pushes,
+        })
+    }
 }
 
-fn line(key: Option<&Key>, entry: &HistoryEntry) -> Line {
-    let (reason, detail) = (
-        entry.reason.as_deref().unwrap_or_default(),
-        entry.detail.as_deref().unwrap_or_default(),
-    );
+/// A payment's rises and falls, at the times that Relay gives for them.
+fn movements(payment: &Payment) -> impl Iterator<Item = Line> {
+    let skipped = payment.movements.len().saturating_sub(MAX_MOVEMENTS);
+    payment.movements.iter().skip(skipped).map(|(at, change)| {
+        let amount = money(
+            change.abs().to_plain_string(),
+            payment.token.as_deref().unwrap_or_default(),
+        );
+        let (sort, title) = match change.is_positive() {
+            true => ("Money", format!("{amount} arrived")),
+            false => ("Refund", format!("{amount} was refunded or taken back")),
+        };
+        Line::new(
+            Timestamp(*at),
+            sort,
+            title,
+            format!("This was in payment {}.", payment.id),
+        )
+    })
+}
+
+/// Returns `None` for a line that would only repeat a payment's movement.
+fn line(key: Option<&Key>, entry: &HistoryEntry) -> Option<Line> {
+    let [reason, detail] =
+        [&entry.reason, &entry.detail].map(|text| text.as_deref().unwrap_or_default());
     let effect = effect(&entry.changed);
-    let outcome = || {
-        let so_far = format!("It had {detail} by then.");
-        if entry.changed.is_empty() {
-            so_far
+    let or_nothing = |effect: String| {
+        if effect.is_empty() {
+            "It changed nothing.".to_owned()
         } else {
-            format!("{effect} {so_far}")
+            effect
         }
     };
-    let (sort, title, text) = match (entry.entry_type.as_str(), entry.outcome.as_deref()) {
-        ("event", Some("held")) => (
-            "held",
-            event_title(entry),
-            format!("It could not be applied, and changed no fact: {detail}."),
-        ),
-        ("event", _) if entry.late == Some(true) => (
-            "late",
-            event_title(entry),
-            format!("It arrived after a newer event. {effect}"),
-        ),
-        ("event", _) => ("event", event_title(entry), effect),
-        ("fetch", Some("merged")) => ("fetch", fetch_title(reason), effect),
-        ("fetch", outcome) => (
-            if outcome == Some("unconfirmed") {
-                "doubted"
-            } else {
-                "failed"
-            },
-            fetch_title(reason),
-            format!("It changed nothing: {detail}."),
-        ),
-        ("dismissal", _) => (
-            "dismissal",
-            format!("Dismissed: {}", label(reason).to_lowercase()),
-            detail.to_owned(),
-        ),
-        ("placed", _) => ("order", "It was placed".to_owned(), outcome()),
-        ("edited", _) => ("order", "Its terms were changed".to_owned(), outcome()),
-        ("expiry", _) => ("order", "Its time ran out".to_owned(), outcome()),
-        ("cancellation", _) => ("order", "It was cancelled".to_owned(), outcome()),
-        ("acceptance", _) => (
-            "order",
-            "It was accepted".to_owned(),
-            format!("{effect} {detail}"),
-        ),
-        ("payment", _) => (
-            "payment",
-            format!("The payment {reason} changed"),
-            outcome(),
-        ),
-        ("erasure", _) => (
-            "erasure",
-            "Its bodies, data and reference were erased".to_owned(),
-            String::new(),
-        ),
-        _ if key.is_some() => (
-            "rebuild",
-            "It was worked out again".to_owned(),
-            "The lines above say how each body is read now.".to_owned(),
-        ),
-        _ => ("rebuild", "It was worked out again".to_owned(), effect),
+    let decision = |title: String| {
+        let note = if detail.is_empty() {
+            String::new()
+        } else {
+            format!("Note: {detail}")
+        };
+        ("Decision", title, format!("{effect} {note}"))
     };
-    Line {
-        at: entry.at,
-        sort,
-        title: entry
-            .who
-            .as_ref()
-            .map(|who| format!("{title}, by {who}"))
-            .unwrap_or(title),
-        text,
-        body: match &entry.event_id {
-            _ if !entry.has_body => None,
-            Some(id) => Some(body_link("events", id)),
-            None => key.map(|key| {
-                format!(
-                    "{}/answers/{}",
-                    resource_link(key.kind, &key.id),
-                    entry.step
-                )
-            }),
-        },
-    }
+    let (sort, heading, text) = match (entry.entry_type.as_str(), entry.outcome.as_deref()) {
+        ("event", Some("held")) => ("Unreadable", event_title(entry), format!("It could not be read, so it changed nothing: {detail}.")),
+        ("event", _) if entry.late == Some(true) => ("Late", event_title(entry), format!("It arrived after a newer webhook. {}", or_nothing(effect))),
+        ("event", _) => ("Webhook", event_title(entry), or_nothing(effect)),
+        ("fetch", Some("merged")) => ("Check", fetch_title(reason), or_nothing(effect)),
+        ("fetch", Some("unconfirmed")) => (
+            "Unsure",
+            fetch_title(reason),
+            "Relay's answer had less money than before. It counts only if Relay says so a second time.".to_owned(),
+        ),
+        ("fetch", _) => ("Failed", fetch_title(reason), format!("It changed nothing: {detail}.")),
+        ("placed", _) => ("Order", "The order was placed".to_owned(), effect),
+        ("edited", _) => ("Order", "The order was changed".to_owned(), effect),
+        ("expiry", _) => ("Order", "The order's time ran out".to_owned(), effect),
+        ("payment" | "review", _) if effect.is_empty() => return None,
+        ("payment", _) => ("Order", format!("Relay reported on payment {reason}"), effect),
+        ("review", _) => ("Order", "The order was checked again".to_owned(), effect),
+        ("dismissal", _) => decision(format!("The warning “{}” was dismissed", title(reason))),
+        ("cancellation", _) => decision("The order was cancelled".to_owned()),
+        ("reopening", _) => decision("The order was reopened".to_owned()),
+        ("attachment", _) => decision(format!("Payment {reason} was added")),
+        ("detachment", _) => decision(format!("Payment {reason} was removed")),
+        ("acceptance", _) => decision("It was accepted".to_owned()),
+        ("resolution", _) => decision("The order was marked as resolved".to_owned()),
+        ("erasure", _) => ("Decision", "The buyer's data was erased".to_owned(), String::new()),
+        _ => ("Repair", "It was worked out again from Relay's webhooks".to_owned(), effect),
+    };
+    let body = match &entry.event_id {
+        _ if !entry.has_body => None,
+        Some(id) => Some(body_link("events", id)),
+        None => key.map(|key| {
+            format!(
+                "{}/answers/{}",
+                resource_link(key.kind, &key.id),
+                entry.step
+            )
+        }),
+    };
+    let heading = entry
+        .who
+        .as_ref()
+        .map(|who| format!("{heading}, by {who}"))
+        .unwrap_or(heading);
+    Some(Line {
+        body,
+        ..Line::new(entry.at, sort, heading, text)
+    })
 }
 
 fn event_title(entry: &HistoryEntry) -> String {
@@ -170,46 +228,52 @@ fn event_title(entry: &HistoryEntry) -> String {
         entry
             .event_type
             .as_deref()
-            .unwrap_or("An event with no type")
+            .unwrap_or("A webhook with no type")
     )
 }
 
 fn fetch_title(cause: &str) -> String {
     let why = match cause {
         "request" => "on request",
-        "sweep" => "because it was unfinished and silent",
+        "expiry" => "because the order's time was running out",
+        "sweep" => "because it had been quiet for a while",
         "retry" => "again, after a failure",
-        "confirmation" => "to confirm the answer before",
-        "contradiction" => "because an event contradicted the answer before",
-        "late_money" => "one last time, in case money came late",
-        doubt => &format!("because of a doubt: {}", label(doubt).to_lowercase()),
+        "confirmation" => "to confirm its last answer",
+        "contradiction" => "because a webhook contradicted its last answer",
+        "late_money" => "one last time, in case money had come late",
+        warning => &format!("because of the warning “{}”", title(warning)),
     };
     format!("Asked Relay {why}")
 }
 
 fn effect(changed: &[String]) -> String {
-    let sentence = |change: &String| match change
-        .replace("order.attention.", "attention.")
-        .split_once('.')
-    {
-        Some(("order", "paid")) => "It became paid, which is the signal to ship.".to_owned(),
-        Some(("order", "restored")) => "It became paid again.".to_owned(),
-        Some(("order", "review")) => "It needs a review.".to_owned(),
-        Some(("order", state)) => format!("It became {state}."),
-        Some(("status", status)) => format!("Relay's status became “{status}”."),
-        Some((fact, "amount")) => format!("The {fact} amount changed."),
-        Some(("attention", reason)) => {
-            format!("It needs attention: {}.", label(reason).to_lowercase())
-        }
-        Some((fact, "review_required")) => format!("{} needs a review.", label(fact)),
-        Some((fact, state)) => format!("{} became {state}.", label(fact)),
-        None => "Only details changed.".to_owned(),
+    let sentence = |change: &String| {
+        let change = change.replace("order.attention.", "attention.");
+        let Some((subject, value)) = change.split_once('.') else {
+            return Some("Only details changed.".to_owned());
+        };
+        let fact = subject
+            .parse::<FactName>()
+            .map_or(subject, |fact| fact.rule().caption);
+        Some(match (subject, value) {
+            ("order", "received" | "cancelled" | "expired" | "open") => return None,
+            ("order", "paid") => "The order is now paid, and can be shipped.".to_owned(),
+            ("order", "restored") => "The order is paid again.".to_owned(),
+            ("order", "review") => "The order needs a decision.".to_owned(),
+            ("order", "reversed") => "The order is no longer paid.".to_owned(),
+            ("order", state) => format!("The order is {state}."),
+            ("credit", _) => format!("The customer's credit was {value}."),
+            ("status", _) => format!("Relay's status became “{value}”."),
+            ("attention", _) => format!("Warning: {}.", title(value)),
+            (_, "amount") => format!("{fact} has a new amount."),
+            _ => format!("{fact} is now “{}”.", title(value)),
+        })
     };
-    if changed.is_empty() {
-        "It changed nothing.".to_owned()
-    } else {
-        changed.iter().map(sentence).collect::<Vec<_>>().join(" ")
-    }
+    changed
+        .iter()
+        .filter_map(sentence)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn repeat(entry: &HistoryEntry) -> Option<Line> {
@@ -217,53 +281,53 @@ fn repeat(entry: &HistoryEntry) -> Option<Line> {
         .deliveries
         .filter(|count| *count > 1)
         .zip(entry.last_received_at)?;
-    Some(Line {
-        at,
-        sort: "repeat",
-        title: event_title(entry),
-        text: format!("It came again, {deliveries} times in all, and counted once."),
-        body: None,
-    })
+    let text = format!("Relay sent it {deliveries} times in all, and it counted once.");
+    Some(Line::new(at, "Repeat", event_title(entry), text))
 }
 
-/// One that has not been tried is left out. One that was taken at once stands at its change's time.
-fn push(forward: &Forward) -> Option<Line> {
-    let Forward {
-        handler,
-        attempts,
-        error,
-        ..
-    } = Some(forward).filter(|forward| forward.attempts > 0)?;
-    let whom = if handler == crate::jobs::delivery::push::NAME {
-        "your app".to_owned()
+/// What the console calls a handler.
+pub(super) fn recipient(handler: &str) -> String {
+    if handler == push::NAME {
+        "your shop".to_owned()
     } else {
-        format!("the handler “{handler}”")
-    };
-    let (title, text) = match error
-        .as_ref()
-        .filter(|_| forward.status != ForwardStatus::Delivered)
-    {
-        None => (
-            format!("Told {whom}"),
-            format!("It took the change, on try {attempts}."),
+        format!("your shop (“{handler}”)")
+    }
+}
+
+/// A message that is still waiting for its first try is left out.
+fn message(push: &Forward) -> Option<Line> {
+    let (what, whom) = (change_title(&push.transitions), recipient(&push.handler));
+    let error = push.error.as_deref().unwrap_or_default();
+    let (sort, title, text) = match push.status {
+        ForwardStatus::Delivered if push.attempts > 1 => (
+            "Message",
+            format!("Sent “{what}” to {whom}"),
+            format!("It took {} tries.", push.attempts),
         ),
-        Some(error) => (
-            format!("Could not tell {whom}"),
-            format!(
-                "Try {attempts} failed: {error}. The push is {}.",
-                forward.status
-            ),
+        ForwardStatus::Delivered => ("Message", format!("Sent “{what}” to {whom}"), String::new()),
+        ForwardStatus::Skipped => (
+            "Skipped",
+            format!("Did not send “{what}” to {whom}"),
+            "A person skipped it. The audit log says who and why.".to_owned(),
+        ),
+        ForwardStatus::Dead => (
+            "Failed",
+            format!("Could not send “{what}” to {whom}"),
+            format!("It is no longer retried. The last error was: {error}."),
+        ),
+        ForwardStatus::Pending if error.is_empty() => return None,
+        ForwardStatus::Pending => (
+            "Failed",
+            format!("Could not send “{what}” to {whom} yet"),
+            format!("It will be retried. The last error was: {error}."),
         ),
     };
-    Some(Line {
-        at: forward.attempted_at.unwrap_or(forward.written_at),
-        sort: if error.is_some() && forward.status != ForwardStatus::Delivered {
-            "failed"
-        } else {
-            "push"
-        },
+    Some(Line::new(
+        push.attempted_at
+            .unwrap_or(push.written_at)
+            .max(push.written_at),
+        sort,
         title,
         text,
-        body: None,
-    })
+    ))
 }

@@ -39,13 +39,21 @@ impl Params {
         )
     }
 
-    /// As the console's forms send them: a field that was left empty is not there.
+    /// As the console's forms send them: a field that was left empty is not there, and nor is a tracking parameter.
     pub fn of_form(request: &HttpRequest) -> Self {
         let filled = Self::of(request)
             .0
             .into_iter()
             .map(|(name, value)| (name, value.trim().to_owned()));
-        Self(filled.filter(|(_, value)| !value.is_empty()).collect())
+        Self(
+            filled
+                .filter(|(name, value)| !value.is_empty() && !is_tracking(name))
+                .collect(),
+        )
+    }
+
+    pub fn into_pairs(self) -> Vec<(String, String)> {
+        self.0
     }
 
     /// An error names the parameter.
@@ -101,6 +109,11 @@ impl Params {
             },
         ))
     }
+}
+
+/// Mail and chat programs add such parameters to the links that people share.
+fn is_tracking(name: &str) -> bool {
+    name.starts_with("utm_") || ["fbclid", "gclid", "msclkid", "mc_cid", "mc_eid"].contains(&name)
 }
 
 /// For `deserialize_with`: a parameter that `parse` reads.
@@ -209,6 +222,8 @@ pub(crate) struct OrderParams {
     attention: Option<Option<OrderAttention>>,
     /// `false` leaves out the orders that a person has dealt with
     resolved: Option<bool>,
+    token: Option<String>,
+    network: Option<String>,
 }
 
 impl From<OrderParams> for OrderFilter {
@@ -217,12 +232,16 @@ impl From<OrderParams> for OrderFilter {
             state,
             attention,
             resolved,
+            token,
+            network,
         }: OrderParams,
     ) -> Self {
         Self {
             state,
             attention,
             resolved,
+            token,
+            network,
             ..Self::default()
         }
     }

@@ -15,7 +15,7 @@ use crate::ledger::fetches::RequestError;
 use crate::ledger::orders::OrderError;
 use crate::ledger::outbox::OutboxError;
 use crate::ledger::removal::EraseError;
-use crate::ledger::resources::{DeleteError, DismissError, UnknownResource};
+use crate::ledger::resources::{DecisionError, DeleteError, UnknownResource};
 use crate::ledger::restore::RestoreError;
 use crate::ledger::status::AcknowledgeError;
 use crate::support::throttle::Throttle;
@@ -60,6 +60,10 @@ impl Problem {
 
     pub fn no_such_event() -> Self {
         Self::not_found("no event has this id")
+    }
+
+    pub fn no_such_wallet() -> Self {
+        Self::not_found("no deposit or wallet transaction has named this wallet")
     }
 
     pub fn body_removed() -> Self {
@@ -128,12 +132,12 @@ impl From<UnknownResource> for Problem {
     }
 }
 
-impl From<DismissError> for Problem {
-    fn from(error: DismissError) -> Self {
+impl From<DecisionError> for Problem {
+    fn from(error: DecisionError) -> Self {
         match error {
-            DismissError::Unknown(_) => Self::not_found(error),
-            DismissError::NotShowing(..) | DismissError::Changed(_) => Self::conflict(error),
-            DismissError::Store(error) => error.into(),
+            DecisionError::Unknown(_) => Self::not_found(error),
+            DecisionError::NotShowing(..) | DecisionError::Changed(_) => Self::conflict(error),
+            DecisionError::Store(error) => error.into(),
         }
     }
 }

@@ -29,6 +29,7 @@ pub(crate) struct ResourceParams {
     wallet_id: Option<String>,
     tx_hash: Option<String>,
     token: Option<String>,
+    network: Option<String>,
     /// `none`: payments with money that belong to no order
     #[serde(deserialize_with = "none")]
     #[param(value_type = Option<String>)]
@@ -45,6 +46,7 @@ impl ResourceParams {
             wallet_id,
             tx_hash,
             token,
+            network,
             order,
         } = self;
         if order.is_some() && kind != Kind::Payment {
@@ -61,6 +63,7 @@ impl ResourceParams {
             wallet_id,
             tx_hash,
             token,
+            network,
             from,
             to,
             since: None,

@@ -42,6 +42,7 @@ pub(super) const TABLES: &[Table] = &[
     keyed("placed_orders", "seq", Some("payments")),
     keyed("attention", "step", None),
     keyed("sums", "start", None),
+    numbered("wallet_sums", None),
     keyed("entries", "seq", None),
     keyed("traffic", "hour", None),
     keyed("changes", "seq", Some("body")),

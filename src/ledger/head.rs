@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
+use crate::rules::CreditPolicy;
 use crate::store::{Conn, Writes, values};
 use crate::support::time::Moment;
 use crate::support::zone::Zone;
@@ -38,6 +39,8 @@ pub(crate) struct Head {
     /// During a restore, the last resource or order that the backup had. Otherwise it is 0.
     pub restoring_up_to: i64,
     pub is_restoring: bool,
+    /// As JSON.
+    pub credit_policy: Option<String>,
 }
 
 impl Head {
@@ -51,6 +54,15 @@ impl Head {
         self.resources.into()
     }
 
+    pub fn credit_policy(&self) -> Result<Option<CreditPolicy>> {
+        let stored = self
+            .credit_policy
+            .as_deref()
+            .map(serde_json::from_str)
+            .transpose();
+        stored.map_err(|error| anyhow!("the credit policy is damaged; PUT it again: {error}"))
+    }
+
     pub fn stored_zone(&self) -> Result<Option<Zone>> {
         let stored = self.zone.as_deref().map(str::parse).transpose();
         stored.map_err(|error| anyhow!("the ledger's time zone: {error}"))
@@ -60,7 +72,7 @@ impl Head {
 const SELECT: &str =
     "SELECT identity, profile, commits, steps, resources, changes, events_read, outdated, orders,
     entries, late_entries, closed_to, account, erasures, pruned_to, zone, backup_at, restoring_up_to,
-    is_restoring = 1 AS is_restoring FROM ledger";
+    is_restoring = 1 AS is_restoring, credit_policy FROM ledger";
 
 pub(crate) async fn read(conn: &mut Conn) -> Result<Head> {
     conn.one(SELECT, vec![]).await

@@ -7,6 +7,7 @@ pub(crate) mod attention;
 pub(crate) mod audit;
 pub(crate) mod books;
 pub(crate) mod copy;
+mod credits;
 pub(crate) mod events;
 pub(crate) mod feed;
 pub(crate) mod fetches;
@@ -32,6 +33,7 @@ pub(crate) mod status;
 pub(crate) mod sums;
 #[cfg(test)]
 pub(crate) mod tests;
+pub(crate) mod wallets;
 pub(crate) mod work;
 pub(crate) mod writer;
 pub(crate) mod zone;

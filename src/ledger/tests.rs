@@ -86,9 +86,11 @@ async fn assert_indexed(conn: &mut Conn, sql: &str, index: &str) {
             .iter()
             .any(|given| step.contains(given))
     };
-    // Every pending event is wanted, in the table's order.
+    // Every pending event is wanted, in the table's order, and `ledger` has one row.
     let is_slow = |step: &&String| {
-        step.starts_with("SCAN") && !is_given(step) && *step != "SCAN pending"
+        step.starts_with("SCAN")
+            && !is_given(step)
+            && !["SCAN pending", "SCAN ledger"].contains(&step.as_str())
             || step.contains("TEMP B-TREE")
     };
     assert!(

@@ -35,7 +35,7 @@ vocabulary! {
 }
 
 pub(crate) struct FactRule {
-    /// What the console says of it.
+    /// What the console calls it.
     pub caption: &'static str,
     pub kinds: &'static [Kind],
     pub states: &'static [FactState],
@@ -51,7 +51,7 @@ impl FactName {
         use FactState::*;
         match self {
             Self::Funding => FactRule {
-                caption: "money in",
+                caption: "Money in",
                 kinds: Kind::VARIANTS,
                 states: &[
                     Unpaid,
@@ -67,21 +67,21 @@ impl FactName {
                 is_awaited: true,
             },
             Self::Settlement => FactRule {
-                caption: "money out",
+                caption: "Payout",
                 kinds: Kind::VARIANTS,
                 states: &[Pending, Settled, Failed, ReviewRequired, Refunded],
                 books: Some(EntryType::Settled),
                 is_awaited: true,
             },
             Self::Fee => FactRule {
-                caption: "the fee's share",
+                caption: "Fee",
                 kinds: &[Kind::CustomerDeposit],
                 states: &[Settled, ReviewRequired],
                 books: Some(EntryType::Fees),
                 is_awaited: true,
             },
             Self::Transfer => FactRule {
-                caption: "between wallets",
+                caption: "Transfer",
                 kinds: &[Kind::CustomerDeposit],
                 states: &[ReviewRequired],
                 books: None,
@@ -92,6 +92,20 @@ impl FactName {
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         Self::VARIANTS.iter().copied()
+    }
+
+    /// The states that this fact can have for one kind, for a filter to offer.
+    pub(crate) fn states_for(self, kind: Kind) -> &'static [FactState] {
+        use FactState::*;
+        match (kind, self) {
+            (Kind::Payment, Self::Funding) => &[Unpaid, Partial, Received, Funded, Refunded],
+            (Kind::Payment, Self::Settlement) => &[Pending, Settled, Failed, ReviewRequired],
+            (Kind::WalletTransaction, Self::Funding) => &[Confirming, Funded, Failed, Refunded],
+            (Kind::WalletTransaction, Self::Settlement) => &[Pending, Settled, Failed, Refunded],
+            (Kind::CustomerDeposit, Self::Funding) => &[ReviewRequired, Funded, Refunded],
+            (Kind::CustomerDeposit, Self::Settlement) => &[Settled, ReviewRequired],
+            _ => self.rule().states,
+        }
     }
 
     pub(crate) fn has_amount(self) -> bool {

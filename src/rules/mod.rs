@@ -5,6 +5,7 @@ mod amount;
 mod attention;
 pub(crate) mod books;
 mod change;
+mod credit;
 mod difference;
 mod fact_table;
 mod key;
@@ -26,6 +27,7 @@ mod sums;
 #[cfg(test)]
 mod tests;
 mod transition;
+mod wallet;
 
 pub use amount::Amount;
 pub use change::Change;
@@ -35,6 +37,7 @@ pub use order::{Order, OrderChange};
 pub use resource::{Fact, Resource};
 pub use transition::Transition;
 
+pub(crate) use credit::{Credit, CreditPolicy, CreditedToken};
 pub(crate) use difference::{differences, order_differences};
 pub(crate) use key::{Key, Subject};
 pub(crate) use labels::{Label, Labels, is_hexadecimal};
@@ -49,3 +52,4 @@ pub(crate) use schedule::{FetchCause, Priority, Timing};
 pub(crate) use state::ResourceState;
 pub(crate) use summary::Summary;
 pub(crate) use sums::{Sums, report_sums};
+pub(crate) use wallet::WalletSums;

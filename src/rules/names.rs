@@ -72,6 +72,8 @@ vocabulary! {
         FetchFailing,
         /// An event about this resource could not be applied.
         HeldEvent,
+        /// A customer deposit is funded and does not fit the credit policy, so nothing is credited for it.
+        NotAccepted,
         /// A fact was funded or settled and is no longer, or there is less money than there was.
         Reversed,
         /// A fact awaits review.
@@ -188,6 +190,7 @@ impl Attention {
             Self::ClosedWithFunds
             | Self::Failed
             | Self::FetchFailing
+            | Self::NotAccepted
             | Self::ReviewRequired
             | Self::SettlementOverdue => false,
         }

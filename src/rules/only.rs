@@ -82,6 +82,7 @@ fn check(name: &str) -> Result<(), String> {
             return Ok(());
         }
         ("status", _) => Vec::new(),
+        ("credit", _) => vec!["raised", "lowered"],
         ("attention", _) => Attention::VARIANTS
             .iter()
             .map(|reason| reason.as_str())
@@ -103,7 +104,7 @@ fn check(name: &str) -> Result<(), String> {
         _ => {
             let facts: String = FactName::all().map(|name| format!("{name}., ")).collect();
             return Err(format!(
-                "one starts with {facts}status., attention., order. or order.attention."
+                "one starts with {facts}credit., status., attention., order. or order.attention."
             ));
         }
     };

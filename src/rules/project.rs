@@ -32,6 +32,12 @@ pub(crate) fn project(kind: Kind, observations: &[Observation]) -> Projection {
             .filter_map(|name| Some((name, project_fact(name, &ranked)?)))
             .collect(),
         funding_movements: funding_movements(kind, &ranked),
+        most_funded: ranked
+            .iter()
+            .filter_map(|one| one.content.facts.get(&FactName::Funding))
+            .filter(|funding| funding.state == FactState::Funded)
+            .filter_map(|funding| funding.amount.clone())
+            .max(),
         top: ranked.last().map(|top| Top {
             step: top.step,
             fingerprint: top.content.fingerprint.clone(),

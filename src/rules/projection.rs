@@ -19,6 +19,9 @@ pub(crate) struct Projection {
     /// Each rise and fall of the funding amount, earliest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub funding_movements: Vec<(Moment, BigDecimal)>,
+    /// The highest amount that any observation calls funded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most_funded: Option<Amount>,
     /// The highest observation, whose `data` the resource shows.
     pub top: Option<Top>,
     /// The reasons for attention that follow from the observations alone.
@@ -91,6 +94,7 @@ impl Projection {
             labels: Labels::new(),
             facts: BTreeMap::new(),
             funding_movements: Vec::new(),
+            most_funded: None,
             top: None,
             reasons: Reasons::new(),
             first_observed_at: None,

@@ -51,6 +51,9 @@ pub struct Resource {
     /// Each fact of the kind, empty until something states it.
     #[schema(schema_with = facts_schema)]
     pub facts: BTreeMap<FactName, Option<Fact>>,
+    /// For a customer deposit, the total that the customer should have been credited for it. It is empty if the
+    /// deposit was never funded or was funded before there was a credit policy, and for other kinds.
+    pub credited: Option<Amount>,
     /// Why a person should look at it, sorted.
     pub attention: Vec<Attention>,
     /// The `data` of its highest observation, as JSON text so that numbers keep their digits. Empty once it was
@@ -141,6 +144,7 @@ impl Resource {
                 .facts()
                 .map(|name| (name, fact(name)))
                 .collect(),
+            credited: state.credited(),
             attention: state.attention.clone(),
             data,
         }

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::projection::Reasons;
 use super::schedule::{NextFetches, Schedule};
-use super::{Attention, FetchCause, Kind, Observation, Projection, Summary, Timing, project};
+use super::{
+    Amount, Attention, Credit, CreditPolicy, FactName, FetchCause, Kind, Observation, Projection,
+    Summary, Timing, project,
+};
 use crate::support::time::Moment;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,6 +20,9 @@ pub(crate) struct ResourceState {
     pub schedule: Schedule,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     dismissed: Reasons,
+    /// This is stored in a column of its own, since a repair could not work it out again.
+    #[serde(skip)]
+    pub credit: Credit,
 }
 
 impl ResourceState {
@@ -26,6 +32,7 @@ impl ResourceState {
             attention: Vec::new(),
             schedule: Schedule::new(now),
             dismissed: Reasons::new(),
+            credit: Credit::Undecided,
         }
     }
 
@@ -33,6 +40,17 @@ impl ResourceState {
     pub fn update(&mut self, observations: &[Observation], now: Moment, timing: &Timing) {
         self.projection = project(self.projection.kind, observations);
         self.update_attention(now, timing);
+    }
+
+    /// Decides whether a customer deposit is accepted. Call this after [`Self::update`].
+    pub fn update_credit(&mut self, policy: Option<&CreditPolicy>, now: Moment, timing: &Timing) {
+        let is_declined = self.dismissed.contains_key(&Attention::NotAccepted);
+        self.credit = self.credit.decide(&self.projection, policy, is_declined);
+        self.update_attention(now, timing);
+    }
+
+    pub fn credited(&self) -> Option<Amount> {
+        self.credit.credited(&self.projection)
     }
 
     pub fn update_attention(&mut self, now: Moment, timing: &Timing) {
@@ -58,6 +76,18 @@ impl ResourceState {
                 .entry(Attention::SettlementOverdue)
                 .or_default()
                 .add("", 0);
+        }
+        if self.credit == Credit::NotAccepted && self.projection.is_funded() {
+            // The amount is the cause, so a deposit that was declined is shown again if it changes.
+            let amount = self
+                .projection
+                .amount(FactName::Funding)
+                .map(Amount::value)
+                .unwrap_or_default();
+            reasons
+                .entry(Attention::NotAccepted)
+                .or_default()
+                .add(amount.normalized().to_plain_string(), 0);
         }
         if self.schedule.is_failing() {
             reasons

@@ -1,8 +1,11 @@
 //! Whether a resource has changed in a way that the merchant's app is told of, and how.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use super::{Attention, FactName, FactState, Label, Labels, Projection, Statement, Transition};
+use super::{
+    Amount, Attention, FactName, FactState, Label, Labels, Projection, Statement, Transition,
+};
 
 /// The parts of a resource that make a change when they differ.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,10 +14,11 @@ pub(crate) struct Summary {
     labels: Labels,
     facts: BTreeMap<FactName, Statement>,
     attention: Vec<Attention>,
+    credited: Option<Amount>,
 }
 
 impl Summary {
-    pub fn new(projection: &Projection, attention: &[Attention]) -> Self {
+    pub fn new(projection: &Projection, attention: &[Attention], credited: Option<Amount>) -> Self {
         let facts = projection.facts.iter().map(|(name, fact)| {
             let (state, amount) = (fact.state, fact.amount.clone());
             (*name, Statement { state, amount })
@@ -24,11 +28,12 @@ impl Summary {
             labels: projection.labels.clone(),
             facts: facts.collect(),
             attention: attention.to_vec(),
+            credited,
         }
     }
 
     pub fn of_projection(projection: &Projection) -> Self {
-        Self::new(projection, &[])
+        Self::new(projection, &[], None)
     }
 
     fn state(&self, name: FactName) -> Option<FactState> {
@@ -58,6 +63,15 @@ impl Summary {
             .map(|(name, _)| *name)
     }
 
+    fn credit_transition(&self, before: &Self) -> Option<Transition> {
+        let credited = |summary: &Self| summary.credited.clone().unwrap_or_else(|| Amount::from(0));
+        match credited(self).cmp(&credited(before)) {
+            Ordering::Greater => Some(Transition::CreditRaised),
+            Ordering::Less => Some(Transition::CreditLowered),
+            Ordering::Equal => None,
+        }
+    }
+
     /// `signalled` is whether the resource has ever had `funding.funded`.
     pub fn transitions(&self, before: &Self, signalled: bool) -> Vec<String> {
         let facts = self.new_states(before).map(|(name, state)| match state {
@@ -78,6 +92,7 @@ impl Summary {
             .find(|name| *name == FactName::Funding);
         facts
             .chain(amount.map(|_| Transition::FundingAmount))
+            .chain(self.credit_transition(before))
             .chain(status.cloned().map(Transition::Status))
             .chain(attention.copied().map(Transition::Attention))
             .map(|transition| transition.to_string())

@@ -22,6 +22,10 @@ pub enum Transition {
     FundingRestored,
     /// `funding.amount`: the funding has another amount, and the same state.
     FundingAmount,
+    /// `credit.raised`: a customer deposit's `credited` rose.
+    CreditRaised,
+    /// `credit.lowered`: a customer deposit's `credited` fell.
+    CreditLowered,
     /// Relay's status, in Relay's word, as in `status.successful`.
     Status(String),
     /// A reason to look at a resource appeared, as in `attention.reversed`.
@@ -49,6 +53,8 @@ impl fmt::Display for Transition {
             Self::Fact(name, state) => write!(f, "{name}.{state}"),
             Self::FundingRestored => f.write_str("funding.restored"),
             Self::FundingAmount => f.write_str("funding.amount"),
+            Self::CreditRaised => f.write_str("credit.raised"),
+            Self::CreditLowered => f.write_str("credit.lowered"),
             Self::Status(status) => write!(f, "status.{status}"),
             Self::Attention(reason) => write!(f, "attention.{reason}"),
             Self::Order(state) => write!(f, "order.{state}"),
@@ -67,6 +73,8 @@ impl FromStr for Transition {
             Some(match (subject, value) {
                 ("funding", "restored") => Self::FundingRestored,
                 ("funding", "amount") => Self::FundingAmount,
+                ("credit", "raised") => Self::CreditRaised,
+                ("credit", "lowered") => Self::CreditLowered,
                 ("order", "restored") => Self::OrderRestored,
                 ("order", "received") => Self::OrderReceived,
                 ("status", _) => Self::Status(value.to_owned()),
@@ -108,6 +116,8 @@ mod tests {
             ("order.restored", Transition::OrderRestored),
             ("order.received", Transition::OrderReceived),
             ("funding.amount", Transition::FundingAmount),
+            ("credit.raised", Transition::CreditRaised),
+            ("credit.lowered", Transition::CreditLowered),
             (
                 "order.attention.paid_late",
                 Transition::OrderAttention(OrderAttention::PaidLate),

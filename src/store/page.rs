@@ -101,6 +101,23 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// As [`Self::compare`], for a comparison that opens a bracket. This adds the closing bracket.
+    pub fn compare_in(&mut self, comparison: &str, value: Option<impl Into<Value<'a>>>) {
+        if value.is_some() {
+            self.compare(comparison, value);
+            self.sql += ")";
+        }
+    }
+
+    /// Counts the rows, and stops at `limit`.
+    pub async fn count(self, conn: &mut Conn, limit: usize) -> Result<usize> {
+        let sql = format!(
+            "SELECT count(*) FROM ({} LIMIT {limit}) AS counted",
+            self.sql
+        );
+        Ok(conn.count(&sql, self.arguments).await?.try_into()?)
+    }
+
     /// `comparison` is two columns in brackets, and an operator.
     pub fn compare_pair(
         &mut self,

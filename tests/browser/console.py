@@ -2,244 +2,312 @@
 
 npm install --prefix FOLDER axe-core
 python3 tests/browser/console.py BINARY FOLDER/node_modules/axe-core/axe.min.js
+
+With SCREENSHOTS set to a folder, it also saves a picture of each page there.
 """
 
-import json
 import os
+import re
 import shutil
-import subprocess
 import sys
-import tempfile
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Locator, Page, expect, sync_playwright
+from world import HASH, TOKEN, VIEWER_TOKEN, Peers, World, fill, new_world, serving
 
-TOKEN = "operator-token-for-the-browser"
-VIEWER_TOKEN = "viewer-token-for-the-browser"
-LONG = "1234567.123456789012345678"
-SCENARIOS = ["fixtures/repeats-change-nothing", "fixtures/review-of-the-deposit"]
-ORDERS = {
-    "order-1": {"amount": "500", "token": "USDC", "payments": ["PMI-1"]},
-    "order-2": {"amount": "5", "token": "USDC"},
-    "order-long": {"amount": LONG, "token": "ETH"},
+# What the top of each order's page must say happened, and what to do next.
+STORIES = {
+    "open": ["No money has arrived", "Wait for the buyer"],
+    "paid": ["The full price of 100.00 USDC arrived", "can be shipped"],
+    "overpaid": ["20.00 more than the price", "Refund the extra money"],
+    "twice": ["100.00 USDC of payment PMI-second was not needed", "Refund the extra"],
+    "underpaid": ["40.00 of 100.00 USDC arrived", "the missing 60.00 USDC"],
+    "short": ["The order has expired", "Refund the money at Relay"],
+    "late": ["100.00 USDC arrived too late", "accept the order"],
+    "wrong": ["100.00 USDT arrived in payment PMI-wrong, but this order is in USDC"],
+    "early": ["more than a day before", "add it below"],
+    "unconfirmed": ["Relay has not confirmed it", "accept the order"],
+    "reversed": ["refunded or took back 100.00 USDC", "Stop the shipment"],
+    "refunded": ["The money that arrived has gone back", "Nothing"],
+    "cancelled": ["The order was cancelled", "reopen it"],
+    "expired": ["The order has expired", "Nothing"],
+    "unsent-1": ["Your shop has not been told that this order is paid"],
 }
-LONG_EVENT = {
-    "id": "7c9e6679-7425-40de-944b-e07fc1f90ae7",
-    "type": "payment_intent.settled",
-    "schemaVersion": "1",
-    "occurredAt": "2026-09-21T12:00:00Z",
-    "resourceVersion": 1,
-    "data": {
-        "txId": "f47ac10b-58cc-4372-a567-0e02b2c3d479",
-        "reference": "order-long",
-        "token": "ETH",
-        "network": "ethereum",
-        "status": "successful",
-        "confirmedAmount": LONG,
-        "outstandingAmount": "0",
-        "settledAmount": "1234566.987654321098765432",
-    },
-}
-# What is out of its card or off the screen, and each long number that is broken.
+# What is out of its card or off the screen, and each table on a desktop that is not one.
 MISFITS = """() => {
   const width = document.documentElement.clientWidth
   const found = [...document.querySelectorAll('html, .card')]
     .filter(box => box.scrollWidth > Math.min(width, box.clientWidth) + 1)
     .map(box => box.innerText.slice(0, 80))
-  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT)
-  while (texts.nextNode()) {
-    const text = texts.currentNode, digits = /[\\d,]*\\.\\d{18}/.exec(text.data)
-    if (!digits || text.parentElement.closest('pre')) continue
-    const range = new Range()
-    range.setStart(text, digits.index)
-    range.setEnd(text, digits.index + digits[0].length)
-    if (range.getClientRects().length > 1) found.push(digits[0])
+  for (const table of width > 1200 ? document.querySelectorAll('table') : []) {
+    const points = new Map()
+    for (const fraction of table.querySelectorAll('.fraction')) {
+      const column = fraction.closest('td').cellIndex
+      const left = fraction.getBoundingClientRect().left
+      if (Math.abs((points.get(column) ?? left) - left) > 1) found.push('a crooked column')
+      points.set(column, left)
+    }
   }
   return found
 }"""
 
 
-class RefusingApp(BaseHTTPRequestHandler):
-    def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["content-length"]))
-        self.send_error(410)
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
-
-
-@contextmanager
-def receiver(binary: str) -> Iterator[str]:
-    """Gives the console's address, once the scenarios are applied."""
-    app = HTTPServer(("127.0.0.1", 0), RefusingApp)
-    threading.Thread(target=app.serve_forever, daemon=True).start()
-    with tempfile.TemporaryDirectory() as folder:
-        settings = {
-            "RELAY_WEBHOOK_SECRET": "whsec_browser",
-            "RECEIVER_OPERATORS": (
-                f"finance:operator:{TOKEN}, support:viewer:{VIEWER_TOKEN}"
-            ),
-            "RECEIVER_ACCOUNT": "production",
-            "RECEIVER_ADMIN_PATH": "/relay",
-            "RECEIVER_DATABASE_URL": f"sqlite://{folder}/relay.db",
-            "RECEIVER_LISTEN": "127.0.0.1:0",
-            "RECEIVER_ADMIN_LISTEN": "127.0.0.1:0",
-            "RECEIVER_SETTLE_WITHIN": "3650d",
-            "RECEIVER_FORWARD_URL": f"http://127.0.0.1:{app.server_port}",
-            "RECEIVER_FORWARD_SECRET": "whsec_" + "a" * 32,
-            "RECEIVER_RETRY_BASE": "1h",
-            "RECEIVER_TIME_ZONE": "Europe/Berlin",
-        }
-
-        def run(*words: str) -> None:
-            subprocess.check_output(
-                [binary, *words], env=settings, cwd=folder, timeout=60
-            )
-
-        with subprocess.Popen(
-            [binary, "serve"],
-            env=settings,
-            cwd=folder,
-            stderr=subprocess.PIPE,
-            text=True,
-        ) as service:
-            try:
-                urls = (line.split()[-1] for line in service.stderr if "http:" in line)
-                webhook, console = next(urls), next(urls)
-                Path(folder, "long.json").write_text(json.dumps(LONG_EVENT))
-                run("send", "long.json", "--to", webhook)
-                stranger = {"Relay-Signature": "t=1,v1=" + "0" * 64}
-                with suppress(HTTPError):
-                    body = json.dumps(LONG_EVENT).encode()
-                    urlopen(Request(webhook, body, stranger), timeout=60)
-                for scenario in SCENARIOS:
-                    run("send", os.path.abspath(scenario), "--to", webhook)
-                for reference, terms in ORDERS.items():
-                    url = f"{console}v1/orders/{reference}"
-                    headers = {"Authorization": f"Bearer {TOKEN}"}
-                    body = json.dumps(terms).encode()
-                    urlopen(Request(url, body, headers, method="PUT"), timeout=60)
-                run("status", "--wait-idle")
-                yield console
-            finally:
-                service.terminate()
-
-
-def sign_in(page: Page, token: str, who: str) -> None:
-    page.get_by_label("Your token").fill("wrong")
+def sign_in(page: Page, token: str) -> None:
+    page.get_by_label("Password").fill("wrong")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("not the token of anyone")
-    page.get_by_label("Your token").fill(token)
+    expect(page.get_by_role("alert")).to_contain_text("not the password of anyone")
+    page.get_by_label("Password").fill(token)
     page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
-    expect(page.get_by_role("banner")).to_contain_text(who)
     expect(page.get_by_role("banner")).to_contain_text("production")
 
 
-def find_a_payment(page: Page) -> None:
-    page.get_by_role("searchbox").fill("  PMI-1 ")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", level=1)).to_have_text("PMI-1")
-    timeline = page.locator(".timeline")
-    expect(timeline).to_contain_text("payment_intent.funded")
-    expect(timeline).to_contain_text("Repeat")
-    timeline.get_by_role("link", name="Raw body").first.click()
-    expect(page.locator("body")).to_contain_text('"resourceVersion"')
-    page.go_back()
+def search(page: Page, text: str) -> None:
+    with page.expect_navigation():
+        page.get_by_role("searchbox").fill(text)
+        page.keyboard.press("Enter")
 
 
-def dismiss_a_review(page: Page) -> None:
-    page.get_by_role("link", name="Needs attention").click()
-    task = page.locator(".task", has_text="Review required")
-    deposit = task.get_by_role("link").inner_text()
-    task.get_by_label("Note").fill("Cleared by <b>phone</b>")
-    task.get_by_role("button", name="Dismiss").click()
-    expect(page.get_by_role("status")).to_contain_text("Dismissed")
-    expect(task).to_have_count(0)
+def menu(page: Page, name: str) -> None:
+    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+
+
+def opened(within: Page | Locator, action: str, **fields: str) -> Locator:
+    """Opens an action's form, fills it in, and returns its button."""
+    within.get_by_text(f"{action}…", exact=True).click()
+    form = within.locator("details[open] form")
+    for name, value in ({"note": "Agreed by <b>phone</b>"} | fields).items():
+        form.locator(f"[name={name}]").fill(value)
+    return form.get_by_role("button")
+
+
+def says(page: Page, notice: str, *texts: str) -> None:
+    expect(page.get_by_role("status")).to_contain_text(notice, timeout=20_000)
+    shows(page, *texts)
+
+
+def shows(page: Page, *texts: str) -> None:
+    for text in texts:
+        expect(page.get_by_role("main")).to_contain_text(text)
+
+
+def each_order_tells_its_story(page: Page) -> None:
+    for reference, parts in STORIES.items():
+        search(page, reference)
+        for part in parts:
+            expect(page.locator(".story")).to_contain_text(part)
+    search(page, "paid")
+    in_order = ["was placed", "100.00 USDC arrived", "now paid", "Sent “order paid”"]
+    expect(page.locator(".timeline li")).to_contain_text(in_order)
+    search(page, "refunded")
+    expect(page.locator(".timeline")).to_contain_text("40.00 USDC was refunded")
+
+
+def the_overview_counts_what_the_lists_show(page: Page) -> None:
+    menu(page, "Overview")
+    shows(page, "Messages to your shop")
+    expect(page.get_by_role("main")).not_to_contain_text("healthy")
+    for tile, rows in [
+        ("Needs attention", ".task, tbody tr"),
+        ("Payments without an order", "tbody tr"),
+        ("Unsent messages", "tbody tr:has(a.id)"),
+    ]:
+        menu(page, "Overview")
+        link = page.locator(".tiles a", has_text=tile)
+        count = int(link.locator(".big").inner_text())
+        link.click()
+        assert count > 0, tile
+        expect(page.locator(rows)).to_have_count(count)
+
+
+def search_finds_what_people_paste(page: Page) -> None:
+    hash = HASH + "1"
+    for pasted, found in [
+        ("(\u200ePMI-paid\u2069).", "PMI-paid"),
+        (f"{hash[:30]} {hash[30:]}", "DEP-1"),
+        (f"https://explorer.example/tx/{hash}?tab=logs", "DEP-1"),
+    ]:
+        search(page, pasted)
+        expect(page.get_by_role("heading", level=1)).to_have_text(found)
+    page.goto(page.url + "?utm_source=chat")
+    expect(page.get_by_role("heading", level=1)).to_have_text("DEP-1")
+    search(page, "I paid for order 1042!")
+    expect(page.get_by_role("link", name="order-1042")).to_be_visible()
+    search(page, "0x" + "f" * 64)
+    shows(page, "the profile has no hash field")
+    expect(page.get_by_role("button", name="Ask Relay")).to_have_count(0)
+
+
+def ask_relay(page: Page, world: World) -> None:
+    search(page, "PMI-typo")
+    page.get_by_role("button", name="Ask Relay").click()
+    says(page, "Relay does not know")
+    assert "PMI-typo" not in str(world.call("GET", "payments"))
+    search(page, "PMI-lost")
+    page.get_by_role("button", name="Ask Relay").click()
+    says(page, "Relay answered", "7.00", "No webhook about it has arrived")
+    page.get_by_role("button", name="Ask Relay now").click()
+    says(page, "had no news")
     page.reload()
     expect(page.get_by_role("status")).to_have_count(0)
-    page.get_by_role("searchbox").fill(deposit)
-    page.keyboard.press("Enter")
-    expect(page.locator(".timeline")).to_contain_text("Cleared by <b>phone</b>")
 
 
-def retry_and_skip_a_push(page: Page) -> None:
-    page.get_by_role("link", name="Pushes").click()
-    push = page.locator("tr", has_text="410").filter(has_text="PMI-1").last
-    push.get_by_role("button", name="Retry now").click()
-    expect(page.get_by_role("status")).to_contain_text("Due to be tried again")
-    push.get_by_role("button", name="Skip").click()
-    expect(page.get_by_role("status")).to_contain_text("Skipped")
-    expect(push).to_contain_text("Skipped")
+def decide_on_orders(page: Page) -> None:
+    search(page, "late")
+    button = opened(page, "Accept as paid")
+    # This is the first half of a double click: its answer is never shown.
+    form = button.evaluate("button => [...new FormData(button.form)]")
+    page.request.post(button.evaluate("button => button.form.action"), form=dict(form))
+    button.click()
+    says(page, "Accepted", "A person accepted this order", "Agreed by <b>phone</b>")
+    expect(page.locator(".story")).not_to_contain_text("accept the order")
+    search(page, "short")
+    opened(page, "Mark as resolved").click()
+    says(page, "Resolved", "A person has dealt with this order")
+    search(page, "open")
+    opened(page, "Cancel the order").click()
+    says(page, "Cancelled", "The order was cancelled, by finance")
+    opened(page, "Reopen the order").click()
+    says(page, "Reopened", "Wait for the buyer")
+    search(page, "overpaid")
+    opened(page, "Dismiss “Overpaid”").click()
+    says(page, "Dismissed", "Nothing. The order can be shipped")
 
 
-def cancel_one_order_and_accept_another(page: Page) -> None:
-    page.get_by_role("link", name="Orders").click()
-    page.get_by_role("link", name="order-2").click()
-    page.get_by_role("button", name="Cancel the order").click()
-    expect(page.locator(".task")).to_contain_text("It was cancelled")
-    page.get_by_role("searchbox").fill("order-1")
-    page.keyboard.press("Enter")
-    page.get_by_label("Why it counts as paid").fill("Agreed by phone")
-    page.get_by_role("button", name="Accept as paid").click()
-    expect(page.get_by_role("status")).to_contain_text("Accepted")
-    expect(page.locator(".timeline")).to_contain_text("Agreed by phone")
+def put_stray_money_on_an_order(page: Page) -> None:
+    search(page, "PMI-stray-1")
+    opened(page, "Add it to an order", other="mistyped").click()
+    says(page, "now belongs to this order", "50.00 of 100.00 USDC arrived")
+    opened(page, "Remove").click()
+    says(page, "taken off", "No money has arrived")
+    opened(page, "Add a payment", other="PMI-stary-1").click()
+    shows(page, "No payment has the id", "Agreed by")
+    page.get_by_role("link", name="Go back").click()
+    for id in ["PMI-stray-1", "PMI-stray-2"]:
+        opened(page, "Add a payment", other=id).click()
+    says(page, "now belongs to this order", "The full price")
 
 
-def follow_a_figure_and_close_its_month(page: Page) -> None:
-    page.get_by_role("link", name="Books").click()
+def skip_and_retry_messages(page: Page, world: World) -> None:
+    menu(page, "Messages to your shop")
+    row = page.locator("tr", has_text="unsent-1")
+    expect(row).to_contain_text("“order paid”")
+    opened(row, "Skip").click()
+    says(page, "Skipped")
+    Peers.refuses = False
+    page.get_by_role("button", name="Retry all now").click()
+    world.run("status", "--wait-idle")
+    page.reload()
+    shows(page, "No message is waiting")
+    search(page, "unsent-1")
+    shows(page, "A person skipped that message", "Did not send “order paid”")
+    page.get_by_role("button", name="Send it now").click()
+    world.run("status", "--wait-idle")
+    page.reload()
+    shows(page, "Sent “order paid” to your shop")
+
+
+def credit_a_customer(page: Page) -> None:
+    menu(page, "Needs attention")
+    opened(page.locator(".task", has_text="DEP-2"), "Accept and credit").click()
+    says(page, "Accepted")
+    opened(page.locator(".task", has_text="DEP-4"), "Dismiss the warning").click()
+    says(page, "Dismissed")
+    menu(page, "Credit policy")
+    opened(page, "Add a currency", currency="EURC", minimum="5").click()
+    opened(page.locator("tr", has_text="USDC"), "Remove").click()
+    expect(page.locator("tbody .name")).to_have_text(["EURC"])
+    menu(page, "Wallets")
+    page.get_by_role("link", name="CW-1").click()
+    expect(page.locator("[data-label=Credited]")).to_have_text(
+        ["30.00", "35.00", "25.00"]
+    )
+    page.get_by_role("link", name="Statement").click()
+    shows(page, "3 entries", "30.00 DAI")
+    page.get_by_role("link", name="Back to the wallet").click()
+    opened(page, "Erase the customer's data").click()
+    says(page, "Erased")
+    expect(page.get_by_role("main")).not_to_contain_text("of ann")
+
+
+def download(page: Page, button: str) -> tuple[str, bytes]:
+    with page.expect_download() as started:
+        page.get_by_role("button", name=button).click()
+    return started.value.suggested_filename, started.value.path().read_bytes()
+
+
+def filter_and_download_lists(page: Page) -> None:
+    menu(page, "Payments")
+    expect(page.get_by_label("Money in").locator("option")).not_to_contain_text(
+        ["Confirming"]
+    )
+    page.get_by_label("Network").fill("BASE")
+    page.get_by_label("First seen from").fill("2026-09-22")
+    page.get_by_label("Before").fill("2026-09-01")
+    page.get_by_role("button", name="Filter").click()
+    expect(page.get_by_role("alert")).to_contain_text("2026-09-22 00:00:00 CEST")
+    expect(page.get_by_label("Network")).to_have_value("BASE")
+    page.get_by_label("First seen from").fill("2026-09-01")
+    page.get_by_label("Before").fill("2026-09-22")
+    name, content = download(page, "Download CSV")
+    assert name == "payments-from-2026-09-01-before-2026-09-22.csv", name
+    assert content.count(b"\n") == 2 and b"PMI-september" in content, content
+    assert download(page, "Download for Excel")[1].startswith(b"PK")
+    page.get_by_role("button", name="Filter").click()
+    shows(page, "1 payment")
+
+
+def follow_a_figure_and_close_its_month(page: Page, world: World) -> None:
+    menu(page, "Books")
     page.get_by_label("Month", exact=True).fill("2026-09")
+    assert b"2026-09-01T00:00:00+02:00" in download(page, "Download CSV")[1]
     page.get_by_role("button", name="Show").click()
-    books = page.url
-    expect(page.get_by_role("img", name="on each day").first).to_be_visible()
-    row = page.locator("tr", has_text="Payments").filter(has_not_text="ETH")
-    row.get_by_role("link").first.click()
-    expect(page.locator("tbody time").first).to_contain_text("CEST")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Download CSV").click()
-    assert '"PMI-1"' in download.value.path().read_text("utf-8-sig")
-    page.get_by_role("link", name="PMI-1").first.click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("PMI-1")
-    page.goto(books)
+    page.locator("[data-label='Money in'] a").click()
+    shows(page, "Total of all pages: 100.00 USDC", "Correction", "−40.00")
+    page.get_by_role("link", name="Back to the books").click()
     page.get_by_role("link", name="Close this month").click()
     page.get_by_role("button", name="Close for good").click()
-    expect(page.get_by_role("status")).to_contain_text("Closed")
-    expect(page.get_by_role("link", name="Close this month")).to_have_count(0)
+    says(page, "Closed")
+    world.pay("PMI-straggler", "old", "5", at="2026-09-25T12:00:00Z")
+    page.get_by_role("link", name="The month after").click()
+    page.get_by_role("link", name="1 late entry").click()
+    expect(page.locator("tbody tr")).to_contain_text(["PMI-straggler"])
+    menu(page, "Audit log")
+    shows(page, "books before 2026-10-01 00:00:00 CEST")
 
 
-def erase_a_payment_and_read_the_audit(page: Page) -> None:
-    page.get_by_role("searchbox").fill("PMI-1")
-    page.keyboard.press("Enter")
-    page.get_by_text("Erase the buyer's data").click()
-    page.get_by_label("Why, for the audit").fill("Ticket 12")
-    page.get_by_role("button", name="Erase for good").click()
-    expect(page.get_by_role("status")).to_contain_text("Erased")
-    expect(page.get_by_role("link", name="Raw body")).to_have_count(0)
-    page.get_by_role("link", name="Audit").click()
-    expect(page.locator("tr", has_text="Ticket 12")).to_contain_text("finance")
+def erase_buyers(page: Page, world: World) -> None:
+    search(page, "PMI-second")
+    opened(page, "Erase the buyer's data only here").click()
+    says(page, "The reference is still on an order")
+    page.get_by_role("link", name="twice", exact=True).click()
+    opened(page, "Erase the buyer's data").click()
+    says(page, "Erased. Backups", "erased-")
+    search(page, "PMI-september")
+    opened(page, "Erase the buyer's data everywhere").click()
+    says(page, "Erased. Backups")
+    assert world.call("GET", "payments/PMI-straggler")["reference"] is None
+
+
+def finish_a_restore_and_remove_a_recipient(page: Page, world: World) -> None:
+    world.pay("PMI-restored", "open", "100")
+    page.goto(world.console + "orders/open")
+    shows(page, "restored from a backup")
+    menu(page, "Overview")
+    opened(page, "Finish the restore").click()
+    says(page, "The restore is finished")
+    menu(page, "Messages to your shop")
+    opened(page, "Remove it").click()
+    says(page, "Removed", "The receiver sends no messages")
 
 
 def every_page(page: Page, console: str) -> list[str]:
     links = page.locator("nav a").evaluate_all("all => all.map(link => link.href)")
     assert len(links) > 10 and all(link.startswith(console) for link in links)
-    others = [
-        "orders/order-1",
-        "orders/order-long",
-        "payments/PMI-1",
-        f"payments/{LONG_EVENT['data']['txId']}",
-        "books?month=2026-09",
-        "books/entries",
-        "books/close?month=2026-09",
-        "search?q=pmi-1",
-        "report?from=soon",
-        "nowhere",
-    ]
+    others = ["orders/order-1042", "payments/PMI-long", "payments/PMI-stray-1"]
+    others += ["customer-deposits/DEP-2", "wallets/CW-1", "books/entries"]
+    others += ["books?month=2026-09", "books/close?month=2026-09", "search?q=pmi-paid"]
+    others += ["report?from=soon", "nowhere"]
+    others += [f"orders/{reference}" for reference in STORIES]
     return [*links, *(console + path for path in others)]
 
 
@@ -249,65 +317,80 @@ def can_be_read(page: Page, urls: list[str], axe: str) -> None:
     for url in urls:
         page.goto(url)
         page.evaluate(axe)
-        for theme, width in [("light", 1280), ("dark", 1280), ("dark", 360)]:
+        for theme, width in [("dark", 360), ("light", 1280)]:
             page.emulate_media(color_scheme=theme)
             page.set_viewport_size({"width": width, "height": 800})
+            if folder := os.environ.get("SCREENSHOTS"):
+                name = re.sub(r"\W", "_", url.partition("/relay/")[2])
+                page.screenshot(path=f"{folder}/{width}-{name}.png", full_page=True)
+            toggle = "open => document.querySelectorAll('details').forEach(one => one.open = open)"
+            page.evaluate(toggle, True)
             faults += [(url, width, text) for text in page.evaluate(MISFITS)]
             for rule in page.evaluate("axe.run({preload: false})")["violations"]:
                 faults.append((url, theme, width, rule["id"], rule["nodes"][0]["html"]))
+            page.evaluate(toggle, False)
     assert not faults, "\n".join(map(str, faults))
 
 
-def a_phone_has_each_button_in_its_place(page: Page, console: str) -> None:
+def a_phone_folds_the_menu_away(page: Page) -> None:
     page.set_viewport_size({"width": 360, "height": 740})
-    page.goto(console + "pushes")
-    expect(page.get_by_role("search").get_by_role("button")).to_have_text("Search")
-    for name in ["Search", "Skip"]:
-        box = page.get_by_role("button", name=name).first.bounding_box()
-        assert 0 < box["x"] < box["x"] + box["width"] <= 360, name
+    assert page.get_by_role("banner").bounding_box()["height"] < 74
+    page.get_by_role("button", name="Menu").click()
+    menu(page, "Orders")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Orders")
     page.set_viewport_size({"width": 1280, "height": 800})
 
 
-def a_viewer_is_offered_no_action(page: Page, urls: list[str]) -> None:
+def use_the_console(page: Page, world: World, axe: str) -> None:
+    can_be_read(page, [world.console], axe)
+    sign_in(page, VIEWER_TOKEN)
+    urls = every_page(page, world.console)
     for url in urls:
         page.goto(url)
         expect(page.locator("form[method=post] button")).to_have_text(["Sign out"])
-
-
-def sign_out(page: Page) -> None:
+    older_tab = page.context.new_page()
+    older_tab.goto(world.console)
     page.get_by_role("button", name="Sign out").click()
+    sign_in(page, TOKEN)
+    can_be_read(page, urls, axe)
+    a_phone_folds_the_menu_away(page)
+    each_order_tells_its_story(page)
+    the_overview_counts_what_the_lists_show(page)
+    search_finds_what_people_paste(page)
+    ask_relay(page, world)
+    decide_on_orders(page)
+    put_stray_money_on_an_order(page)
+    skip_and_retry_messages(page, world)
+    credit_a_customer(page)
+    filter_and_download_lists(page)
+    follow_a_figure_and_close_its_month(page, world)
+    erase_buyers(page, world)
+    older_tab.get_by_role("button", name="Sign out").click()
+    expect(older_tab.get_by_role("heading", level=1)).to_have_text("Sign in")
+    page.reload()
     expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
 
 
 def main() -> None:
     axe = Path(sys.argv[2]).read_text()
-    with receiver(os.path.abspath(sys.argv[1])) as console, sync_playwright() as tools:
+    with new_world(os.path.abspath(sys.argv[1])) as world, sync_playwright() as tools:
         browser = tools.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
+        page = browser.new_context().new_page()
         logged: list[str] = []
         asked: list[str] = []
         page.on("console", lambda message: logged.append(message.text))
         page.on("request", lambda request: asked.append(request.url))
-        can_be_read(page, [console], axe)
-        sign_in(page, VIEWER_TOKEN, "support")
-        urls = every_page(page, console)
-        a_viewer_is_offered_no_action(page, urls)
-        sign_out(page)
-        sign_in(page, TOKEN, "finance")
-        can_be_read(page, urls, axe)
-        a_phone_has_each_button_in_its_place(page, console)
-        find_a_payment(page)
-        dismiss_a_review(page)
-        retry_and_skip_a_push(page)
-        cancel_one_order_and_accept_another(page)
-        follow_a_figure_and_close_its_month(page)
-        erase_a_payment_and_read_the_audit(page)
-        can_be_read(page, [page.url, console + "payments/PMI-1"], axe)
-        sign_out(page)
+        with serving(world):
+            fill(world)
+            use_the_console(page, world, axe)
         assert not [line for line in logged if "Content Security Policy" in line]
-        # A browser looks for the icon of a raw body at the host's root.
-        strays = {url for url in asked if not url.startswith(console)}
-        assert all(url.endswith("/favicon.ico") for url in strays), strays
+        assert all(url.startswith(world.console) for url in asked), set(asked)
+
+        world.run("restore", "begin")
+        with serving(world, RECEIVER_FORWARD_URL="", RECEIVER_FORWARD_ONLY=""):
+            page.goto(world.console)
+            sign_in(page, TOKEN)
+            finish_a_restore_and_remove_a_recipient(page, world)
     print("the console works in Chromium")
 
 

@@ -5,6 +5,7 @@
 mod rig;
 
 mod abuse;
+mod accounts;
 mod alerts;
 mod api;
 mod astray;
@@ -17,6 +18,7 @@ mod console;
 mod console_actions;
 mod console_pages;
 mod crashes;
+mod credits;
 mod deliveries;
 mod deployment;
 mod erasure;

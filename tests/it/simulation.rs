@@ -117,6 +117,60 @@ fn after_faults_and_then_quiet_the_ledger_agrees_with_the_truth(db: Db) {
 }
 
 #[test]
+fn balances_and_the_journal_are_right_after_kills_and_a_rebuild() {
+    let api_port = free_port();
+    let mut service = Service::new(Db::Sqlite)
+        .with("RELAY_API_URL", format!("http://127.0.0.1:{api_port}"))
+        .with("RELAY_ACCESS_KEY", ACCESS_KEY)
+        .with("RECEIVER_SWEEP_AFTER", "300ms")
+        .started();
+    let mut relay = service.sibling();
+    (relay.port, relay.admin_port) = (service.port, service.admin_port);
+    std::thread::scope(|scope| {
+        let flags = [
+            "--seed",
+            "3",
+            "--payments",
+            "120",
+            "--pace",
+            "8",
+            "--speed",
+            "100",
+        ];
+        let simulating = scope.spawn(move || simulate(&relay, api_port, &flags));
+        for events in [30, 90] {
+            eventually(true, || {
+                service.status()["events"]["total"].as_i64() > Some(events)
+            });
+            service.restart();
+        }
+        service.run(&["rebuild"]).exits(0);
+        assert_has(&simulating.join().unwrap().exits(0), "agrees");
+    });
+    assert!(!service.all("/v1/changes?only=credit.lowered").is_empty());
+    if has_program("hledger") {
+        for row in service.get("/v1/books")["items"].as_array().unwrap() {
+            let [kind, token, network, closing] =
+                ["kind", "token", "network", "closing"].map(|name| row[name].as_str().unwrap());
+            let (account, commodity) = (
+                format!("^assets:(relay|wallets):{kind}:{network}$"),
+                format!("cur:{token}"),
+            );
+            let balance = service.journal_balances(&[], &[&account, &commodity]).pop();
+            let balance = balance
+                .as_deref()
+                .and_then(|line| line.split(' ').nth(1))
+                .unwrap_or("0");
+            assert_eq!(
+                balance.parse::<relay_receiver::Amount>(),
+                closing.parse(),
+                "{row}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_relay_of_another_shape_gives_the_true_ledger() {
     let shapes = [
         r#"payment.fields.reference = ["metadata.orderId", "reference"]
@@ -234,6 +288,7 @@ fn the_demo_tells_what_it_survived_and_cleans_up_after_ctrl_c() {
         "A lost event",
         "the shop shipped it",
         "waits for a person",
+        "was credited",
         "agrees",
     ]
     .iter()

@@ -10,6 +10,7 @@ mod order_actions;
 mod orders;
 mod overview;
 mod resources;
+mod wallets;
 
 use actix_web::web::{self, ServiceConfig};
 use serde_json::{Value, json};
@@ -23,6 +24,7 @@ use crate::rules::{Amount, Fact, FactState};
 
 pub(crate) use orders::Referenced;
 pub(crate) use resources::{Located, any_kind};
+pub(crate) use wallets::WalletParams;
 
 pub(super) fn routes(config: &mut ServiceConfig) {
     let kinds = any_kind();
@@ -62,6 +64,14 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         .service(at("/orders/{reference}/dismiss").post(order_actions::dismiss))
         .service(at("/orders/{reference}/erase").post(order_actions::erase))
         .service(at("/restore/finish").post(overview::finish_restore))
+        .service(at("/wallets").get(wallets::list))
+        .service(at("/wallets/{id}").get(wallets::one))
+        .service(
+            at("/credit-policy")
+                .get(wallets::policy)
+                .put(wallets::put_policy),
+        )
+        .service(at("/customer-deposits/{id}/accept").post(wallets::accept))
         .service(at(&kinds).get(resources::list))
         .service(
             at(&format!("{kinds}/{{id}}"))
@@ -83,6 +93,7 @@ pub(super) fn routes(config: &mut ServiceConfig) {
         resources::erase,
         orders::put, orders::list, orders::one, orders::history, order_actions::cancel, order_actions::reopen, order_actions::attach, order_actions::detach,
         order_actions::accept, order_actions::resolve, order_actions::dismiss, order_actions::erase,
+        wallets::list, wallets::one, wallets::policy, wallets::put_policy, wallets::accept,
         events::list, events::one, events::body, events::quarantined, events::admit, events::admit_all,
         changes::feed, forwards::list, forwards::retry_dead, forwards::retry_one, forwards::skip,
         forwards::handlers, forwards::forget, forwards::resend, overview::status, overview::acknowledge, overview::finish_restore, overview::report, overview::audit,

@@ -1,25 +1,31 @@
 //! Lists of entries.
 
 use anyhow::Result;
+use bigdecimal::BigDecimal;
 
 use super::BookEntry;
+use super::row::plain;
 use crate::ledger::sums::Account;
 use crate::rules::{EntryType, Kind};
-use crate::store::{Conn, Listing, Page, PageRequest, column_text, values};
+use crate::store::{Conn, Listing, Page, PageRequest, column_text, one_column, values};
 use crate::support::time::{Moment, Period, Timestamp};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EntryFilter {
     pub period: Period,
     pub kind: Option<Kind>,
-    /// In any letter case. Empty for none.
+    /// In any letter case. An empty one stands for no token.
     pub token: Option<String>,
     pub network: Option<String>,
     /// Without it, the list has every type that moves money.
     pub entry_type: Option<EntryType>,
     /// Relay's id.
     pub resource: Option<String>,
-    /// Leaves out those that were booked after this one.
+    /// The wallet and the reference that the entry's resource has now.
+    pub wallet_id: Option<String>,
+    pub reference: Option<String>,
+    pub late: Option<bool>,
+    /// Leaves out the entries that were booked after this one.
     pub last_entry: Option<i64>,
 }
 
@@ -37,10 +43,20 @@ struct EntryRow {
     network: String,
     reference: Option<String>,
     source: String,
+    wallet_id: Option<String>,
+    order_reference: Option<String>,
+    is_correction: bool,
 }
 
-const SELECT: &str = "SELECT seq, at, occurred_at, booked_at, type AS entry_type, amount, kind, token, network, reference, source,
-    (SELECT id FROM resources r WHERE r.seq = entries.resource) AS resource_id FROM entries";
+/// An entry is a correction if an earlier one is for the same movement.
+const BY_SEQS: &str = "SELECT e.seq, at, occurred_at, booked_at, type AS entry_type, amount, e.kind, e.token, e.network,
+        e.reference, source, r.id AS resource_id, r.wallet_id,
+        (SELECT reference FROM placed_orders o WHERE o.seq = r.order_seq) AS order_reference,
+        EXISTS (
+            SELECT 1 FROM entries earlier WHERE earlier.resource = e.resource AND earlier.seq < e.seq
+            AND earlier.source = e.source AND earlier.type = e.type AND earlier.occurred_at = e.occurred_at
+        ) AS is_correction
+    FROM ({rows}) AS wanted CROSS JOIN entries e CROSS JOIN resources r WHERE e.seq = column1 AND r.seq = e.resource";
 
 impl EntryRow {
     fn entry(self) -> Result<BookEntry> {
@@ -50,17 +66,22 @@ impl EntryRow {
             network: self.network,
         };
         let (kind, [token, network]) = (account.kind, account.labels());
+        let entry_type: EntryType = self.entry_type.parse()?;
         Ok(BookEntry {
             id: self.seq,
             at: Timestamp(self.at),
             occurred_at: Timestamp(self.occurred_at),
             booked_at: self.booked_at,
             late: self.at != self.occurred_at,
-            entry_type: self.entry_type.parse()?,
+            entry_type,
+            signed_amount: plain(&entry_type.signed(self.amount.parse()?)),
             amount: self.amount,
+            correction: self.is_correction,
             kind,
             resource: self.resource_id,
             reference: self.reference,
+            wallet_id: self.wallet_id,
+            order: self.order_reference,
             token,
             network,
             source: self.source,
@@ -68,25 +89,16 @@ impl EntryRow {
     }
 }
 
-/// A page's `next` is an entry's id. The list goes on from that entry's date.
-pub(super) async fn list(
-    conn: &mut Conn,
-    filter: &EntryFilter,
-    request: PageRequest,
-) -> Result<Page<BookEntry>> {
-    let (from, to) = filter.period.bounds();
-    let after = match request.after {
-        Some(seq) => {
-            let at = conn
-                .column::<i64>("SELECT at FROM entries WHERE seq = $1", values![seq])
-                .await?;
-            (at.first().map_or(to, |at| Moment(*at)), seq).max((from, 0))
-        }
-        None => (from, 0),
-    };
+/// Returns the query for the entries after a date and an id, and the columns that order it.
+fn listing<'a>(
+    conn: &Conn,
+    columns: &str,
+    filter: &'a EntryFilter,
+    after: (Moment, i64),
+) -> (Listing<'a>, String) {
     let lower = |label: &String| column_text(label).to_ascii_lowercase();
     let collation = conn.dialect("", " COLLATE \"C\"");
-    let mut listing = Listing::new(SELECT);
+    let mut listing = Listing::new(&format!("SELECT {columns} FROM entries"));
     listing.compare("kind =", filter.kind.map(Kind::as_str));
     listing.compare(
         &format!("lower(token{collation}) ="),
@@ -96,51 +108,103 @@ pub(super) async fn list(
         &format!("lower(network{collation}) ="),
         filter.network.as_ref().map(lower),
     );
-    let sign = if filter.entry_type.is_some() {
-        "type ="
-    } else {
-        "type <>"
-    };
-    listing.compare(
-        sign,
-        Some(
-            filter
-                .entry_type
-                .unwrap_or(EntryType::UnknownAmount)
-                .as_str(),
-        ),
-    );
-    // Written so, these conditions cannot draw the planner away from the index that suits.
+    match filter.entry_type {
+        Some(entry_type) => listing.compare("type =", Some(entry_type.as_str())),
+        None => listing.compare("type <>", Some(EntryType::UnknownAmount.as_str())),
+    }
+    if let Some(is_late) = filter.late {
+        listing.require(if is_late {
+            "at <> occurred_at"
+        } else {
+            "at = occurred_at"
+        });
+    }
+    // With `+ 0`, a condition cannot draw the planner away from the index that suits the query.
     listing.compare("seq + 0 <=", filter.last_entry);
-    let at = if let Some(id) = &filter.resource {
-        let found = conn
-            .column::<i64>(
-                "SELECT seq FROM resources WHERE id = $1",
-                values![column_text(id)],
-            )
-            .await?;
-        listing.require(&format!(
-            "resource IN (0{})",
-            found
-                .iter()
-                .map(|seq| format!(", {seq}"))
-                .collect::<String>()
-        ));
+    let of_resources = [
+        ("id", &filter.resource),
+        ("wallet_id", &filter.wallet_id),
+        ("reference", &filter.reference),
+    ];
+    for (column, value) in of_resources {
+        let comparison = format!("resource IN (SELECT r.seq FROM resources r WHERE r.{column} =");
+        listing.compare_in(&comparison, value.as_deref().map(column_text));
+    }
+    let at = if of_resources.iter().any(|(_, value)| value.is_some()) {
         "at + 0"
     } else {
         "at"
     };
+    let (from, to) = filter.period.bounds();
+    let after = after.max((from, 0));
     listing.compare(&format!("{at} <"), Some(to));
     listing.compare_pair(&format!("({at}, seq) >"), after.0, after.1);
-    let first = PageRequest::first(request.limit);
+    (listing, format!("{at}, seq"))
+}
+
+const START: (Moment, i64) = (Moment(i64::MIN), 0);
+
+/// A page's `next` is an entry's id. The list goes on from that entry's date.
+pub(super) async fn list(
+    conn: &mut Conn,
+    filter: &EntryFilter,
+    request: PageRequest,
+) -> Result<Page<BookEntry>> {
+    let mut after = START;
+    if let Some(seq) = request.after {
+        let at = conn
+            .column("SELECT at FROM entries WHERE seq = $1", values![seq])
+            .await?
+            .pop();
+        after = (at.unwrap_or(Moment(i64::MAX)), seq);
+    }
+    let (listing, order) = listing(conn, "seq", filter, after);
     let Page { items, next } = listing
-        .page(conn, &format!("{at}, seq"), first, |row: &EntryRow| row.seq)
+        .page(
+            conn,
+            &order,
+            PageRequest::first(request.limit),
+            |(seq,): &(i64,)| *seq,
+        )
         .await?;
+    let mut rows: Vec<EntryRow> = conn
+        .bulk(BY_SEQS, one_column(items.into_iter().map(|(seq,)| seq)))
+        .await?;
+    rows.sort_by_key(|row| (row.at, row.seq));
     Ok(Page {
-        items: items
+        items: rows
             .into_iter()
             .map(EntryRow::entry)
             .collect::<Result<_>>()?,
         next,
     })
+}
+
+pub(super) async fn count(conn: &mut Conn, filter: &EntryFilter, limit: usize) -> Result<usize> {
+    listing(conn, "seq", filter, START)
+        .0
+        .count(conn, limit)
+        .await
+}
+
+/// The token and the signed amount of each entry, or `None` if there are more than `limit`.
+pub(super) async fn signed_amounts(
+    conn: &mut Conn,
+    filter: &EntryFilter,
+    limit: usize,
+) -> Result<Option<Vec<(String, BigDecimal)>>> {
+    let (listing, order) = listing(conn, "token, type, amount", filter, START);
+    let page: Page<(String, String, String)> = listing
+        .page(conn, &order, PageRequest::first(limit), |_| 0)
+        .await?;
+    let signed = |(token, entry_type, amount): (String, String, String)| {
+        Ok((
+            token,
+            entry_type.parse::<EntryType>()?.signed(amount.parse()?),
+        ))
+    };
+    page.next
+        .is_none()
+        .then(|| page.items.into_iter().map(signed).collect())
+        .transpose()
 }

@@ -118,6 +118,29 @@ impl Books<'_> {
         list::list(&mut self.0.store.read().await?, filter, request).await
     }
 
+    /// Counts entries, and stops at `limit`.
+    pub async fn count(self, filter: &EntryFilter, limit: usize) -> Result<usize> {
+        list::count(&mut self.0.store.read().await?, filter, limit).await
+    }
+
+    /// What the entries add to the balance of each token, in upper case. This is `None` for more than `limit` entries.
+    pub async fn total(
+        self,
+        filter: &EntryFilter,
+        limit: usize,
+    ) -> Result<Option<BTreeMap<String, BigDecimal>>> {
+        let Some(amounts) =
+            list::signed_amounts(&mut self.0.store.read().await?, filter, limit).await?
+        else {
+            return Ok(None);
+        };
+        let mut totals = BTreeMap::<_, BigDecimal>::new();
+        for (token, amount) in amounts {
+            *totals.entry(token.to_ascii_uppercase()).or_default() += amount;
+        }
+        Ok(Some(totals))
+    }
+
     /// For each resource of a kind, the net of these types of entry that occurred in a period, late ones included.
     pub async fn moved(
         self,

@@ -104,19 +104,13 @@ impl BookRow {
         ]
     }
 
-    /// `text` is applied to what came from Relay.
-    pub fn cells(&self, text: impl Fn(&str) -> String) -> Vec<String> {
+    pub fn cells(&self) -> Vec<String> {
         let Account {
             kind,
             token,
             network,
         } = self.account();
-        let mut cells = vec![
-            kind.to_string(),
-            text(&token),
-            text(&network),
-            self.opening.clone(),
-        ];
+        let mut cells = vec![kind.to_string(), token, network, self.opening.clone()];
         cells.extend(self.movements().map(|(_, sum)| sum.clone()));
         cells.extend([self.closing.clone(), self.unknown_amounts.to_string()]);
         cells
@@ -139,10 +133,17 @@ pub(crate) struct BookEntry {
     pub entry_type: EntryType,
     /// Negative where it takes back an earlier entry, or a settlement or fee fell.
     pub amount: String,
+    /// What it adds to the closing figure.
+    pub signed_amount: String,
+    /// It corrects an earlier entry, as after an event that came out of order.
+    pub correction: bool,
     pub kind: Kind,
     /// Relay's id.
     pub resource: String,
     pub reference: Option<String>,
+    pub wallet_id: Option<String>,
+    /// The reference of the order that its payment belongs to now.
+    pub order: Option<String>,
     pub token: Option<String>,
     pub network: Option<String>,
     /// The id of the event whose movement it books or corrects, or `fetch`.

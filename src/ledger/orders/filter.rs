@@ -4,15 +4,20 @@ use anyhow::Result;
 
 use super::{OrderRecord, sql};
 use crate::rules::{OrderAttention, OrderState};
-use crate::store::{Conn, Listing, Page, PageRequest};
+use crate::store::{Conn, Listing, Page, PageRequest, column_text};
 use crate::support::time::Period;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct OrderFilter {
     pub state: Option<OrderState>,
     /// `Some(None)` means any reason.
     pub attention: Option<Option<OrderAttention>>,
     pub resolved: Option<bool>,
+    /// In any letter case.
+    pub token: Option<String>,
+    pub network: Option<String>,
+    /// Only the orders in `review` or `reversed` that nobody has resolved, and that show no reason for attention.
+    pub undecided_without_attention: bool,
     /// When it was placed.
     pub period: Period,
 }
@@ -46,6 +51,18 @@ pub(in crate::ledger) fn listing(filter: &OrderFilter) -> (Listing<'static>, &'s
             }
         ));
     }
+    if filter.undecided_without_attention {
+        listing.require(
+            "state IN ('review', 'reversed') AND resolved IS NULL AND o.attention IS NULL",
+        );
+    }
+    let text = |label: &Option<String>| {
+        label
+            .as_deref()
+            .map(|label| column_text(label).into_owned())
+    };
+    listing.compare_in("lower(token) = lower(", text(&filter.token));
+    listing.compare_in("lower(network) = lower(", text(&filter.network));
     if let Some(is_resolved) = filter.resolved {
         listing.require(if is_resolved {
             "resolved IS NOT NULL"

@@ -40,7 +40,7 @@ pub(crate) enum OrderError {
     PaidElsewhere { payment: String, order: String },
     #[error("payments: this would take from the order \"{}\" a payment that it was shipped on", excerpt(.0))]
     NeedsPayment(String),
-    #[error("the order has changed since that revision; look at it again")]
+    #[error("the order has changed since you last looked; look at it again")]
     Changed,
     #[error(transparent)]
     Store(#[from] anyhow::Error),
@@ -97,6 +97,14 @@ impl Orders<'_> {
     /// Returns them oldest first.
     pub async fn payments(self, order: OrderSeq) -> Result<Vec<PaymentRecord>> {
         sql::payments_of(&mut self.0.store.read().await?, &[order]).await
+    }
+
+    /// Counts orders, and stops at `limit`.
+    pub async fn count(self, filter: &OrderFilter, limit: usize) -> Result<usize> {
+        filter::listing(filter)
+            .0
+            .count(&mut self.0.store.read().await?, limit)
+            .await
     }
 
     pub async fn list(

@@ -25,7 +25,9 @@ pub(crate) enum OutboxError {
     UnknownChange(String),
     #[error("the change is {0} already")]
     Finished(ForwardStatus),
-    #[error("the change waits behind an earlier one of its resource; retry or skip that one")]
+    #[error(
+        "an earlier change of the same order or resource has not been sent; retry or skip that one first"
+    )]
     Waiting,
     #[error(
         "an instance runs this handler, or did until a moment ago; take it out of every instance first"
@@ -92,7 +94,7 @@ impl<'a> Outbox<'a> {
             remark,
             Action::Skip,
             format!("change {id} for {handler}"),
-            None,
+            Some(row.subject),
         )?;
         writer.commit().await?;
         tracing::info!(handler, change_id = id, "skipped");
@@ -122,6 +124,26 @@ impl<'a> Outbox<'a> {
             }
         }
         Ok(total)
+    }
+
+    /// Sends every change now that is dead or is waiting for its next try.
+    pub async fn retry_all(self, remark: Remark<'_>) -> Result<(), OutboxError> {
+        self.retry_dead(remark).await?;
+        let sql = "UPDATE outbox SET due_at = $2 WHERE seq IN (
+                       SELECT seq FROM outbox WHERE handler = $1 AND lane IN (0, 1, 2) AND due_at > $2 LIMIT $3)
+                   RETURNING seq";
+        for handler in self.handlers().await? {
+            // A try that fails meanwhile is due later again, so the backlog at the start bounds the rounds.
+            for _ in 0..=handler.backlog.unsigned_abs() / AT_ONCE as u64 {
+                let (mut writer, _) = self.begin(&handler.name).await?;
+                writer
+                    .conn
+                    .execute(sql, values![&handler.name, writer.now, AT_ONCE])
+                    .await?;
+                writer.commit().await?;
+            }
+        }
+        Ok(())
     }
 
     /// Sends every stored change from `since` on that passes the handler's filter, and returns how many.

@@ -19,6 +19,7 @@ pub(crate) struct Forward {
     pub change_id: String,
     pub cursor: String,
     pub subject: Subject,
+    pub transitions: Vec<String>,
     pub written_at: Timestamp,
     pub attempts: i64,
     pub due_at: Option<Timestamp>,
@@ -85,13 +86,16 @@ impl Outbox<'_> {
             rows.iter().map(|row| (row.change, row.size)),
         )) {
             for change in feed::sql::by_seqs(&mut conn, &seqs).await? {
-                changes.insert(change.seq, (Heading::of(&change.body)?, change.cursor));
+                changes.insert(
+                    change.seq,
+                    (Heading::of(&change.body)?, change.cursor, change.written_at),
+                );
             }
         }
         conn.rollback().await?;
         let mut items = Vec::new();
         for row in rows {
-            let Some((heading, cursor)) = changes.get(&row.change) else {
+            let Some((heading, cursor, written_at)) = changes.get(&row.change) else {
                 continue;
             };
             items.push(Forward {
@@ -100,7 +104,8 @@ impl Outbox<'_> {
                 change_id: heading.id.clone(),
                 cursor: cursor.clone(),
                 subject: heading.subject()?,
-                written_at: heading.timestamp,
+                transitions: heading.transitions.clone(),
+                written_at: Timestamp(*written_at),
                 attempts: row.attempts,
                 due_at: row.due_at,
                 attempted_at: row.attempted_at,

@@ -112,10 +112,12 @@ impl Ledger {
             let mut writer = Writer::begin(self).await?;
             let mut drafts = writer.load(keys).await?;
             for record in drafts.iter_mut().map(|draft| &mut draft.record) {
-                record.signal = record
-                    .signal
-                    .take()
-                    .or(plan.heirs.get(&record.key).cloned());
+                if let (None, Some((signal, credit))) =
+                    (&record.signal, plan.heirs.get(&record.key))
+                {
+                    record.signal = Some(signal.clone());
+                    record.state.credit = *credit;
+                }
             }
             writer.save_without_orders(&mut drafts).await?;
             writer.commit().await?;

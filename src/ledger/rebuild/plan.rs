@@ -11,7 +11,7 @@ use crate::ledger::events::{self, StoredEvent, pending};
 use crate::ledger::seq::EventSeq;
 use crate::ledger::{Ledger, PageRequest, head, journal, resources};
 use crate::relay::profile::Profile;
-use crate::rules::Key;
+use crate::rules::{Credit, Key};
 use crate::store::{Conn, one_column};
 
 /// It takes memory only for the events that move.
@@ -20,8 +20,8 @@ pub(super) struct Plan {
     pub arrivals: Arrivals,
     /// The resources that have signalled, and whose bodies name another now.
     pub signalled: BTreeSet<Key>,
-    /// The resources that take over a signal, each with the source of that signal.
-    pub heirs: BTreeMap<Key, String>,
+    /// The resources that take over a signal, each with the source of that signal and what was decided about its credit.
+    pub heirs: BTreeMap<Key, (String, Credit)>,
     /// Events that name no resource, and are now held for another reason than is stored.
     pub held_without_resource: Vec<HeldRow>,
     /// How many events were applied and have no observation, which only damage or an interrupted rebuild can cause.
@@ -190,7 +190,11 @@ impl Plan {
             .and_then(|event| event.read(profile).key)
             .is_none_or(|key| key == *to)
         {
-            self.heirs.insert(to.clone(), signal);
+            let origin = resources::sql::by_keys_unchecked(conn, &[from])
+                .await?
+                .pop();
+            let credit = origin.map(|origin| origin.state.credit).unwrap_or_default();
+            self.heirs.insert(to.clone(), (signal, credit));
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use crate::ledger::events::{self, pending};
 use crate::ledger::gauges::{self, Gauge};
 use crate::ledger::resources::{DamagedState, Filter, filter};
 use crate::ledger::sums::{self, SumChanges};
+use crate::ledger::wallets::sums::WalletChanges;
 use crate::ledger::writer::Writer;
 use crate::ledger::{Ledger, PageRequest, head};
 use crate::store::{Conn, values};
@@ -38,7 +39,9 @@ pub(crate) async fn correct(ledger: &Ledger, writes: bool) -> Result<usize> {
         }
         return Ok(unreadable.len());
     }
-    let added_up = add_everything(&mut conn, &mut missing).await;
+    let mut wallets = WalletChanges::default();
+    wallets.subtract_stored(&mut conn).await?;
+    let added_up = add_everything(&mut conn, &mut missing, &mut wallets).await;
     let missing_events =
         count_events_read(&mut conn).await? - head::read(&mut conn).await?.events_read;
     conn.rollback().await?;
@@ -52,7 +55,7 @@ pub(crate) async fn correct(ledger: &Ledger, writes: bool) -> Result<usize> {
     }
 
     let missing = missing.into_rows();
-    let wrong = missing.len() + usize::from(missing_events != 0);
+    let wrong = missing.len() + wallets.count() + usize::from(missing_events != 0);
     if writes && wrong > 0 {
         let mut writer = Writer::begin(ledger).await?;
         let corrections = gauges::read(&mut writer.conn)
@@ -64,17 +67,23 @@ pub(crate) async fn correct(ledger: &Ledger, writes: bool) -> Result<usize> {
         );
         gauges::add(&mut writer.conn, &Gauge::Corrections, 1).await?;
         sums::sql::add(&mut writer.conn, &mut writer.writes, missing).await?;
+        wallets.write(&mut writer.conn, &mut writer.writes).await?;
         writer.head.events_read += missing_events;
         writer.commit().await?;
     }
     Ok(wrong)
 }
 
-async fn add_everything(conn: &mut Conn, sums: &mut SumChanges) -> Result<()> {
+async fn add_everything(
+    conn: &mut Conn,
+    sums: &mut SumChanges,
+    wallets: &mut WalletChanges,
+) -> Result<()> {
     let (all, mut pager) = (Filter::default(), PageRequest::first(1000).pager());
     while let Some(records) = pager.next(|page| filter::list(conn, &all, page)).await? {
         for record in records {
             sums.replace_facts(None, record.projection());
+            wallets.replace(None, &record.state);
         }
     }
     entries::each(conn, Period::default().bounds(), |entry| {

@@ -5,7 +5,6 @@ mod row;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use bigdecimal::BigDecimal;
 
 use super::resources::{Filter, filter};
 use super::sums::{Account, QUARTER, in_any_case, split, sql};
@@ -16,46 +15,7 @@ use crate::support::time::{DAY, Moment, Period};
 
 pub(crate) use row::{Report, ReportRow};
 
-/// An account's sums of all time.
-pub(crate) struct AgedRow {
-    pub account: Account,
-    pub sums: Sums,
-    /// What awaits settlement and was funded today, yesterday, within a week, and earlier.
-    pub awaiting: [BigDecimal; 4],
-}
-
 impl Ledger {
-    pub async fn report_by_age(&self) -> Result<Vec<AgedRow>> {
-        let today = self.clock.now().floor(DAY);
-        let days = sql::between(
-            &mut self.store.read().await?,
-            DAY,
-            Period::default().bounds(),
-        )
-        .await?;
-        let days = days
-            .into_iter()
-            .filter(|(_, totals)| !totals.report.is_zero())
-            .map(|(key, totals)| (key.account, (key.start, totals.report)));
-        let rows = in_any_case(days).into_iter().map(|(account, days)| {
-            let mut row = AgedRow {
-                account,
-                sums: Sums::default(),
-                awaiting: Default::default(),
-            };
-            for (day, sums) in days {
-                let age = [1, 2, 8]
-                    .into_iter()
-                    .filter(|days| today.since(day) >= DAY * *days)
-                    .count();
-                row.awaiting[age] += &sums.awaiting_settlement;
-                row.sums += sums;
-            }
-            row
-        });
-        Ok(rows.collect())
-    }
-
     /// Whole days and quarters of an hour come from the stored sums. Only the rest at either end reads resources.
     pub async fn report(&self, period: Period) -> Result<Report> {
         let mut conn = self.store.snapshot().await?;

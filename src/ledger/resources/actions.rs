@@ -12,8 +12,8 @@ use crate::rules::{Attention, Key, Resource};
 use crate::support::json::excerpt;
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum DismissError {
-    #[error("{0} has changed since that revision; look at it again")]
+pub(crate) enum DecisionError {
+    #[error("{0} has changed since you last looked; look at it again")]
     Changed(Key),
     #[error(transparent)]
     Unknown(#[from] UnknownResource),
@@ -42,7 +42,7 @@ impl Resources<'_> {
         key: &Key,
         reason: Attention,
         remark: Remark<'_>,
-    ) -> Result<Resource, DismissError> {
+    ) -> Result<Resource, DecisionError> {
         let mut writer = Writer::begin(self.0).await?;
         let mut draft = writer.load_one(key).await?;
         let record = &mut draft.record;
@@ -50,11 +50,11 @@ impl Resources<'_> {
             return writer.refuse(UnknownResource(key.clone()).into()).await;
         }
         if !remark.is_about(record.revision) && record.state.attention.contains(&reason) {
-            return writer.refuse(DismissError::Changed(key.clone())).await;
+            return writer.refuse(DecisionError::Changed(key.clone())).await;
         }
         if !record.state.dismiss(reason, writer.now, &self.0.timing) {
             return writer
-                .refuse(DismissError::NotShowing(key.clone(), reason))
+                .refuse(DecisionError::NotShowing(key.clone(), reason))
                 .await;
         }
         let line = JournalLine {

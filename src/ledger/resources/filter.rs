@@ -18,6 +18,7 @@ pub(crate) struct Filter {
     pub wallet_id: Option<String>,
     pub tx_hash: Option<String>,
     pub token: Option<String>,
+    pub network: Option<String>,
     /// Its earliest observation is at or after this time.
     pub from: Option<Moment>,
     /// Its earliest observation is before this time.
@@ -107,9 +108,11 @@ pub(in crate::ledger) fn listing<'a>(
         "tx_hash IS NOT NULL AND lower(tx_hash) =",
         lower(&filter.tx_hash),
     );
+    let collation = conn.dialect("", " COLLATE \"C\"");
+    listing.compare(&format!("lower(token{collation}) ="), lower(&filter.token));
     listing.compare(
-        conn.dialect("lower(token) =", "lower(token COLLATE \"C\") ="),
-        lower(&filter.token),
+        &format!("lower(network{collation}) ="),
+        lower(&filter.network),
     );
     listing.compare("observed_at >=", filter.from);
     listing.compare("observed_at <", filter.to);

@@ -12,7 +12,7 @@ use super::{Ledger, Page, PageRequest};
 use crate::rules::Key;
 use crate::support::json::excerpt;
 
-pub(crate) use actions::{DeleteError, DismissError};
+pub(crate) use actions::{DecisionError, DeleteError};
 pub(crate) use filter::Filter;
 pub(crate) use record::{DamagedState, ResourceRecord};
 
@@ -42,6 +42,15 @@ impl Resources<'_> {
 
     pub async fn by_seqs(self, seqs: &[ResourceSeq]) -> Result<Vec<ResourceRecord>> {
         sql::by_seqs(&mut self.0.store.read().await?, seqs).await
+    }
+
+    /// Counts resources, and stops at `limit`.
+    pub async fn count(self, filter: &Filter, limit: usize) -> Result<usize> {
+        let mut conn = self.0.store.read().await?;
+        filter::listing(&conn, filter)
+            .0
+            .count(&mut conn, limit)
+            .await
     }
 
     pub async fn list(self, filter: &Filter, request: PageRequest) -> Result<Page<ResourceRecord>> {

@@ -46,17 +46,21 @@ pub(super) struct ResourceRow {
     signal: Option<String>,
     order_seq: Option<OrderSeq>,
     erased: i64,
+    credit: String,
     state: String,
     data: Vec<u8>,
 }
 
 impl ResourceRow {
     pub const COLUMNS: &str =
-        "seq, kind, id, listed, revision, signal, order_seq, erased, state, data";
+        "seq, kind, id, listed, revision, signal, order_seq, erased, credit, state, data";
 
     pub fn decode(self) -> Result<ResourceRecord> {
         let kind = self.kind.parse()?;
-        let state = serde_json::from_str(&self.state).ok();
+        let stored = serde_json::from_str(&self.state).ok();
+        let is_damaged = stored.is_none();
+        let mut state = stored.unwrap_or_else(|| ResourceState::new(kind, Moment::now()));
+        state.credit = self.credit.parse()?;
         Ok(ResourceRecord {
             seq: self.seq,
             key: Key { kind, id: self.id },
@@ -66,8 +70,8 @@ impl ResourceRow {
             order: self.order_seq,
             is_erased: self.erased != 0,
             is_pruned: false,
-            is_damaged: state.is_none(),
-            state: state.unwrap_or_else(|| ResourceState::new(kind, Moment::now())),
+            is_damaged,
+            state,
             data: serde_json::from_slice(&self.data).ok(),
         })
     }
@@ -105,7 +109,11 @@ impl ResourceRecord {
     }
 
     pub fn summary(&self) -> Summary {
-        Summary::new(self.projection(), &self.state.attention)
+        Summary::new(
+            self.projection(),
+            &self.state.attention,
+            self.state.credited(),
+        )
     }
 
     /// What an order needs to know of it, if it is a payment.
@@ -185,7 +193,7 @@ impl ResourceRecord {
         row
     }
 
-    pub(super) const OWN_COLUMNS: &str = "revision, signal, erased, pruned, state, data";
+    pub(super) const OWN_COLUMNS: &str = "revision, signal, erased, pruned, credit, state, data";
 
     pub(super) fn own_values(&self) -> Result<Vec<Value<'_>>> {
         Ok(values![
@@ -193,6 +201,7 @@ impl ResourceRecord {
             self.signal.as_ref(),
             self.is_erased,
             self.is_pruned,
+            <&str>::from(self.state.credit),
             serde_json::to_string(&self.state)?,
             self.data.as_ref().map_or("", |data| data.get()).as_bytes(),
         ])

@@ -12,7 +12,7 @@ use super::{Ledger, PageRequest};
 use crate::rules::{Key, Kind};
 use crate::store::{Conn, values};
 
-pub(crate) use pasted::bare;
+pub(crate) use pasted::{bare, has_hash};
 
 /// For each kind and each label.
 const MAX_MATCHES: usize = 50;
@@ -48,12 +48,12 @@ impl Matches {
 }
 
 impl Ledger {
-    /// What has this very text as its id, reference, wallet or hash. Spaces and quotes round it do not count, nor does
-    /// the letter case of a hexadecimal hash.
+    /// What has this very text as its id, reference, wallet or hash. Punctuation around it does not count, nor does
+    /// the letter case of a hexadecimal hash, or an explorer's link around a hash.
     pub async fn search_exactly(&self, pasted: &str) -> Result<Matches> {
         let mut conn = self.store.read().await?;
         for text in pasted::exact(pasted) {
-            let found = self.matches(&mut conn, &[text.to_owned()]).await?;
+            let found = self.matches(&mut conn, &[text]).await?;
             if !found.is_empty() {
                 return Ok(found);
             }
@@ -62,7 +62,7 @@ impl Ledger {
     }
 
     /// What has it in another letter case or with another prefix, or has one of its words of `shortest` characters or
-    /// more, such as the hash in an explorer's link.
+    /// more.
     pub async fn search_near(&self, pasted: &str, shortest: usize) -> Result<Matches> {
         let (mut conn, mut stored) = (self.store.read().await?, Vec::new());
         for text in pasted::near(pasted, shortest) {

@@ -7,7 +7,7 @@ use crate::ledger::gauges::{Gauge, Gauges};
 use crate::ledger::outbox::HandlerState;
 use crate::support::time::{Moment, Timestamp};
 
-/// What has lasted less long may be a restart or a deploy.
+/// Trouble that has lasted less long may be a restart or a deploy.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// What the problems depend on besides the status. Each pair says how many things nobody has acknowledged, and gives
@@ -29,6 +29,12 @@ pub(super) fn find(
     now: Moment,
 ) -> Vec<Problem> {
     use ProblemName::*;
+    let Status {
+        events,
+        fetches,
+        quarantine,
+        ..
+    } = status;
     let Findings {
         held: (held, last_held),
         rejected: (rejected, last_rejected),
@@ -36,12 +42,6 @@ pub(super) fn find(
         secrets_differ,
         backup_at,
     } = findings;
-    let Status {
-        events,
-        fetches,
-        quarantine,
-        ..
-    } = status;
     let mut problems = Vec::new();
     let mut add = |name: ProblemName, detail: Option<String>| {
         let up_to = match name {
@@ -64,11 +64,10 @@ pub(super) fn find(
         format!("This ledger was restored from a backup of {at}, and orders from that backup will not ship yet. Repeat the cancellations and other decisions made since then, check `relay-receiver restore finish --check`, and run `relay-receiver restore finish`.")
     }));
     add(PaymentsUnclaimed, (unclaimed > 0).then(|| {
-        format!("Payments with money that belong to no order: {unclaimed}. A buyer may have mistyped a reference. Attach each to its order, or refund it.")
+        format!("Payments with money that belong to no order: {unclaimed}. A buyer may have mistyped a reference. Add each to its order, or refund it at Relay.")
     }));
-    let oldest = events.oldest_pending_at.filter(is_long_ago);
-    add(ApplyingStalled, oldest.map(|at| {
-        format!("Events have waited since {at} to be applied: {}, of which {} keep failing. See that a service runs, and read its log.", events.pending, events.failing)
+    add(ApplyingStalled, events.oldest_pending_at.filter(is_long_ago).map(|at| {
+        format!("Events have been waiting since {at} to be applied: {}, of which {} keep failing. Check that `relay-receiver serve` is running, and read its log.", events.pending, events.failing)
     }));
     for HandlerState {
         name,
@@ -80,30 +79,34 @@ pub(super) fn find(
     } in handlers
     {
         add(BacklogUnserved, (*backlog > 0 && !is_served).then(|| {
-            format!("No instance runs the handler {name}, which is owed changes: {backlog}. Start one that has it, or forget it, in the console or with `DELETE /v1/handlers/{name}`.")
+            format!("No running receiver sends changes to \"{name}\", and undelivered changes are waiting: {backlog}. Start a receiver that has it, or remove it in the console or with `DELETE /v1/handlers/{name}`.")
         }));
         add(PushesFailing, failing_since.filter(is_long_ago).map(|since| {
-            format!("The handler {name} has been failing since {since}. Changes that it is owed: {backlog}.")
+            format!("Sending changes to \"{name}\" has been failing since {since}. Undelivered changes: {backlog}. They are retried for three days.")
         }));
         add(PushesDead, (*dead > 0).then(|| {
-            format!("Dead pushes of the handler {name}: {dead}. Later changes of their resources wait until they are retried or skipped.")
+            format!("Changes for \"{name}\" that are no longer retried: {dead}. Later changes of the same order or payment wait until someone retries or skips them.")
         }));
     }
     add(HeldEvents, (held > 0).then(|| {
-        format!("Held events: {}. `relay-receiver doctor` says why, and `rebuild` applies them once the profile reads them.", events.held)
+        format!("Events that could not be read: {}. Nothing is lost. `relay-receiver doctor` says how to correct the profile, and `relay-receiver rebuild` then applies them.", events.held)
     }));
-    add(BadKey, fetches.bad_key.then(|| "Nothing can be fetched, since Relay refuses the key. Correct RELAY_ACCESS_KEY and restart.".to_owned()));
-    add(FetchingPaused, fetches.paused_until.map(|until| format!("Relay has asked for no GET before {until}. Lower RELAY_API_RATE if that happens often.")));
+    add(BadKey, fetches.bad_key.then(|| {
+        "Relay refuses the access key, so lost webhooks cannot be found. Correct RELAY_ACCESS_KEY, and restart the receiver.".to_owned()
+    }));
+    add(FetchingPaused, fetches.paused_until.map(|until| {
+        format!("Relay wants no more requests before {until}. Lower RELAY_API_RATE if this happens often.")
+    }));
     // A correctly signed delivery is real money, so it stays a problem until it is admitted.
     add(DeliveriesRejected, (rejected > 0 || quarantine.timestamp_out_of_tolerance > 0).then(|| {
         let (unmatched, untimely) = (quarantine.no_secret_matches, quarantine.timestamp_out_of_tolerance);
-        format!("Rejected deliveries are in the quarantine: {unmatched} match no secret, and {untimely} had the wrong time. If the former are Relay's, correct RELAY_WEBHOOK_SECRET and restart. For the latter, set the clock and admit them.")
+        format!("Webhooks were rejected and kept: {unmatched} match no secret, and {untimely} had the wrong time. If those that match no secret are from Relay, correct RELAY_WEBHOOK_SECRET and restart the receiver. For the others, correct the server's clock and admit them.")
     }));
     add(DeliveriesLost, is_news(DeliveriesLost, quarantine.evicted).then(|| {
-        format!("Rejected deliveries that were too large to keep, or that the full quarantine has dropped: {}. If any was Relay's, replay it from Relay.", quarantine.evicted)
+        format!("Rejected webhooks that there was no room to keep: {}. If any came from Relay, have Relay send it again.", quarantine.evicted)
     }));
     add(DeliveriesTooLarge, is_news(DeliveriesTooLarge, events.too_large).then(|| {
-        format!("Deliveries that were too large to take: {}. If any was Relay's, reconcile its resource.", events.too_large)
+        format!("Webhooks that were larger than RECEIVER_MAX_BODY: {}. If any came from Relay, run `relay-receiver reconcile` for its payment.", events.too_large)
     }));
     let (misrouted, unsigned) = (
         gauges.count(&Gauge::Misrouted),
@@ -111,19 +114,19 @@ pub(super) fn find(
     );
     add(DeliveriesMisrouted, is_news(DeliveriesMisrouted, misrouted).then(|| {
         let path = gauges.misrouted_path().unwrap_or_default();
-        format!("Correctly signed deliveries that came to a wrong path: {misrouted}, the last to {path}. They got 503, and Relay retries for a few hours. Send them to /relay/webhooks on the public listener.")
+        format!("Correctly signed webhooks that came to a wrong path: {misrouted}, the last to {path}. Relay retries them for a few hours. Change the address at Relay or in your proxy, so that they reach /relay/webhooks.")
     }));
     add(DeliveriesUnsigned, is_news(DeliveriesUnsigned, unsigned).then(|| {
-        format!("Deliveries with a Relay-Event-Id and no usable Relay-Signature: {unsigned}. If a proxy removes that header, correct it, and then replay the deliveries from Relay.")
+        format!("Webhooks with a Relay-Event-Id header and no usable Relay-Signature: {unsigned}. If a proxy removes that header, correct the proxy, and have Relay send them again.")
     }));
     add(LogGrowing, gauges.time(&Gauge::LogBlockedAt).filter(|at| !is_long_ago(at)).map(|_| {
-        "SQLite's -wal file is growing, since a reader keeps a transaction open. Close that reader.".to_owned()
+        "SQLite's -wal file is growing, because another program keeps a transaction open. Close that program.".to_owned()
     }));
     add(SecretsDiffer, secrets_differ.then(|| {
-        "Instances with no signing secret in common share this ledger, so test money may ship real orders. Stop the one that does not belong, and set RECEIVER_ACCOUNT on both.".to_owned()
+        "Two receivers with different signing secrets share this database, so test money could ship real orders. Stop the one that does not belong, and set RECEIVER_ACCOUNT on both.".to_owned()
     }));
     add(AlertsFailing, gauges.time(&Gauge::AlertsFailingUntil).filter(|until| until.0 > now).map(|_| {
-        "The chat does not take alerts; the log has its answer. Check RECEIVER_ALERT_URL. It is told once it is back.".to_owned()
+        "The chat does not accept alerts, and the receiver's log has its answer. Check RECEIVER_ALERT_URL. The alerts are sent once it works again.".to_owned()
     }));
     problems
 }

@@ -25,7 +25,7 @@ use super::seq::{ResourceSeq, SubjectSeq};
 use super::work::{self, Queue};
 use super::{Ledger, Outage, observations, orders, resources};
 use crate::relay::profile::Profile;
-use crate::rules::Key;
+use crate::rules::{Key, Kind};
 use crate::store::{Conn, Writes};
 use crate::support::time::Moment;
 
@@ -145,6 +145,18 @@ impl<'a> Writer<'a> {
                 .record
                 .state
                 .update(&draft.observations.list, self.now, &self.ledger.timing);
+        }
+        let is_deposit =
+            |draft: &&mut ResourceDraft| draft.record.key.kind == Kind::CustomerDeposit;
+        let mut deposits = drafts.iter_mut().filter(is_deposit).peekable();
+        if deposits.peek().is_some() {
+            let policy = self.head.credit_policy()?;
+            for draft in deposits {
+                draft
+                    .record
+                    .state
+                    .update_credit(policy.as_ref(), self.now, &self.ledger.timing);
+            }
         }
         draft::update_data(&mut self.conn, &self.profile, drafts).await
     }

@@ -12,6 +12,7 @@ use crate::ledger::journal::{self, JournalLine};
 use crate::ledger::resources::ResourceRecord;
 use crate::ledger::seq::OrderSeq;
 use crate::ledger::sums::SumChanges;
+use crate::ledger::wallets::sums::WalletChanges;
 use crate::ledger::work::{self, Due, POLL};
 use crate::ledger::{feed, outbox, sums};
 use crate::rules::{Attention, FactName, Subject, Timing};
@@ -22,7 +23,8 @@ use crate::support::time::Moment;
 pub(crate) struct Output {
     pub changes: Vec<NewChange>,
     pub(super) changed_orders: Vec<OrderSeq>,
-    pub sums: SumChanges,
+    sums: SumChanges,
+    wallets: WalletChanges,
     entries: Vec<Vec<Value<'static>>>,
     attention: AttentionRows,
     journal: Vec<JournalLine>,
@@ -78,6 +80,10 @@ impl Output {
             record.projection(),
         );
 
+        self.wallets.replace(
+            draft.stored.as_ref().map(|stored| &stored.state),
+            &record.state,
+        );
         let (kind, subject) = (record.key.kind.as_str(), record.seq.into());
         self.attention.change(
             kind,
@@ -163,6 +169,7 @@ impl Output {
         outbox::sql::add_changes(conn, writes, &self.changes).await?;
         entries::insert(writes, self.entries)?;
         sums::sql::add(conn, writes, self.sums.into_rows()).await?;
+        self.wallets.write(conn, writes).await?;
         journal::add(writes, &self.journal, None)?;
         self.attention.write(writes, head, now)?;
         work::sql::clear_each(writes, &self.work_cleared)?;

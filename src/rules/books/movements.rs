@@ -50,14 +50,13 @@ pub(in crate::rules) fn funding_movements(
         EntryType::Reversed => Some((movement.occurred_at, -amount)),
         _ => None,
     };
-    let mut by_time = BTreeMap::<Moment, BigDecimal>::new();
-    for (at, amount) in movements_of_ranked(kind, ranked)
+    let mut movements: Vec<_> = movements_of_ranked(kind, ranked)
         .into_iter()
         .filter_map(signed)
-    {
-        *by_time.entry(at).or_default() += amount;
-    }
-    by_time.into_iter().collect()
+        .collect();
+    // Within one moment the rises come first, so that the balance does not dip.
+    movements.sort_by_key(|(at, amount)| (*at, amount.is_negative()));
+    movements
 }
 
 /// What must be added to `booked` to give `due`.

@@ -34,6 +34,17 @@ impl Turnover {
     }
 }
 
+impl EntryType {
+    /// What an entry of this type adds to a balance.
+    pub fn signed(self, amount: BigDecimal) -> BigDecimal {
+        match self {
+            Self::Received => amount,
+            Self::Reversed | Self::Settled | Self::Fees | Self::Withheld => -amount,
+            Self::UnknownAmount => BigDecimal::zero(),
+        }
+    }
+}
+
 impl Index<EntryType> for Turnover {
     type Output = BigDecimal;
 

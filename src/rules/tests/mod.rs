@@ -1,5 +1,6 @@
 //! The fold.
 
+mod credits;
 mod fetching;
 mod refunds;
 

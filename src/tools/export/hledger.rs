@@ -1,5 +1,4 @@
-//! The books as a double-entry journal. What Relay holds is `assets:relay`, and each entry moves money between that
-//! and the account of its type. Below each come the kind and the network, and the commodity is the token.
+//! The books as a double-entry journal. Below each account come the kind and the network, and the commodity is the token.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -10,11 +9,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::ledger::books::{BookEntry, PeriodBooks};
 use crate::ledger::sums::Account;
-use crate::rules::EntryType;
+use crate::rules::{EntryType, Kind};
 use crate::support::time::Timestamp;
 use crate::support::zone::Zone;
 
-const HELD: &str = "assets:relay";
 /// A journal has no way to quote, so all else is written as in a URL. It is then ASCII, which hledger reads in any locale.
 const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -26,18 +24,43 @@ fn text(outside: &str) -> String {
     }
 }
 
-pub(crate) struct Journal {
+/// The account that holds a kind's money. Its balance is the closing figure of the books.
+fn holding_account(kind: Kind) -> &'static str {
+    if kind == Kind::WalletTransaction {
+        "assets:wallets"
+    } else {
+        "assets:relay"
+    }
+}
+
+/// The account on the other side of an entry. Only a payment is income.
+fn other_account(kind: Kind, entry_type: EntryType) -> &'static str {
+    match (kind, entry_type) {
+        // A payout passes through here on its way to the merchant's wallet, and so does a transfer between two wallets.
+        (Kind::WalletTransaction, _) | (_, EntryType::Settled) => "assets:settled",
+        (_, EntryType::Fees) => "expenses:fees",
+        (_, EntryType::Withheld) => "expenses:withheld",
+        (Kind::CustomerDeposit, _) => "liabilities:customers",
+        (_, EntryType::Reversed) => "income:reversed",
+        (_, _) => "income:received",
+    }
+}
+
+pub(super) struct Journal {
     zone: Zone,
     /// hledger minds letter case, so each token and network gets one spelling.
     spellings: BTreeMap<String, String>,
+    /// The last day for which each token's price was written.
+    priced: BTreeMap<String, String>,
 }
 
 impl Journal {
-    /// Gives the journal's beginning, with the opening balances.
+    /// Also returns the journal's beginning, with the opening balances.
     pub fn begin(books: &PeriodBooks, zone: Zone) -> Result<(Self, String)> {
         let mut journal = Self {
             zone,
             spellings: BTreeMap::new(),
+            priced: BTreeMap::new(),
         };
         let mut labels: Vec<&String> = books
             .items
@@ -53,57 +76,57 @@ impl Journal {
         }
         let mut out = format!("; Days are those of {zone}.\ndecimal-mark .\n");
         for row in books.items.iter().filter(|row| row.opening != "0") {
-            writeln!(
-                out,
-                "\n{} opening balance",
-                books
-                    .period
-                    .from
-                    .map(|from| journal.date(from))
-                    .unwrap_or_default()
-            )?;
-            out += &journal.postings([HELD, "equity:opening"], &row.account(), &row.opening);
+            let date = books
+                .period
+                .from
+                .map(|from| journal.date(from))
+                .unwrap_or_default();
+            writeln!(out, "\n{date} opening balance")?;
+            out += &journal.postings("equity:opening", &row.account(), &row.opening);
         }
         Ok((journal, out))
     }
 
-    pub fn transactions(&self, entries: &[BookEntry]) -> Result<String> {
-        let mut out = String::new();
-        for entry in entries {
-            let accounts = match entry.entry_type {
-                EntryType::Received => [HELD, "income:received"],
-                EntryType::Reversed => ["income:reversed", HELD],
-                EntryType::Settled => ["assets:settled", HELD],
-                EntryType::Fees => ["expenses:fees", HELD],
-                EntryType::Withheld => ["expenses:withheld", HELD],
-                EntryType::UnknownAmount => continue,
-            };
-            let BookEntry {
-                id,
-                entry_type,
-                kind,
-                ..
-            } = entry;
-            write!(
-                out,
-                "\n{} ({id}) {entry_type} {kind} {}  ; source: {}",
-                self.date(entry.at),
-                text(&entry.resource),
-                text(&entry.source)
-            )?;
-            if let Some(reference) = &entry.reference {
-                write!(out, ", reference: {}", text(reference))?;
-            }
-            if entry.late {
-                write!(out, ", late: {}", self.date(entry.occurred_at))?;
-            }
-            write!(
-                out,
-                "\n{}",
-                self.postings(accounts, &entry.account(), &entry.amount)
-            )?;
+    /// The price of the entry's token on its day. This is empty if that price has been written already.
+    pub fn price(&mut self, entry: &BookEntry, rate: &str, currency: &str) -> String {
+        let (token, date) = (self.spelt(&entry.account().token), self.date(entry.at));
+        if self.priced.insert(token.clone(), date.clone()).as_ref() == Some(&date) {
+            return String::new();
         }
-        Ok(out)
+        format!("\nP {date} \"{token}\" {rate} {currency}\n")
+    }
+
+    pub fn transaction(&self, entry: &BookEntry) -> Result<String> {
+        let BookEntry {
+            id,
+            entry_type,
+            kind,
+            ..
+        } = entry;
+        let (date, resource, source) = (
+            self.date(entry.at),
+            text(&entry.resource),
+            text(&entry.source),
+        );
+        let mut out = format!("\n{date} ({id}) {entry_type} {kind} {resource}  ; source: {source}");
+        for (tag, value) in [
+            ("reference", &entry.reference),
+            ("order", &entry.order),
+            ("wallet", &entry.wallet_id),
+        ] {
+            if let Some(value) = value {
+                write!(out, ", {tag}: {}", text(value))?;
+            }
+        }
+        if entry.late {
+            write!(out, ", late: {}", self.date(entry.occurred_at))?;
+        }
+        let postings = self.postings(
+            other_account(*kind, *entry_type),
+            &entry.account(),
+            &entry.signed_amount,
+        );
+        Ok(format!("{out}\n{postings}"))
     }
 
     fn date(&self, at: Timestamp) -> String {
@@ -111,9 +134,18 @@ impl Journal {
         format!("{:04}-{:02}-{:02}", day.year(), day.month(), day.day())
     }
 
+    fn spelt(&self, label: &String) -> String {
+        text(
+            self.spellings
+                .get(&label.to_ascii_lowercase())
+                .unwrap_or(label),
+        )
+    }
+
+    /// Moves `amount` from the `other` account into the one that holds the money.
     fn postings(
         &self,
-        [debit, credit]: [&str; 2],
+        other: &str,
         Account {
             kind,
             token,
@@ -121,18 +153,16 @@ impl Journal {
         }: &Account,
         amount: &str,
     ) -> String {
-        let [token, network] = [token, network].map(|label| {
-            text(
-                self.spellings
-                    .get(&label.to_ascii_lowercase())
-                    .unwrap_or(label),
-            )
-        });
+        let (holding, token, network) = (
+            holding_account(*kind),
+            self.spelt(token),
+            self.spelt(network),
+        );
         let negated = amount
             .strip_prefix('-')
             .map_or(format!("-{amount}"), str::to_owned);
         format!(
-            "    {debit}:{kind}:{network}  {amount} \"{token}\"\n    {credit}:{kind}:{network}  {negated} \"{token}\"\n"
+            "    {holding}:{kind}:{network}  {amount} \"{token}\"\n    {other}:{kind}:{network}  {negated} \"{token}\"\n"
         )
     }
 }

@@ -13,7 +13,7 @@ use super::redact::{Redaction, Redactor};
 use crate::ledger::orders::OrderRecord;
 use crate::ledger::seq::{EventSeq, OrderSeq, ResourceSeq, SubjectSeq};
 use crate::ledger::{Ledger, PageRequest, batches_within_budget};
-use crate::rules::{Kind, Resource, Subject};
+use crate::rules::{CreditPolicy, Kind, Resource, Subject};
 use crate::support::json::Json;
 use crate::support::time::{Period, Timestamp};
 use crate::tools::fixtures::orders::ScenarioOrder;
@@ -27,6 +27,8 @@ pub(crate) struct Exported {
     pub expected: BTreeMap<&'static str, BTreeMap<String, Value>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub orders: BTreeMap<String, ScenarioOrder>,
+    #[serde(rename = "creditPolicy", skip_serializing_if = "Option::is_none")]
+    pub credit_policy: Option<CreditPolicy>,
     pub api: Api,
     pub answers: Vec<RecordedAnswer>,
     /// As TOML, the keys of the ledger's profile that differ from the built-in one.
@@ -154,6 +156,7 @@ pub(crate) async fn export(
         profile: format!(
             "# The scenario is read with the built-in profile and these overrides, whatever RELAY_PROFILE says.\n{overrides}"
         ),
+        credit_policy: ledger.credit_policy().await?,
         ..Exported::default()
     };
     for batch in selection.batches() {

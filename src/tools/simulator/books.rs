@@ -17,7 +17,7 @@ const TYPES: [&str; 5] = ["received", "reversed", "settled", "fees", "withheld"]
 /// An amount for each of [`TYPES`].
 type Moved = [i128; 5];
 
-fn micros(amount: &Value) -> i128 {
+pub(super) fn micros(amount: &Value) -> i128 {
     let text = amount.as_str().unwrap_or_default();
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
     format!("{whole}{fraction:0<6}").parse().unwrap_or_default()

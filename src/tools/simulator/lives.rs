@@ -274,11 +274,14 @@ impl Life {
         life
     }
 
-    pub fn customer_deposit(rng: &mut Rng) -> Self {
+    /// Each seed has six customers of its own.
+    pub fn customer_deposit(rng: &mut Rng, seed: u64) -> Self {
         let mut life = Self::new(Kind::CustomerDeposit, rng);
         let amount = rng.u64(1000..200_000) * 10_000;
         let (fee, fate) = (amount / 100, rng.u8(..100));
-        life.text(Field::Reference, format!("customer-{}", rng.u16(100..900)));
+        let customer = format!("{seed}-{}", rng.u8(1..=6));
+        life.text(Field::Reference, format!("customer-{customer}"))
+            .text(Field::WalletId, format!("CW-{customer}"));
         life.text(Field::Amount, money(amount))
             .text(Field::SettlementAmount, money(amount - fee))
             .text(Field::FeeAmount, money(fee));
@@ -292,7 +295,23 @@ impl Life {
         }
         life.say(ValueMeaning::StatusFunded)
             .fact("funding", "funded", Some(amount))
-            .tell(Meaning::Funded);
+            // What a later event takes back can be known only from this one.
+            .emit(EventName::Meaning(Meaning::Funded), fate >= 80);
+        if fate >= 90 {
+            life.truth.was_funded = true;
+            life.say(ValueMeaning::StatusRefunded)
+                .fact("funding", "refunded", None)
+                .needs("reversed")
+                .tell(Meaning::Funded);
+            return life;
+        }
+        if fate >= 80 {
+            life.text(Field::Amount, money(amount / 10))
+                .fact("funding", "funded", Some(amount / 10))
+                .needs("reversed")
+                .tell(Meaning::Funded);
+            return life;
+        }
         if (20..27).contains(&fate) {
             life.fact("transfer", "review_required", None)
                 .emit(EventName::Meaning(Meaning::TransferReview), true);

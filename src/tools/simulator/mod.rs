@@ -4,6 +4,7 @@
 pub(crate) mod api;
 mod books;
 pub(crate) mod courier;
+mod credits;
 pub(crate) mod lives;
 mod order_plans;
 pub(crate) mod orders;
@@ -29,6 +30,9 @@ pub(crate) async fn run(
     courier: &Courier,
     receiver: Option<&ReceiverApi>,
 ) -> anyhow::Result<DeliveryCounts> {
+    if let Some(receiver) = receiver {
+        receiver.offer_credit_policy().await?;
+    }
     let placing = OptionFuture::from(receiver.map(|receiver| receiver.place_orders(world)));
     let (counts, placed) = tokio::join!(deliver(world, courier), placing);
     placed.transpose()?;

@@ -94,6 +94,7 @@ impl ReceiverApi {
             of_books = self.book_differences(world).await?;
         }
         differences.extend(of_books);
+        differences.extend(self.credit_differences(world, &cursor).await?);
         differences.extend(self.feed_differences(world, cursor).await?);
         differences.extend(self.letter_case_differences(world).await?);
         Ok(differences)

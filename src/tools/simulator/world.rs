@@ -83,7 +83,7 @@ impl World {
             if number % 4 == 3 && mishap.is_none() {
                 lives.extend([
                     (Life::wallet_transaction(&mut rng), "WTX"),
-                    (Life::customer_deposit(&mut rng), "DEP"),
+                    (Life::customer_deposit(&mut rng, seed), "DEP"),
                 ]);
             }
             for (mut life, prefix) in lives {

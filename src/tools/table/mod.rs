@@ -1,6 +1,8 @@
 //! A table as a dashboard or a spreadsheet saves it. Every error names the file, and the line where there is one.
 
+mod days;
 pub(crate) mod figures;
+pub(crate) mod rates;
 
 use std::path::Path;
 

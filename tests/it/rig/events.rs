@@ -84,6 +84,23 @@ pub fn deposit(id: &str, version: i64, name: &str) -> Value {
     )
 }
 
+/// A confirmed deposit to the wallet `CW-` and the customer's name.
+pub fn topping_up(id: &str, customer: &str, version: i64, amount: &str) -> Value {
+    let wallet = json!({ "id": format!("CW-{customer}"), "reference": customer });
+    deposit(id, version, "deposit_confirmed")
+        .with_data(json!({ "wallet": wallet, "deposit": { "amount": amount } }))
+}
+
+/// A confirmed transaction of the merchant's wallet `W-1`. Its name is `deposit` or `withdrawal`.
+pub fn transfer(id: &str, name: &str, amount: &str) -> Value {
+    let transaction = json!({ "id": id, "amount": amount, "confirmations": 3, "requiredConfirmations": 3, "token": "USDC", "network": "base" });
+    event(
+        &format!("wallet.{name}"),
+        1,
+        json!({ "wallet": { "id": "W-1" }, "transaction": transaction }),
+    )
+}
+
 pub trait Edit {
     /// Merges objects, at any depth.
     fn with(self, patch: Value) -> Self;

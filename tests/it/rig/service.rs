@@ -284,6 +284,26 @@ impl Service {
             .collect()
     }
 
+    /// Each account of the journal with its balance, as hledger reads it.
+    pub fn journal_balances(&self, our_flags: &[&str], hledger_flags: &[&str]) -> Vec<String> {
+        let journal = self
+            .run(&[&["books", "entries", "--format", "hledger"], our_flags].concat())
+            .exits(0);
+        let journal = self.write("books.journal", journal);
+        let mut hledger = self.command("hledger");
+        let table = Ran::of(
+            hledger
+                .args(["-f", &journal, "balance", "-N", "-O", "csv"])
+                .args(hledger_flags),
+        )
+        .exits(0);
+        table
+            .lines()
+            .skip(1)
+            .map(|line| line.replace("\",\"", " ").replace('"', ""))
+            .collect()
+    }
+
     pub fn payment(&self, id: &str) -> Value {
         self.get(&format!("/v1/payments/{id}"))
     }

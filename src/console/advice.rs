@@ -1,0 +1,228 @@
+//! What happened to an order and what to do next, in words that need no manual.
+
+use bigdecimal::{BigDecimal, Signed};
+
+use crate::rules::order::{Payment, TrackedOrder};
+use crate::rules::{Order, OrderAttention, OrderState};
+use crate::words::{self, money};
+
+pub(super) struct Advice {
+    pub order: Order,
+    pub tracked: TrackedOrder,
+    pub payments: Vec<Payment>,
+}
+
+impl Advice {
+    pub fn has_money(&self) -> bool {
+        self.payments
+            .iter()
+            .any(|payment| payment.money().is_some())
+    }
+
+    pub fn can_be_resolved(&self) -> bool {
+        let is_undecided = matches!(
+            self.order.state,
+            OrderState::Review | OrderState::Reversed | OrderState::Underpaid
+        );
+        !self.order.resolved && (is_undecided || !self.order.attention.is_empty())
+    }
+
+    /// A sentence about the order, and one about each payment that needs explaining.
+    pub fn what_happened(&self) -> Vec<String> {
+        use OrderAttention::*;
+        let mut sentences = vec![self.headline()];
+        let shows = |reason| self.order.attention.contains(&reason);
+        for reason in [WrongToken, PaidEarly, PaidLate]
+            .into_iter()
+            .chain(shows(PaidTwice).then_some(PaidTwice))
+        {
+            let amounts = self.tracked.amounts_at_issue(reason, &self.payments);
+            sentences.extend(
+                amounts
+                    .iter()
+                    .map(|(payment, amount)| self.about(reason, payment, amount)),
+            );
+        }
+        sentences.extend(
+            [Restoring, TooManyPayments]
+                .into_iter()
+                .filter(|reason| shows(*reason))
+                .map(|reason| words::explain_order(&reason)),
+        );
+        for payment in &self.payments {
+            let falls = payment
+                .movements
+                .iter()
+                .filter(|(_, amount)| amount.is_negative());
+            let gone = -falls.map(|(_, amount)| amount).sum::<BigDecimal>();
+            if gone.is_positive() {
+                sentences.push(format!(
+                    "Relay refunded or took back {} of payment {}.",
+                    self.amount_of(payment, &gone),
+                    payment.id
+                ));
+            } else if self.order.state == OrderState::Review && self.tracked.counts(payment) {
+                sentences
+                    .extend(doubt(payment).map(|doubt| format!("Payment {}: {doubt}", payment.id)));
+            }
+        }
+        sentences
+    }
+
+    fn headline(&self) -> String {
+        let Order {
+            amount,
+            received,
+            excess,
+            token,
+            state,
+            ..
+        } = &self.order;
+        let (price, part) = (
+            money(amount, token),
+            format!(
+                "{} of {}",
+                words::whole_figure(received),
+                money(amount, token)
+            ),
+        );
+        let ending = match (self.order.cancelled_at, self.tracked.has_expired) {
+            (Some(_), _) => " The order was cancelled.",
+            (None, true) => " The order has expired.",
+            (None, false) => "",
+        };
+        let had_money = self
+            .payments
+            .iter()
+            .any(|payment| !payment.movements.is_empty());
+        match state {
+            OrderState::Paid if self.tracked.accepted.is_some() => {
+                format!("A person accepted this order as paid, with {part}.")
+            }
+            OrderState::Paid if excess.is_positive() => {
+                format!(
+                    "{} arrived, which is {} more than the price.",
+                    money(received, token),
+                    words::whole_figure(excess)
+                )
+            }
+            OrderState::Paid if received < amount => {
+                format!("{part} arrived, which is close enough to count as paid.")
+            }
+            OrderState::Paid => format!("The full price of {price} arrived."),
+            OrderState::Reversed => {
+                format!("This order was paid, but its money is no longer safe. It now has {part}.")
+            }
+            _ if received.is_positive() => format!("{part} arrived.{ending}"),
+            _ if self.has_money() => format!(
+                "None of the money that arrived counts towards the price of {price}.{ending}"
+            ),
+            _ if had_money => format!("The money that arrived has gone back.{ending}"),
+            _ => format!("No money has arrived.{ending}"),
+        }
+    }
+
+    fn amount_of(&self, payment: &Payment, amount: &BigDecimal) -> String {
+        money(
+            amount.to_plain_string(),
+            payment.token.as_deref().unwrap_or_default(),
+        )
+    }
+
+    fn about(&self, reason: OrderAttention, payment: &Payment, amount: &BigDecimal) -> String {
+        let (amount, id, order) = (self.amount_of(payment, amount), &payment.id, &self.order);
+        let has_the_token = payment
+            .token
+            .as_ref()
+            .is_some_and(|token| token.eq_ignore_ascii_case(&order.token));
+        match reason {
+            OrderAttention::WrongToken if has_the_token => {
+                let [given, wanted] = [&payment.network, &order.network]
+                    .map(|network| network.as_deref().unwrap_or("an unknown network"));
+                format!(
+                    "{amount} arrived on {given} in payment {id}, but this order is on {wanted}."
+                )
+            }
+            OrderAttention::WrongToken if payment.token.is_none() => {
+                format!("{amount} arrived in payment {id}, but Relay did not name the currency.")
+            }
+            OrderAttention::WrongToken => format!(
+                "{amount} arrived in payment {id}, but this order is in {}.",
+                order.token
+            ),
+            OrderAttention::PaidEarly => format!(
+                "{amount} arrived in payment {id} more than a day before this order was placed, so it does not count."
+            ),
+            OrderAttention::PaidLate => format!("{amount} arrived too late, in payment {id}."),
+            _ => format!("{amount} of payment {id} was not needed."),
+        }
+    }
+
+    pub fn what_to_do(&self) -> String {
+        let (order, is_closed) = (&self.order, self.tracked.is_closed());
+        let shows = |reason| order.attention.contains(&reason);
+        let text = match order.state {
+            _ if order.resolved => {
+                "Nothing. A person has dealt with this order, and the timeline has their note."
+            }
+            OrderState::Paid if order.attention.is_empty() => "Nothing. The order can be shipped.",
+            OrderState::Paid => {
+                "The order can be shipped. Refund the extra money at Relay or keep it, and then mark the order as resolved."
+            }
+            OrderState::Reversed => {
+                "Stop the shipment if you can, and mark the order as resolved. To let it stand, accept it."
+            }
+            OrderState::Review if shows(OrderAttention::Restoring) => {
+                "If the order was cancelled after the backup, cancel it again and give that time. Otherwise it ships when the restore is finished."
+            }
+            OrderState::Review if shows(OrderAttention::PaidEarly) => {
+                "If that payment really is for this order, add it below. Otherwise wait for the buyer's own payment."
+            }
+            OrderState::Review => {
+                "To ship it, accept the order. Otherwise refund the money at Relay, and mark the order as resolved."
+            }
+            OrderState::Underpaid if is_closed => {
+                "Refund the money at Relay, and mark the order as resolved. To ship it all the same, accept it."
+            }
+            OrderState::Underpaid => {
+                return format!(
+                    "Wait for the missing {}, or ask the buyer to send it.",
+                    money(&order.outstanding, &order.token)
+                );
+            }
+            OrderState::Cancelled => "Nothing. If it was cancelled by mistake, reopen it.",
+            OrderState::Expired => "Nothing.",
+            OrderState::Open => "Wait for the buyer to pay.",
+        };
+        text.to_owned()
+    }
+
+    /// What a payment means for the order.
+    pub fn role_of(&self, payment: &Payment) -> &'static str {
+        let tracked = &self.tracked;
+        match () {
+            () if payment.money().is_none() && payment.movements.is_empty() => {
+                "No money has arrived in it."
+            }
+            () if payment.money().is_none() => "Its money has gone back.",
+            () if tracked.paid_by.contains(&payment.id) => "It paid the order.",
+            () if !tracked.has_right_token(payment) => {
+                "It is in another currency or on another network."
+            }
+            () if tracked.is_early(payment) => "It is older than the order.",
+            () if tracked.late_part(payment).is_positive() => "Some or all of it arrived too late.",
+            () if self.order.state == OrderState::Paid => "The order did not need it.",
+            () => doubt(payment).unwrap_or("It counts."),
+        }
+    }
+}
+
+fn doubt(payment: &Payment) -> Option<&'static str> {
+    match () {
+        () if payment.is_in_doubt => {
+            Some("Relay has reported something that casts doubt on it. Its own page says what.")
+        }
+        () if !payment.is_funded() => Some("Relay has not confirmed it as complete."),
+        () => None,
+    }
+}

@@ -1,0 +1,125 @@
+//! The entries behind a figure of the books, or of one wallet or payment.
+
+use std::collections::BTreeMap;
+
+use actix_web::HttpRequest;
+use actix_web::web::Data;
+use askama::Template;
+use bigdecimal::BigDecimal;
+use strum::VariantArray;
+
+use super::download;
+use super::page::{COUNTED, Frame, ROWS, Rendered, no_rows, render_list};
+use super::period::{self, file_name};
+use super::session::Session;
+use crate::http::problem::Problem;
+use crate::http::{Service, book_params};
+use crate::ledger::books::{BookEntry, EntryFilter};
+use crate::ledger::{Page, PageRequest};
+use crate::rules::{EntryType, Kind};
+use crate::support::time::{Moment, Period};
+use crate::support::zone::{Month, Zone};
+use crate::tools::export::entries::Entries;
+use crate::words;
+
+#[derive(Template)]
+#[template(config = "src/console/askama.toml", path = "entries.html")]
+struct EntryList {
+    frame: Frame,
+    period: Period,
+    count: usize,
+    /// What all the entries that pass the filter add up to, unless there are too many.
+    totals: Option<BTreeMap<String, BigDecimal>>,
+    page: Page<BookEntry>,
+}
+
+impl EntryList {
+    /// The link to the page that the list was probably opened from, and its text.
+    fn way_back(&self) -> (String, &'static str) {
+        let [wallet, resource] = ["walletId", "resource"].map(|name| self.frame.asked(name));
+        let last_moment = self
+            .period
+            .to
+            .map_or(Moment::now(), |to| Moment(to.0.0 - 1));
+        match self.frame.asked("kind").parse::<Kind>() {
+            Ok(kind) if !resource.is_empty() => {
+                (words::resource_link(kind, resource), "Back to its page")
+            }
+            _ if !wallet.is_empty() => (words::wallet_link(wallet), "Back to the wallet"),
+            _ => (
+                format!(
+                    "/books?month={}",
+                    Month::of(self.frame.zone.day_of(last_moment))
+                ),
+                "Back to the books",
+            ),
+        }
+    }
+
+    /// A bound of the period for its date field, even if the period was given as a month.
+    fn day(&self, name: &str) -> String {
+        let bound = if name == "from" {
+            self.period.from
+        } else {
+            self.period.to
+        };
+        match (self.frame.asked(name), bound) {
+            ("", Some(bound)) => self.frame.zone.day_of(bound.0).to_string(),
+            (typed, _) => typed.to_owned(),
+        }
+    }
+}
+
+fn filter(request: &HttpRequest, zone: Zone) -> Result<(EntryFilter, PageRequest), Problem> {
+    book_params::entries(period::params(request, zone)?, zone)
+}
+
+pub(super) async fn list(
+    session: Session,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Rendered {
+    let frame = Frame::new(session, &request);
+    let mut list = EntryList {
+        frame,
+        period: Period::default(),
+        count: 0,
+        totals: None,
+        page: no_rows(),
+    };
+    if let Some((filter, page)) = list.frame.check(filter(&request, list.frame.zone)) {
+        let books = service.ledger.books();
+        list.period = filter.period;
+        list.count = books.count(&filter, COUNTED + 1).await?;
+        list.totals = books.total(&filter, COUNTED).await?;
+        list.page = books
+            .entries(
+                &filter,
+                PageRequest {
+                    limit: ROWS,
+                    ..page
+                },
+            )
+            .await?;
+    }
+    render_list(&list, &list.frame)
+}
+
+pub(super) async fn download(
+    Session { zone, .. }: Session,
+    service: Data<Service>,
+    request: HttpRequest,
+) -> Rendered {
+    let (filter, _) = filter(&request, zone)?;
+    download::table(
+        &request,
+        &file_name("entries", filter.period, zone),
+        async |format, file| {
+            Entries::new(&service.ledger, filter, zone, None)
+                .await?
+                .write_table(format, file)
+                .await
+        },
+    )
+    .await
+}

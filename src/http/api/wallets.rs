@@ -1,0 +1,97 @@
+//! Wallets, and which of their deposits are credited.
+
+use actix_web::web::{Data, Path, Payload};
+use actix_web::{HttpRequest, HttpResponse};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::input::{self, Decision};
+use super::list::{List, list_reply};
+use crate::http::Service;
+use crate::http::auth::{AdminToken, AnyToken};
+use crate::http::params::{Paging, Params};
+use crate::http::problem::{Problem, Reply};
+use crate::ledger::wallets::{Wallet, WalletType, WalletWithTotals};
+use crate::rules::{CreditPolicy, Resource};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct WalletParams {
+    #[serde(rename = "type")]
+    #[param(inline)]
+    pub wallet_type: Option<WalletType>,
+    pub reference: Option<String>,
+}
+
+/// Wallets, in the order that they became known
+#[utoipa::path(get, path = "/v1/wallets", tag = "wallets", operation_id = "list_wallets", params(WalletParams, Paging),
+    responses((status = 200, description = "A page", body = List<Wallet>)))]
+pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
+    let (
+        WalletParams {
+            wallet_type,
+            reference,
+        },
+        page,
+    ) = Params::of(&request).paged()?;
+    Ok(list_reply(
+        service
+            .ledger
+            .wallets(wallet_type, reference.as_deref(), page)
+            .await?,
+    ))
+}
+
+/// One wallet, with its totals
+#[utoipa::path(get, path = "/v1/wallets/{id}", tag = "wallets", operation_id = "get_wallet", params(("id" = String, Path)),
+    responses((status = 200, description = "The wallet", body = WalletWithTotals)))]
+pub(super) async fn one(_: AnyToken, service: Data<Service>, id: Path<String>) -> Reply {
+    let wallet = service.ledger.wallet(&id).await?;
+    Ok(HttpResponse::Ok().json(wallet.ok_or_else(Problem::no_such_wallet)?))
+}
+
+/// The credit policy; 404 if there is none
+#[utoipa::path(get, path = "/v1/credit-policy", tag = "wallets", operation_id = "get_credit_policy",
+    responses((status = 200, description = "The policy", body = CreditPolicy)))]
+pub(super) async fn policy(_: AnyToken, service: Data<Service>) -> Reply {
+    let policy = service.ledger.credit_policy().await?;
+    Ok(HttpResponse::Ok()
+        .json(policy.ok_or_else(|| Problem::not_found("there is no credit policy"))?))
+}
+
+/// Admin: say which deposits are credited; a deposit that is accepted already stays accepted
+#[utoipa::path(put, path = "/v1/credit-policy", tag = "wallets", operation_id = "put_credit_policy", request_body = CreditPolicy,
+    responses((status = 200, description = "The policy", body = CreditPolicy)))]
+pub(super) async fn put_policy(
+    token: AdminToken,
+    service: Data<Service>,
+    payload: Payload,
+) -> Reply {
+    let policy: CreditPolicy = input::read(&service, payload).await?;
+    let policy = policy.checked().map_err(Problem::bad_request)?;
+    service
+        .ledger
+        .set_credit_policy(&policy, token.remark())
+        .await?;
+    Ok(HttpResponse::Ok().json(policy))
+}
+
+/// Admin: credit a deposit whatever the policy says
+#[utoipa::path(post, path = "/v1/customer-deposits/{id}/accept", tag = "wallets", operation_id = "accept_deposit",
+    params(("id" = String, Path)), request_body = Decision,
+    responses((status = 200, description = "The deposit afterwards", body = Resource)))]
+pub(super) async fn accept(
+    token: AdminToken,
+    service: Data<Service>,
+    id: Path<String>,
+    payload: Payload,
+) -> Reply {
+    let decision: Decision = input::read(&service, payload).await?;
+    Ok(HttpResponse::Ok().json(
+        service
+            .ledger
+            .accept_deposit(&id, decision.remark(token.remark())?)
+            .await?,
+    ))
+}

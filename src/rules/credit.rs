@@ -1,0 +1,151 @@
+//! How much a customer is to be credited for a deposit.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+use super::{Amount, FactName, Key, Kind, Label, Projection};
+use crate::support::json::excerpt;
+
+const MAX_TOKENS: usize = 200;
+
+/// Which customer deposits are credited without a person's decision.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CreditPolicy {
+    /// A deposit has to fit one of these. There may be up to 200.
+    pub tokens: Vec<CreditedToken>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CreditedToken {
+    /// In any letter case.
+    pub token: String,
+    /// Without it, any network fits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub network: Option<String>,
+    /// The smallest deposit that fits.
+    #[serde(
+        default,
+        deserialize_with = "string_or_number",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub minimum: Option<Amount>,
+}
+
+fn string_or_number<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Amount>, D::Error> {
+    let read = |json: Box<RawValue>| {
+        let refusal = |_| {
+            format!(
+                "minimum must be a decimal such as \"1.00\", and is {}",
+                excerpt(json.get())
+            )
+        };
+        json.get()
+            .trim_matches('"')
+            .parse()
+            .map_err(refusal)
+            .map_err(serde::de::Error::custom)
+    };
+    Option::deserialize(input)?.map(read).transpose()
+}
+
+impl CreditPolicy {
+    /// Trims the names, and refuses a policy that cannot be what was meant.
+    pub fn checked(mut self) -> Result<Self, String> {
+        if self.tokens.len() > MAX_TOKENS {
+            return Err(format!("tokens must have at most {MAX_TOKENS} items"));
+        }
+        for CreditedToken {
+            token,
+            network,
+            minimum,
+        } in &mut self.tokens
+        {
+            for name in network.iter_mut().chain([token]) {
+                *name = name.trim().to_owned();
+                if !Key::is_usable(name) {
+                    return Err("each token and network must have 1 to 255 characters and no control character".to_owned());
+                }
+            }
+            if let Some(minimum) = minimum.as_ref().filter(|minimum| minimum.is_negative()) {
+                return Err(format!("minimum must be zero or more, and is {minimum}"));
+            }
+        }
+        Ok(self)
+    }
+
+    /// This goes by the most that the deposit was ever funded with, so the order of its events does not matter.
+    pub fn fits(&self, deposit: &Projection) -> bool {
+        let Some(amount) = deposit
+            .most_funded
+            .as_ref()
+            .filter(|amount| amount.is_positive())
+        else {
+            return false;
+        };
+        let has = |label, wanted: &String| {
+            deposit
+                .label(label)
+                .is_some_and(|given| given.eq_ignore_ascii_case(wanted))
+        };
+        let fits = |entry: &CreditedToken| {
+            has(Label::Token, &entry.token)
+                && entry
+                    .network
+                    .iter()
+                    .all(|network| has(Label::Network, network))
+                && entry.minimum.iter().all(|minimum| amount >= minimum)
+        };
+        deposit
+            .label(Label::WalletId)
+            .is_some_and(|id| !id.is_empty())
+            && self.tokens.iter().any(fits)
+    }
+}
+
+/// What has been decided about a deposit. This depends on the policy at the time, so a rebuild keeps it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Credit {
+    /// It has never been funded, or it is no customer deposit.
+    #[default]
+    #[strum(to_string = "")]
+    Undecided,
+    /// It was funded before there was a policy, so the merchant may have credited it in another way.
+    BeforePolicy,
+    NotAccepted,
+    /// Nothing takes this back.
+    Accepted,
+}
+
+impl Credit {
+    /// `is_declined` is true while an operator's dismissal of `not_accepted` holds.
+    pub fn decide(
+        self,
+        deposit: &Projection,
+        policy: Option<&CreditPolicy>,
+        is_declined: bool,
+    ) -> Self {
+        if deposit.kind != Kind::CustomerDeposit || deposit.most_funded.is_none() {
+            return self;
+        }
+        match (self, policy) {
+            (Self::Accepted | Self::BeforePolicy, _) => self,
+            (_, Some(policy)) if policy.fits(deposit) && !is_declined => Self::Accepted,
+            (Self::Undecided, None) => Self::BeforePolicy,
+            _ => Self::NotAccepted,
+        }
+    }
+
+    /// The total that the customer should have been credited for the deposit.
+    pub fn credited(self, deposit: &Projection) -> Option<Amount> {
+        deposit.most_funded.as_ref()?;
+        match self {
+            Self::Undecided | Self::BeforePolicy => None,
+            Self::Accepted if deposit.is_funded() => deposit.amount(FactName::Funding).cloned(),
+            Self::Accepted | Self::NotAccepted => Some(Amount::from(0)),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! A table, written as CSV or as a workbook. In both, text from an event stays text.
+
+use std::io::{self, Seek, Write};
+
+use anyhow::{Result, ensure};
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
+
+use crate::support::time::Moment;
+use crate::support::zone::Zone;
+
+/// Without this at its start, Excel reads a CSV file in the computer's old code page. A program may take it for a part
+/// of the first column's name, so the commands write it only when asked.
+const EXCEL_MARK: &str = "\u{FEFF}";
+/// What a worksheet holds below its header.
+pub(crate) const MAX_WORKBOOK_ROWS: usize = 1_048_575;
+const MAX_CELL_CHARACTERS: usize = 32_767;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SheetFormat {
+    Csv,
+    CsvForExcel,
+    Workbook,
+}
+
+/// What a column holds. An empty cell may stand in any of them.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Cell {
+    Text,
+    Count,
+    /// A spreadsheet's number has only 15 digits, so a workbook gets a second column with the exact amount as text.
+    Amount,
+    /// RFC 3339. A workbook shows it in the ledger's zone.
+    Time,
+    Day,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "there are more rows than the {MAX_WORKBOOK_ROWS} that a worksheet holds; choose a shorter period, or CSV"
+)]
+pub(crate) struct TooManyRows;
+
+pub(crate) struct Sheet<W: Write> {
+    cells: Vec<Cell>,
+    sink: Sink<W>,
+}
+
+enum Sink<W: Write> {
+    Csv(Box<csv::Writer<W>>),
+    Workbook(Box<WorkbookSink>, W),
+}
+
+impl<W: Write> Sheet<W> {
+    pub fn new(
+        format: SheetFormat,
+        columns: &[(impl AsRef<str>, Cell)],
+        zone: Zone,
+        mut out: W,
+    ) -> Result<Self> {
+        let sink = if format == SheetFormat::Workbook {
+            Sink::Workbook(WorkbookSink::new(columns, zone)?.into(), out)
+        } else {
+            if format == SheetFormat::CsvForExcel {
+                out.write_all(EXCEL_MARK.as_bytes())?;
+            }
+            // Every cell is quoted, or a spreadsheet that splits at semicolons would find a formula inside one.
+            let mut writer = csv::WriterBuilder::new()
+                .quote_style(csv::QuoteStyle::Always)
+                .from_writer(out);
+            writer.write_record(columns.iter().map(|(name, _)| name.as_ref()))?;
+            Sink::Csv(writer.into())
+        };
+        Ok(Self {
+            cells: columns.iter().map(|(_, cell)| *cell).collect(),
+            sink,
+        })
+    }
+
+    pub fn row(&mut self, values: impl IntoIterator<Item = String>) -> Result<()> {
+        let cells = self.cells.iter().copied().zip(values);
+        match &mut self.sink {
+            Sink::Csv(writer) => Ok(writer.write_record(cells.map(|(cell, value)| {
+                if cell == Cell::Text {
+                    inert(value)
+                } else {
+                    value
+                }
+            }))?),
+            Sink::Workbook(workbook, _) => workbook.row(cells),
+        }
+    }
+
+    /// A workbook is written only now, so a refusal leaves no part of one behind.
+    pub async fn finish(self) -> Result<()> {
+        match self.sink {
+            Sink::Csv(mut writer) => Ok(writer.flush()?),
+            Sink::Workbook(mut sink, mut out) => {
+                let compress = move || -> Result<_> {
+                    let mut file = tempfile::tempfile()?;
+                    sink.workbook.save_to_writer(&mut file)?;
+                    file.rewind()?;
+                    Ok(file)
+                };
+                io::copy(&mut tokio::task::spawn_blocking(compress).await??, &mut out)?;
+                Ok(out.flush()?)
+            }
+        }
+    }
+}
+
+pub(super) fn or_empty(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// A spreadsheet runs a CSV cell that starts with one of these, quoted or not.
+fn inert(text: String) -> String {
+    let is_formula = text
+        .trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        || text.starts_with(['\t', '\r', '\n']);
+    if is_formula { format!("'{text}") } else { text }
+}
+
+/// The library keeps the rows in a temporary file, so memory does not grow with them.
+struct WorkbookSink {
+    workbook: Workbook,
+    zone: Zone,
+    rows: u32,
+    time_format: Format,
+    day_format: Format,
+    amount_format: Format,
+}
+
+impl WorkbookSink {
+    fn new(columns: &[(impl AsRef<str>, Cell)], zone: Zone) -> Result<Self> {
+        let mut workbook = Workbook::new();
+        let sheet = workbook.add_worksheet_with_constant_memory()?;
+        let names = columns.iter().flat_map(|(name, cell)| {
+            let exact = (*cell == Cell::Amount).then(|| format!("{}_exact", name.as_ref()));
+            [name.as_ref().to_owned()].into_iter().chain(exact)
+        });
+        for (column, name) in (0..).zip(names) {
+            sheet.set_column_width(column, 20)?;
+            sheet.write_string_with_format(0, column, name, &Format::new().set_bold())?;
+        }
+        sheet.set_freeze_panes(1, 0)?;
+        Ok(Self {
+            workbook,
+            zone,
+            rows: 0,
+            time_format: Format::new().set_num_format("yyyy-mm-dd hh:mm:ss"),
+            day_format: Format::new().set_num_format("yyyy-mm-dd"),
+            amount_format: Format::new().set_num_format("#,##0.00######"),
+        })
+    }
+
+    fn row(&mut self, cells: impl Iterator<Item = (Cell, String)>) -> Result<()> {
+        ensure!((self.rows as usize) < MAX_WORKBOOK_ROWS, TooManyRows);
+        self.rows += 1;
+        let (sheet, row, mut column) = (self.workbook.worksheet_from_index(0)?, self.rows, 0);
+        for (cell, value) in cells {
+            let local = |moment| self.zone.format(moment, "%Y-%m-%d %H:%M:%S");
+            // Excel has no dates before 1900, so such a date is written as text.
+            let date = match cell {
+                Cell::Time => Moment::parse(&value)
+                    .and_then(|moment| ExcelDateTime::parse_from_str(&local(moment)).ok()),
+                Cell::Day => ExcelDateTime::parse_from_str(&value)
+                    .ok()
+                    .filter(|_| !value.is_empty()),
+                _ => None,
+            };
+            match (cell, date, value.parse::<f64>()) {
+                (Cell::Time, Some(date), _) => {
+                    _ = sheet.write_datetime_with_format(row, column, date, &self.time_format)?
+                }
+                (Cell::Day, Some(date), _) => {
+                    _ = sheet.write_datetime_with_format(row, column, date, &self.day_format)?
+                }
+                (Cell::Count, _, Ok(count)) => _ = sheet.write_number(row, column, count)?,
+                (Cell::Amount, _, Ok(amount)) => {
+                    sheet.write_number_with_format(row, column, amount, &self.amount_format)?;
+                    write_text(sheet, row, column + 1, &value)?;
+                }
+                _ => write_text(sheet, row, column, &value)?,
+            }
+            column += if cell == Cell::Amount { 2 } else { 1 };
+        }
+        Ok(())
+    }
+}
+
+fn write_text(sheet: &mut Worksheet, row: u32, column: u16, text: &str) -> Result<()> {
+    sheet.write_string(
+        row,
+        column,
+        text.chars().take(MAX_CELL_CHARACTERS).collect::<String>(),
+    )?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workbook_refuses_the_row_after_its_last() {
+        let mut sink = WorkbookSink::new(&[("id", Cell::Count)], Zone::default()).unwrap();
+        sink.rows = MAX_WORKBOOK_ROWS as u32 - 1;
+        let mut add = || sink.row([(Cell::Count, "1".to_owned())].into_iter());
+        assert!(add().is_ok());
+        assert!(add().unwrap_err().is::<TooManyRows>());
+    }
+}

@@ -1,0 +1,96 @@
+//! Keeps customers' balances as an app would, and compares them with what is true.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::books::micros;
+use super::receiver::ReceiverApi;
+use super::world::World;
+use crate::relay::get_path::url_segment;
+use crate::rules::{Kind, Label};
+
+/// In millionths of a USDC.
+const MINIMUM: u64 = 200_000_000;
+
+fn policy() -> Value {
+    json!({ "tokens": [{ "token": "USDC", "minimum": (MINIMUM / 1_000_000).to_string() }] })
+}
+
+impl ReceiverApi {
+    /// Gives a ledger without a credit policy the simulator's own. Another policy is left alone, and so is a ledger
+    /// whose app token we have. Balances are then not compared.
+    pub(super) async fn offer_credit_policy(&self) -> Result<()> {
+        if self.get("credit-policy").await?.is_null() {
+            let _ = self
+                .call(Method::PUT, "credit-policy", Some(&policy()))
+                .await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn credit_differences(
+        &self,
+        world: &World,
+        cursor: &str,
+    ) -> Result<Vec<String>> {
+        if self.get("credit-policy").await? != policy() {
+            return Ok(Vec::new());
+        }
+        let mut truth = BTreeMap::<&str, i128>::new();
+        for deposit in world
+            .subjects
+            .iter()
+            .filter(|subject| subject.kind == Kind::CustomerDeposit)
+        {
+            let is_usdc = deposit
+                .label(Label::Token)
+                .is_some_and(|token| token.eq_ignore_ascii_case("USDC"));
+            if let Some(wallet) = deposit.label(Label::WalletId) {
+                let is_accepted = is_usdc && deposit.truth.most_funded >= MINIMUM;
+                let funded = if is_accepted {
+                    deposit.truth.micros("funding", &["funded"])
+                } else {
+                    0
+                };
+                *truth.entry(wallet).or_default() += i128::from(funded);
+            }
+        }
+
+        let (mut credited, mut balances) = (
+            BTreeMap::<String, i128>::new(),
+            BTreeMap::<String, i128>::new(),
+        );
+        let credit = |change: &Value| {
+            let deposit = &change["resource"];
+            let [id, wallet] = ["id", "walletId"]
+                .map(|name| deposit[name].as_str().unwrap_or_default().to_owned());
+            let now = micros(&deposit["credited"]);
+            *balances.entry(wallet).or_default() += now - credited.insert(id, now).unwrap_or(0);
+        };
+        self.each("changes?only=credit.*", Some(cursor.to_owned()), credit)
+            .await?;
+
+        let mut differences = Vec::new();
+        for (wallet, due) in truth {
+            let shown = self
+                .get(&format!("wallets/{}", url_segment(wallet)))
+                .await?;
+            let total: i128 = shown["totals"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(|row| micros(&row["credited"]))
+                .sum();
+            let balance = balances.get(wallet).copied().unwrap_or(0);
+            if [balance, total] != [due; 2] {
+                differences.push(format!(
+                    "wallet {wallet}: its customer is due {due} millionths; the feed gives {balance}, and its totals {total}"
+                ));
+            }
+        }
+        Ok(differences)
+    }
+}

@@ -1,0 +1,23 @@
+//! The paths of the console's pages, below the console's own path.
+
+use std::fmt::Display;
+
+use crate::relay::get_path::url_segment;
+use crate::rules::Kind;
+
+/// `kind` may be `order` too.
+pub(crate) fn resource_link(kind: impl Display, id: &str) -> String {
+    format!(
+        "/{}/{}",
+        kind.to_string().parse().map_or("orders", Kind::collection),
+        url_segment(id)
+    )
+}
+
+pub(crate) fn wallet_link(id: &str) -> String {
+    format!("/wallets/{}", url_segment(id))
+}
+
+pub(crate) fn body_link(list: &str, id: &str) -> String {
+    format!("/{list}/{}/body", url_segment(id))
+}

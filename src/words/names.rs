@@ -1,0 +1,243 @@
+//! States, reasons and problems, for someone who has not read the manual.
+
+use std::fmt::Display;
+use std::ops::Bound::{Excluded, Unbounded};
+
+use crate::ledger::status::ProblemName;
+use crate::rules::order::MAX_PAYMENTS;
+use crate::rules::{Attention, Fact, FactName, OrderAttention, Resource};
+
+/// Writes `review_required` as `Review required`.
+pub(crate) fn label(name: impl Display) -> String {
+    let words = name.to_string().replace(['_', '-'], " ");
+    let mut letters = words.chars();
+    letters
+        .next()
+        .map(|first| first.to_uppercase().chain(letters).collect())
+        .unwrap_or_default()
+}
+
+/// What the console calls a state or a reason. Most of the API's names are too short to be understood alone.
+pub(crate) fn title(name: impl Display) -> String {
+    let name = name.to_string();
+    let plain = match name.as_str() {
+        "amounts_disagree" => "Amounts do not add up",
+        "closed_underpaid" => "Ended with too little",
+        "closed_with_funds" => "Paid after it was closed",
+        "dead" => "Given up",
+        "delivered" => "Sent",
+        "fetch_failing" => "Relay cannot be asked",
+        "held" | "held_event" => "Unreadable webhook",
+        "id_conflict" => "Its id was used before",
+        "no_secret_matches" => "Wrong signature",
+        "none" => "Nothing yet",
+        "not_accepted" => "Not credited",
+        "paid_early" => "Money from before the order",
+        "partial" => "Partly paid",
+        "received" | "unconfirmed" => "Not confirmed",
+        "restoring" => "Waiting for the restore",
+        "reversed" => "Money taken back",
+        "review" => "Needs a decision",
+        "review_required" => "Under review at Relay",
+        "settled" => "Paid out",
+        "settled_without_funding" => "Paid out, but never paid in",
+        "settlement_overdue" => "Payout overdue",
+        "timestamp_out_of_tolerance" => "Wrong time",
+        "version_conflict" => "Webhooks disagree",
+        "version_gap" => "Webhook missing",
+        "wrong_token" => "Wrong currency",
+        _ => return label(name),
+    };
+    plain.to_owned()
+}
+
+/// What the console calls a figure of the books, or the type of an entry.
+pub(crate) fn figure_title(name: impl Display) -> String {
+    match name.to_string().as_str() {
+        "received" => "Money in".to_owned(),
+        "reversed" => "Taken back".to_owned(),
+        "withheld" => "Kept by Relay".to_owned(),
+        "unknown_amount" => "No amount given".to_owned(),
+        other => title(other),
+    }
+}
+
+/// Gives an error's message a capital letter and a full stop.
+pub(crate) fn sentence(message: &str) -> String {
+    let (first, rest) = message.split_at_checked(1).unwrap_or(("", message));
+    format!("{}{}.", first.to_uppercase(), rest.trim_end_matches('.'))
+}
+
+/// Whether a text asks for a setting or a command, which only whoever runs the receiver can take care of.
+pub(crate) fn needs_the_server(text: &str) -> bool {
+    ["RECEIVER_", "RELAY_", "`relay-receiver "]
+        .iter()
+        .any(|part| text.contains(part))
+}
+
+/// The values of a filter. `first` goes before the variants, unless it is empty.
+pub(crate) fn choices(variants: &[impl Display], first: &str) -> Vec<String> {
+    let all = [first.to_owned()]
+        .into_iter()
+        .chain(variants.iter().map(ToString::to_string));
+    all.filter(|name| !name.is_empty()).collect()
+}
+
+/// A state's style, and a sign for those who cannot tell the colours apart.
+pub(crate) fn tone(state: impl Display) -> (&'static str, &'static str) {
+    match state.to_string().as_str() {
+        "paid" | "funded" | "settled" | "applied" | "delivered" | "resolved" => ("good", "✓"),
+        "underpaid" | "partial" | "confirming" | "pending" => ("busy", "◐"),
+        "unpaid" | "skipped" | "open" | "expired" | "cancelled" | "correction" => ("plain", "○"),
+        "failed" | "refunded" | "dead" | "failing" | "no_secret_matches" => ("bad", "✕"),
+        _ => ("warn", "!"),
+    }
+}
+
+/// A list has columns only for funding and settlement. This gives a line such as `Fee: paid out` for each other fact.
+pub(crate) fn further_facts(resource: &Resource) -> Vec<String> {
+    let further = resource
+        .facts
+        .range((Excluded(FactName::Settlement), Unbounded));
+    let line = |(name, fact): (&FactName, &Option<Fact>)| {
+        Some(format!(
+            "{}: {}",
+            name.rule().caption,
+            title(fact.as_ref()?.state)
+        ))
+    };
+    further.filter_map(line).collect()
+}
+
+/// Names a change by its transitions, such as `order paid`.
+pub(crate) fn change_title(transitions: &[String]) -> String {
+    let name = |transition: &String| {
+        Some(match transition.split_once('.')? {
+            ("order", "received") | ("funding", "amount") => "amount changed".to_owned(),
+            ("order", "open") => "order placed".to_owned(),
+            ("order", "review") => "order needs a decision".to_owned(),
+            ("order", "restored") => "order paid again".to_owned(),
+            ("order", rest) => rest
+                .strip_prefix("attention.")
+                .map_or(format!("order {rest}"), |reason| {
+                    title(reason).to_lowercase()
+                }),
+            ("credit", how) => format!("credit {how}"),
+            ("status", _) => return None,
+            ("attention" | "funding", state) => title(state).to_lowercase(),
+            (fact, state) => format!(
+                "{}: {}",
+                fact.parse::<FactName>().ok()?.rule().caption,
+                title(state)
+            )
+            .to_lowercase(),
+        })
+    };
+    transitions
+        .iter()
+        .find_map(name)
+        .unwrap_or_else(|| "details changed".to_owned())
+}
+
+pub(crate) fn explain(reason: &Attention) -> &'static str {
+    match reason {
+        Attention::AmountsDisagree => {
+            "Relay's amounts do not fit together: part of the price is still due, money arrived that Relay has not confirmed, or more was paid out than came in. Check the amounts at Relay before you ship."
+        }
+        Attention::ClosedWithFunds => {
+            "Money arrived after Relay had closed this payment. Decide whether to ship or to refund it."
+        }
+        Attention::Failed => "Relay could not move this money. Ask Relay's support why.",
+        Attention::FetchFailing => {
+            "Relay was asked about it three times and gave no usable answer. Its timeline says why. Dismissing this stops the attempts."
+        }
+        Attention::HeldEvent => {
+            "Relay sent a webhook about it that could not be read, so something may be missing here. `relay-receiver doctor` shows what to correct."
+        }
+        Attention::NotAccepted => {
+            "This deposit does not fit the credit policy, so the customer was not credited. Accept it to credit them, or dismiss this to decline it."
+        }
+        Attention::Reversed => {
+            "Relay has refunded or taken back money that it had reported. If the order has shipped, look into it now."
+        }
+        Attention::ReviewRequired => {
+            "Relay is holding this money for a review. Ask Relay's support if it takes long."
+        }
+        Attention::SettledWithoutFunding => {
+            "Relay has paid this money out, but has not said that it came in. That webhook is probably late or lost."
+        }
+        Attention::SettlementOverdue => {
+            "The money came in long ago, and Relay has not paid it out. Ask Relay's support why."
+        }
+        Attention::VersionConflict => {
+            "Two webhooks from Relay say different things. Asking Relay settles which is right."
+        }
+        Attention::VersionGap => {
+            "One of Relay's webhooks has not arrived. It may still come, and asking Relay makes up for it."
+        }
+    }
+}
+
+/// This must be true whatever the order's state. The order's own page has the advice that depends on the state.
+pub(crate) fn explain_order(reason: &OrderAttention) -> String {
+    let text = match reason {
+        OrderAttention::ClosedUnderpaid => {
+            "Only part of the price arrived before the order expired or was cancelled."
+        }
+        OrderAttention::Overpaid => "More arrived than the price.",
+        OrderAttention::PaidEarly => {
+            "A payment has this order's reference, but its money arrived more than a day before the order was placed."
+        }
+        OrderAttention::PaidLate => "Money arrived after the order had expired or was cancelled.",
+        OrderAttention::PaidTwice => "The order was paid more than once.",
+        OrderAttention::Restoring => {
+            "The money is there, but the receiver was restored from a backup, which may lack a cancellation."
+        }
+        OrderAttention::TooManyPayments => {
+            return format!(
+                "Over {MAX_PAYMENTS} payments have this reference, and the rest belong to no order. Your shop is probably using one reference for many orders."
+            );
+        }
+        OrderAttention::Unconfirmed => {
+            "Enough money arrived, but Relay has not confirmed it, or has reported something that casts doubt on it."
+        }
+        OrderAttention::WrongToken => {
+            "Money arrived in another currency or on another network than the order's."
+        }
+    };
+    text.to_owned()
+}
+
+/// A problem's title, and the page that shows more.
+pub(crate) fn problem(name: ProblemName) -> (&'static str, Option<&'static str>) {
+    use ProblemName::*;
+    match name {
+        Restoring => (
+            "A restore is not finished",
+            Some("/orders?attention=restoring"),
+        ),
+        PaymentsUnclaimed => ("Money arrived for no order", Some("/payments?order=none")),
+        ApplyingStalled => (
+            "Webhooks are not being processed",
+            Some("/events?status=pending"),
+        ),
+        BacklogUnserved => ("Messages to your shop are not being sent", Some("/pushes")),
+        PushesFailing => ("Messages to your shop are failing", Some("/pushes")),
+        PushesDead => (
+            "Messages to your shop were given up",
+            Some("/pushes?status=dead"),
+        ),
+        HeldEvents => ("Webhooks could not be read", Some("/events?status=held")),
+        BadKey => ("Relay refuses the access key", None),
+        FetchingPaused => ("Relay has asked for a pause", None),
+        DeliveriesRejected => ("Webhooks were rejected", Some("/quarantine")),
+        DeliveriesLost => ("Rejected webhooks were dropped", None),
+        DeliveriesTooLarge => ("Webhooks were too large", None),
+        DeliveriesMisrouted => ("Webhooks came to a wrong path", None),
+        DeliveriesUnsigned => ("Webhooks came without a signature", None),
+        LogGrowing => ("The database's log is growing", None),
+        DeliveriesRefused => ("Webhooks cannot be stored", None),
+        SecretsDiffer => ("Two receivers have different secrets", None),
+        AlertsFailing => ("Alerts are not reaching the chat", None),
+    }
+}

@@ -1,0 +1,195 @@
+//! Crediting customers for their deposits, and their wallets.
+
+use crate::rig::*;
+
+on_both!(
+    an_app_that_follows_credited_has_the_right_balances,
+    a_person_or_a_new_policy_decides_on_the_rest,
+    a_repair_keeps_each_decision_and_corrects_the_totals,
+    a_wallet_has_totals_and_a_statement,
+);
+
+fn put_policy(service: &Service, tokens: Value) -> u16 {
+    service
+        .call(
+            "PUT",
+            "/v1/credit-policy",
+            &json!({ "tokens": tokens }).to_string(),
+        )
+        .status()
+}
+
+fn with_policy(db: Db) -> Service {
+    let service = Service::new(db).started();
+    assert_eq!(
+        put_policy(&service, json!([{ "token": "usdc", "minimum": 1 }])),
+        200
+    );
+    service
+}
+
+fn credited(service: &Service, id: &str) -> Value {
+    service.get(&format!("/v1/customer-deposits/{id}"))["credited"].clone()
+}
+
+fn in_token(deposit: Value, token: &str) -> Value {
+    deposit.with_data(json!({ "deposit": { "token": token } }))
+}
+
+fn an_app_that_follows_credited_has_the_right_balances(db: Db) {
+    let service = with_policy(db);
+    let typed =
+        |event: Value, name: &str| event.with(json!({ "type": format!("customer_wallet.{name}") }));
+    for event in [
+        in_token(topping_up("spam", "ann", 1, "1000000"), "SCAM"),
+        topping_up("dust", "ann", 1, "0.000001"),
+        topping_up("rises", "ann", 1, "10"),
+        topping_up("rises", "ann", 2, "15"),
+        topping_up("falls", "ann", 1, "40"),
+        topping_up("falls", "ann", 2, "0.5"),
+        topping_up("payout", "bo", 1, "60"),
+        typed(
+            topping_up("payout", "bo", 2, "60"),
+            "merchant_review_required",
+        ),
+        topping_up("screened", "bo", 1, "20"),
+        typed(
+            topping_up("screened", "bo", 2, "20"),
+            "deposit_review_required",
+        ),
+    ] {
+        service.deliver(&[event]);
+    }
+    assert_eq!(
+        pluck(
+            &service.all("/v1/customer-deposits?attention=not_accepted"),
+            "id"
+        ),
+        json!(["spam", "dust"])
+    );
+    if has_program("python3") {
+        let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/credit_customers.py");
+        let address = format!("http://127.0.0.1:{}", service.admin_port);
+        let printed = Ran::of(
+            service
+                .command("python3")
+                .args([example, &address, "app.db", "--once"]),
+        )
+        .exits(0);
+        assert_eq!(printed.trim(), "CW-ann 15.5 USDC\nCW-bo 60 USDC");
+    }
+}
+
+fn a_person_or_a_new_policy_decides_on_the_rest(db: Db) {
+    let service = Service::new(db).started();
+    assert_eq!(service.call("GET", "/v1/credit-policy", "").status(), 404);
+    service.deliver(&[topping_up("old", "ann", 1, "10")]);
+    for bad in [
+        json!([{ "token": " " }]),
+        json!([{ "token": "a", "minimum": "-1" }]),
+        json!([{ "token": "a", "minimun": "1" }]),
+    ] {
+        assert_eq!(put_policy(&service, bad), 400);
+    }
+    put_policy(&service, json!([{ "token": "USDC" }]));
+    service
+        .deliver(&["waiting", "declined"].map(|id| in_token(topping_up(id, "ann", 1, "5"), "DAI")));
+    service.call(
+        "POST",
+        "/v1/customer-deposits/declined/dismiss",
+        r#"{"reason": "not_accepted"}"#,
+    );
+    put_policy(
+        &service,
+        json!([{ "token": "USDC" }, { "token": "DAI", "network": "base" }]),
+    );
+    assert_eq!(
+        ["old", "waiting", "declined"].map(|id| credited(&service, id)),
+        [json!(null), json!("5"), json!("0")]
+    );
+
+    for _ in 0..2 {
+        assert_eq!(
+            service
+                .call(
+                    "POST",
+                    "/v1/customer-deposits/old/accept",
+                    r#"{"note": "not yet credited"}"#
+                )
+                .json()["credited"],
+            "10"
+        );
+    }
+    assert_eq!(service.all("/v1/changes?only=credit.*").len(), 2);
+    service.run(&["rebuild", "--check"]).exits(0);
+}
+
+fn a_repair_keeps_each_decision_and_corrects_the_totals(db: Db) {
+    let service = Service::new(db).started();
+    service.deliver(&[topping_up("old", "ann", 1, "10")]);
+    put_policy(&service, json!([{ "token": "USDC" }]));
+    service.deliver(&[topping_up("new", "ann", 1, "7")]);
+    put_policy(&service, json!([]));
+    let wallet = service.get("/v1/wallets/CW-ann");
+    for damage in [
+        "UPDATE wallet_sums SET totals = ''",
+        "UPDATE resources SET state = ''",
+    ] {
+        execute(service.url(), damage);
+        service.run(&["rebuild", "--check"]).exits(1);
+        service.run(&["rebuild"]).exits(0);
+        assert_eq!(service.get("/v1/wallets/CW-ann"), wallet);
+    }
+    let copy = service.copied(db).started();
+    assert_eq!(
+        ["old", "new"].map(|id| credited(&copy, id)),
+        [json!(null), json!("7")]
+    );
+    assert_eq!(
+        (
+            copy.get("/v1/wallets/CW-ann"),
+            copy.get("/v1/credit-policy")
+        ),
+        (wallet, json!({ "tokens": [] }))
+    );
+    assert_eq!(copy.all("/v1/changes?only=credit.*").len(), 1);
+}
+
+fn a_wallet_has_totals_and_a_statement(db: Db) {
+    let service = with_policy(db);
+    service.deliver(&[
+        topping_up("D1", "ann", 1, "40"),
+        topping_up("D1", "ann", 2, "30"),
+        in_token(topping_up("D2", "ann", 1, "0.5"), "usdc"),
+        topping_up("D3", "ann", 1, "7")
+            .with(json!({ "type": "customer_wallet.deposit_review_required" })),
+        topping_up("D4", "bo", 1, "9"),
+        transfer("T1", "withdrawal", "2"),
+    ]);
+    let totals = json!({ "token": "USDC", "network": "base", "received": "40.5", "reversed": "10", "sent": "0", "underReview": "7", "credited": "30" });
+    assert_eq!(
+        service.get("/v1/wallets/CW-ann"),
+        json!({ "id": "CW-ann", "type": "customer", "reference": "ann", "totals": [totals] })
+    );
+    assert_eq!(service.get("/v1/wallets/W-1")["totals"][0]["sent"], "2");
+    let ids = |query| pluck(&service.all(&format!("/v1/wallets?{query}")), "id");
+    assert_eq!(
+        ["type=customer", "type=external", "reference=bo"].map(ids),
+        [json!(["CW-ann", "CW-bo"]), json!(["W-1"]), json!(["CW-bo"])]
+    );
+    for query in ["walletId=CW-ann", "reference=ann"] {
+        assert_eq!(
+            pluck(
+                &service.all(&format!("/v1/books/entries?{query}")),
+                "signedAmount"
+            ),
+            json!(["40", "-10", "0.5"])
+        );
+    }
+
+    service.run(&["erase", "--reference", "ann"]).exits(0);
+    assert_eq!(
+        service.get("/v1/wallets/CW-ann"),
+        json!({ "id": "CW-ann", "type": "customer", "reference": null, "totals": [totals] })
+    );
+}
