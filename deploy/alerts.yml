@@ -45,7 +45,7 @@ groups:
         annotations:
           summary: Stored events are not being applied
           runbook: |
-            They are safe, and their orders are waiting. The console's Events page, filtered to Pending,
+            They are safe, and their orders are waiting. The console's Webhooks page, filtered to Pending,
             shows why each fails. They are tried again by themselves once the cause is gone.
 
       - alert: RelaySignaturesRejected
@@ -54,7 +54,7 @@ groups:
         annotations:
           summary: Deliveries are being rejected, and Relay does not retry those
           runbook: |
-            Open the console's Quarantine page. `no_secret_matches`: if they are Relay's, correct
+            Open the console's Rejected webhooks page. `no_secret_matches`: if they are Relay's, correct
             RELAY_WEBHOOK_SECRET and restart, which lets them in. `timestamp_out_of_tolerance`: set the
             clock, then admit them.
 
@@ -96,8 +96,8 @@ groups:
         annotations:
           summary: Changes are not reaching your app
           runbook: |
-            Nothing is lost. The console's Pushes page shows the app's answer, or that no instance runs
-            the handler. Mend the app or the setting, and the backlog drains by itself.
+            Nothing is lost. "Messages to your shop" in the console shows the app's answer, or that no instance runs
+            the handler. Fix the app or the setting, and the backlog drains by itself.
 
       - alert: RelayBadKey
         expr: max without (instance) (relay_receiver_bad_key) == 1
@@ -116,7 +116,7 @@ groups:
         annotations:
           summary: Money came in and has not been paid out
           runbook: |
-            Open the console's Needs attention page, and press Fetch now on one. If it is still unsettled,
+            Open the console's Needs attention page, and press "Ask Relay now" on one. If it is still unsettled,
             ask Relay. If every payment is overdue, run `relay-receiver doctor`: the profile may misname the event.
 
       - alert: RelayPushesDead
@@ -125,8 +125,8 @@ groups:
         annotations:
           summary: Your app has refused a change for three days
           runbook: |
-            Later changes of that resource wait behind it. The console's Pushes page shows the app's answer.
-            Mend the app, then press Retry there.
+            Later changes of that resource wait behind it. "Messages to your shop" in the console shows the app's answer.
+            Fix the app, then press "Retry all now" there.
 
       - alert: RelayMoneyReversed
         expr: max without (instance) (relay_receiver_attention_resources{reason="reversed"}) > 0
@@ -137,7 +137,7 @@ groups:
             Open the console's Needs attention page. If the order has shipped or is about to, stop it.
 
       - alert: RelayMoneyNeedsAPerson
-        expr: max without (instance) (relay_receiver_attention_resources{reason=~"review_required|failed|closed_with_funds"}) > 0
+        expr: max without (instance) (relay_receiver_attention_resources{reason=~"review_required|failed|closed_with_funds|not_accepted"}) > 0
         labels: { severity: ticket }
         annotations:
           summary: "Money needs a decision: {{ $labels.reason }}"
@@ -160,7 +160,7 @@ groups:
         annotations:
           summary: "An order got other money than it asked for: {{ $labels.reason }}"
           runbook: |
-            The console's Needs attention page shows what came. Accept the order, or refund at Relay, and dismiss.
+            The console's Needs attention page shows what came. Accept the order, or refund at Relay and resolve it.
 
       - alert: RelayOrderUndecided
         expr: max without (instance) (relay_receiver_undecided_orders) > 0
@@ -170,6 +170,22 @@ groups:
           summary: "An order waits for a person, in the state {{ $labels.state }}"
           runbook: |
             Its page in the console says why. `reversed` has been signalled, so stop the shipment if you can.
+
+      - alert: RelayPaymentsUnclaimed
+        expr: max without (instance) (relay_receiver_problem{name="payments_unclaimed"}) == 1
+        labels: { severity: ticket }
+        annotations:
+          summary: Money arrived that belongs to no order
+          runbook: |
+            The console lists it under "Payments without an order". Add each payment to its order, or refund it at Relay.
+
+      - alert: RelayRestoreUnfinished
+        expr: max without (instance) (relay_receiver_problem{name="restoring"}) == 1
+        labels: { severity: page }
+        annotations:
+          summary: A restore is not finished, so orders from the backup do not ship
+          runbook: |
+            Repeat the decisions made since the backup, and run `relay-receiver restore finish`.
 
       - alert: RelaySecretsDiffer
         expr: max without (instance) (relay_receiver_problem{name="secrets_differ"}) == 1

@@ -28,7 +28,7 @@ def fulfil(shop: sqlite3.Connection, change: dict[str, Any]) -> None:
         )
     shop.execute(
         "UPDATE shipments SET recalled = ? WHERE reference = ?",
-        [order["state"] != "paid", order["reference"]],
+        [order["state"] == "reversed", order["reference"]],
     )
 
 

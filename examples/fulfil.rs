@@ -34,7 +34,7 @@ async fn fulfil(shop: SqlitePool, change: OrderChange) -> Result<(), BoxError> {
             .await?;
     }
     sqlx::query("UPDATE shipments SET recalled = $1 WHERE reference = $2")
-        .bind(change.order.state != OrderState::Paid)
+        .bind(change.order.state == OrderState::Reversed)
         .bind(&change.order.reference)
         .execute(&shop)
         .await?;

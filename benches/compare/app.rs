@@ -1,8 +1,8 @@
 //! A merchant's app that counts the pushes that it takes.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use actix_web::dev::ServerHandle;
@@ -17,8 +17,6 @@ pub struct State {
     pub is_down: AtomicBool,
     pub taken: AtomicUsize,
     pub refused: AtomicUsize,
-    /// Kept only if it is `Some` to begin with.
-    pub arrivals: Option<Mutex<Vec<(Bytes, Instant)>>>,
 }
 
 pub struct App {
@@ -67,13 +65,10 @@ impl Drop for App {
     }
 }
 
-async fn take(state: Data<State>, body: Bytes) -> HttpResponse {
+async fn take(state: Data<State>, _body: Bytes) -> HttpResponse {
     if state.is_down.load(SeqCst) {
         state.refused.fetch_add(1, SeqCst);
         return HttpResponse::ServiceUnavailable().finish();
-    }
-    if let Some(arrivals) = &state.arrivals {
-        arrivals.lock().unwrap().push((body, Instant::now()));
     }
     if !state.takes.is_zero() {
         tokio::time::sleep(state.takes).await;

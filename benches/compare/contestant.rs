@@ -3,9 +3,9 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use crate::load;
 use crate::rig::*;
 use crate::traffic::{self, Dialect};
-use crate::{ceiling, load};
 
 const PEERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers");
 
@@ -14,7 +14,6 @@ pub enum Contestant {
     Receiver(Db),
     InsertOnly,
     SyncEngine,
-    Ceiling,
 }
 
 pub fn install_peers() {
@@ -33,7 +32,6 @@ impl Contestant {
             Self::Receiver(Db::Postgres) => "relay-receiver, PostgreSQL",
             Self::InsertOnly => "Express and pg, insert only",
             Self::SyncEngine => "stripe-sync-engine",
-            Self::Ceiling => "No database (the ceiling)",
         }
     }
 
@@ -42,23 +40,11 @@ impl Contestant {
     }
 
     pub fn start_with(self, settings: &[(&str, &str)]) -> Running {
-        self.start_as(BINARY, settings)
-    }
-
-    /// `binary` is a build of the receiver.
-    pub fn start_as(self, binary: &str, settings: &[(&str, &str)]) -> Running {
         let node = |script| vec!["node".to_owned(), format!("{PEERS}/{script}")];
         let (db, program) = match self {
-            Self::Receiver(db) => (db, vec![binary.to_owned()]),
+            Self::Receiver(db) => (db, vec![BINARY.to_owned()]),
             Self::InsertOnly => (Db::Postgres, node("insert_only.js")),
             Self::SyncEngine => (Db::Postgres, node("sync_engine.js")),
-            Self::Ceiling => (
-                Db::Sqlite,
-                vec![
-                    std::env::current_exe().unwrap().display().to_string(),
-                    ceiling::ARGUMENT.to_owned(),
-                ],
-            ),
         };
         let mut service = Service::with_defaults(db)
             .with("PEER_POOL", repetitions("PEER_POOL", 20))
@@ -141,14 +127,6 @@ impl Running {
                 count("stripe.payment_intents WHERE status = 'succeeded'"),
                 payments
             ),
-            Contestant::Ceiling => {
-                assert_eq!(
-                    self.service
-                        .post_signed(b"{}", &signature(b"{}", "wrong", 0))
-                        .status(),
-                    400
-                )
-            }
         }
     }
 
@@ -174,18 +152,17 @@ impl Running {
         }
     }
 
-    /// User and system time so far.
-    pub fn cpu_time(&self) -> Duration {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.service.pid())).unwrap();
-        let ticks = stat
-            .rsplit(") ")
-            .next()
-            .unwrap()
-            .split(' ')
-            .skip(11)
-            .take(2)
-            .map(|ticks| ticks.parse::<u32>().unwrap());
-        Duration::from_millis(10) * ticks.sum::<u32>()
+    /// The size of the database, without the write-ahead log and without what an empty PostgreSQL database has.
+    pub fn bytes(&self) -> usize {
+        let sql = match self.contestant {
+            Contestant::Receiver(Db::Sqlite) => {
+                "SELECT CAST(page_count * page_size AS TEXT) FROM pragma_page_count, pragma_page_size"
+            }
+            _ => {
+                "SELECT CAST(pg_database_size(current_database()) - pg_database_size('template1') AS TEXT)"
+            }
+        };
+        execute(self.service.url(), sql)[0].parse().unwrap()
     }
 }
 
@@ -197,7 +174,7 @@ impl Drop for Running {
     }
 }
 
-pub fn drop_database(url: &str) {
+fn drop_database(url: &str) {
     if let Some((_, name)) = url
         .strip_prefix("postgres://")
         .and_then(|url| url.rsplit_once('/'))

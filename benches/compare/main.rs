@@ -11,12 +11,8 @@
 mod rig;
 
 mod app;
-mod books;
-mod ceiling;
 mod chart;
 mod contestant;
-mod disk;
-mod growth;
 mod load;
 mod orders;
 mod probes;
@@ -26,12 +22,6 @@ mod traffic;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    if arguments
-        .first()
-        .is_some_and(|first| first == ceiling::ARGUMENT)
-    {
-        return ceiling::serve();
-    }
     // `cargo test --all-targets` runs this too, without the flag.
     if !arguments.iter().any(|argument| argument == "--bench") {
         return;
@@ -39,22 +29,13 @@ fn main() {
     assert!(rig::has_postgres());
     let parts: [(&str, fn()); _] = [
         ("race", race::run),
-        ("beside", race::beside),
-        ("lag", probes::lag),
-        ("idle", probes::idle),
-        ("hot", probes::hot),
-        ("scale", probes::scale),
-        ("disk", disk::costs),
-        ("retention", disk::retention),
-        ("growth", growth::commands),
-        ("upgrade", growth::upgrade),
-        ("rebuild", growth::rebuild),
-        ("orders", orders::rates),
-        ("order-scale", orders::scale),
         ("push", push::rates),
-        ("push-lag", push::lag),
         ("outage", push::outage),
-        ("snapshot", push::snapshot),
+        ("orders", orders::rates),
+        ("lag", probes::lag),
+        ("hot", probes::hot),
+        ("wallet", probes::wallet),
+        ("scale", probes::scale),
     ];
     let asked: Vec<_> = arguments
         .iter()

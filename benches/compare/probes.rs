@@ -1,7 +1,6 @@
-//! The receiver alone, on each database: its lag, its idling, one busy resource, and a large ledger.
+//! The receiver alone, on each database: its lag, one busy resource, one busy wallet, and a large ledger.
 
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::contestant::{Contestant, Running};
 use crate::load::{self, median, millis, percentile};
@@ -47,15 +46,29 @@ pub fn lag() {
     });
 }
 
-pub fn idle() {
-    on_each_database(|mut running, _| {
-        running.live(20_000);
-        sleep(Duration::from_secs(2));
-        let (before, period) = (running.cpu_time(), Duration::from_secs(30));
-        sleep(period);
+pub fn wallet() {
+    const DEPOSITS: usize = 50_000;
+    on_each_database(|running, _| {
+        let service = &running.service;
+        service.call(
+            "PUT",
+            "/v1/credit-policy",
+            r#"{"tokens": [{"token": "USDC"}]}"#,
+        );
+        let deposits = (0..DEPOSITS).map(|_| signed(&topping_up(&uuid(), "busy", 1, "1")));
+        running.lap(&Vec::from_iter(deposits));
+        assert_eq!(
+            service.get("/v1/wallets/CW-busy")["totals"][0]["credited"],
+            DEPOSITS.to_string()
+        );
+        let paths = [
+            "/v1/wallets/CW-busy",
+            "/v1/books/entries?walletId=CW-busy",
+            "/wallets/CW-busy",
+        ];
         format!(
-            "{:.2}% of a core",
-            100.0 * (running.cpu_time() - before).div_duration_f64(period)
+            "a wallet with {DEPOSITS} deposits\n{}",
+            paths.map(|path| time_reads(service, path, path)).concat()
         )
     });
 }
@@ -105,10 +118,9 @@ pub fn scale() {
         let reads = read_times(&running.service);
         let memory = running.service.peak_memory_mib();
         running.check();
-        let bytes = crate::disk::bytes(running.service.url()) / running.sent;
-        let books = crate::books::read_times(&running);
+        let bytes = running.bytes() / running.sent;
         format!(
-            "{small:.0} a second at 100,000 events, {large:.0} at 1,000,000 ({:.0}%); {bytes} bytes an event; peak memory {memory} MiB\n{reads}{books}",
+            "{small:.0} a second at 100,000 events, {large:.0} at 1,000,000 ({:.0}%); {bytes} bytes an event; peak memory {memory} MiB\n{reads}",
             100.0 * large / small
         )
     });
@@ -129,13 +141,14 @@ fn read_times(service: &Service) -> String {
         "/v1/changes?after=now",
         "/v1/status",
         "/v1/report",
+        "/v1/books",
         "/",
         "/search?q={reference}",
         "/payments",
         "/payments/{id}",
         "/attention",
         "/events",
-        "/events?status=held",
+        "/books",
         "/report",
     ];
     let line = |path: &str| {
@@ -149,7 +162,7 @@ fn read_times(service: &Service) -> String {
 }
 
 /// The median and the worst of nine requests, the first included.
-pub fn time_reads(service: &Service, name: &str, path: &str) -> String {
+fn time_reads(service: &Service, name: &str, path: &str) -> String {
     let times = [(); 9].map(|()| {
         let began = Instant::now();
         let reply = service.call("GET", path, "");

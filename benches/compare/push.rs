@@ -1,12 +1,11 @@
 //! From Relay to the merchant's app. Each event is of a new payment, and so makes a change.
 
-use std::collections::HashMap;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use crate::app::{App, State};
 use crate::contestant::{self, Contestant, Running};
-use crate::load::{self, median, millis, percentile};
+use crate::load::{self, median};
 use crate::rig::*;
 use crate::traffic::{relay_event, signed, uuid};
 
@@ -70,62 +69,12 @@ pub fn rates() {
     }
 }
 
-/// Sends 100 events a second, and gives each one's time to the app, in order.
-fn lags(running: &Running, app: &App, seconds: usize) -> Vec<Duration> {
-    let ids: Vec<_> = (0..100 * seconds).map(|_| uuid()).collect();
-    let due = load::schedule(&ids);
-    load::send_steadily(running.service.port, &ids, &due);
-    app.await_taken(ids.len());
-    let arrivals = app.state.arrivals.as_ref().unwrap().lock().unwrap();
-    let id_of = |body: &[u8]| {
-        serde_json::from_slice::<Value>(body).unwrap()["resource"]["id"]
-            .as_str()
-            .unwrap()
-            .to_owned()
-    };
-    let arrived: HashMap<_, _> = arrivals
-        .iter()
-        .map(|(body, at)| (id_of(body), *at))
-        .collect();
-    ids.iter().map(|id| arrived[id] - due[&**id]).collect()
-}
-
-fn timing_app() -> App {
-    App::start(State {
-        arrivals: Some(Default::default()),
-        ..State::default()
-    })
-}
-
-pub fn lag() {
-    for db in DATABASES {
-        let app = timing_app();
-        let lags = lags(&pushing(db, &app, "16"), &app, 20);
-        let [middle, p99] = [50, 99].map(|at| millis(percentile(at, lags.iter().copied())));
-        println!("{db:?}: delivery to app: median {middle:.1} ms, p99 {p99:.1} ms");
-    }
-}
-
-/// The same while an analyst's transaction keeps PostgreSQL from removing any dead row.
-pub fn snapshot() {
-    let app = timing_app();
-    let running = pushing(Db::Postgres, &app, "16");
-    let mut analyst = Sql::connect(running.service.url());
-    analyst.texts("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT identity FROM ledger");
-    let lags = lags(&running, &app, 200);
-    let [first, last] = [&lags[..2000], &lags[lags.len() - 2000..]]
-        .map(|lags| millis(median(lags.iter().copied())));
-    println!(
-        "delivery to app, median: {first:.1} ms in the first 20 s of 200, {last:.1} ms in the last"
-    );
-}
-
-/// Deliveries while the app is down and is owed 100,000 changes, and then its recovery.
+/// Deliveries while the app is down and 100,000 changes wait for it, and then its recovery.
 pub fn outage() {
-    const OWED: usize = 100_000;
+    const BACKLOG: usize = 100_000;
     const LAP: usize = 10_000;
     let intake = |running: &Running| {
-        for _ in 0..OWED / LAP {
+        for _ in 0..BACKLOG / LAP {
             running.lap(&new_payments(LAP));
         }
         median([(); 3].map(|()| running.lap(&new_payments(LAP)).per_second))
@@ -144,8 +93,8 @@ pub fn outage() {
         );
         app.state.is_down.store(false, SeqCst);
         let began = Instant::now();
-        app.await_taken(OWED + 3 * LAP);
-        let drained = (OWED + 3 * LAP) as f64 / began.elapsed().as_secs_f64();
+        app.await_taken(BACKLOG + 3 * LAP);
+        let drained = (BACKLOG + 3 * LAP) as f64 / began.elapsed().as_secs_f64();
         println!(
             "{db:?}: {owing:.0} events a second ({:.0}% of {alone:.0} with no handler) in {memory} MiB; {tries} failed tries; drained at {drained:.0} a second",
             100.0 * owing / alone

@@ -3,16 +3,15 @@
 use crate::chart;
 use crate::contestant::{self, Contestant, Lap};
 use crate::load::{median, millis, percentile};
-use crate::rig::{BINARY, Db, repetitions};
+use crate::rig::{Db, repetitions};
 
 const WARM_UP: usize = 20_000;
 const EVENTS: usize = 60_000;
-const CONTESTANTS: [Contestant; 5] = [
+const CONTESTANTS: [Contestant; 4] = [
     Contestant::Receiver(Db::Sqlite),
     Contestant::Receiver(Db::Postgres),
     Contestant::InsertOnly,
     Contestant::SyncEngine,
-    Contestant::Ceiling,
 ];
 
 pub fn run() {
@@ -37,42 +36,16 @@ pub fn run() {
             "| {} | {rate:.0} | {slowest:.0} to {fastest:.0} | {p99:.1} ms | {memory} MiB |",
             contestant.name()
         );
-        bars.extend((contestant != Contestant::Ceiling).then_some((contestant, rate)));
+        bars.push((contestant, rate));
     }
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/throughput.svg");
     std::fs::write(path, chart::draw(&bars)).unwrap();
     println!("\nThe chart is {path}");
 }
 
-/// This build and the one that `OTHER_BUILD` names, in turns. It shows whether a change has cost speed.
-pub fn beside() {
-    let Ok(other) = std::env::var("OTHER_BUILD") else {
-        return println!("skipped: OTHER_BUILD is not set");
-    };
-    for db in [Db::Sqlite, Db::Postgres] {
-        let builds = [BINARY, &other];
-        let rounds: Vec<_> = (0..repetitions("ROUNDS", 3))
-            .map(|_| builds.map(|build| race_as(Contestant::Receiver(db), build)))
-            .collect();
-        for (index, build) in builds.into_iter().enumerate() {
-            let own = || rounds.iter().map(|round| &round[index]);
-            println!(
-                "{db:?}, {build}: {:.0} a second, p99 {:.1} ms, {} MiB",
-                median(own().map(|(lap, _)| lap.per_second)),
-                millis(median(own().map(|(lap, _)| lap.p99))),
-                median(own().map(|(_, memory)| *memory)),
-            );
-        }
-    }
-}
-
-/// With its peak memory in MiB.
+/// Also returns the contestant's peak memory in MiB.
 fn race(contestant: Contestant) -> (Lap, usize) {
-    race_as(contestant, BINARY)
-}
-
-fn race_as(contestant: Contestant, build: &str) -> (Lap, usize) {
-    let mut running = contestant.start_as(build, &[]);
+    let mut running = contestant.start();
     running.live(WARM_UP);
     let lap = running.live(EVENTS);
     let memory = running.service.peak_memory_mib();

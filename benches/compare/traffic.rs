@@ -52,17 +52,12 @@ fn stripe_event(id: &str, stage: usize) -> Value {
 
 /// Stripe signs as Relay does.
 pub fn signed(event: &Value) -> Vec<u8> {
-    signed_ahead(event, 0)
-}
-
-/// For a service whose clock is so many seconds ahead.
-pub fn signed_ahead(event: &Value, seconds: i64) -> Vec<u8> {
     let body = event.bytes();
     let headers = [
         ("content-type", "application/json"),
         ("content-length", &body.len().to_string()),
         ("relay-event-id", event["id"].as_str().unwrap()),
-        ("relay-signature", &signature(&body, SECRET, seconds)),
+        ("relay-signature", &signature(&body, SECRET, 0)),
     ];
     [head("POST", "/relay/webhooks", &headers).into_bytes(), body].concat()
 }

@@ -252,16 +252,16 @@ async fn tell_of_orders(ledger: &ReceiverApi, shipped: &Shipped) -> Result<()> {
 async fn tell_of_a_credit(ledger: &ReceiverApi) -> Result<()> {
     let deposits: Vec<Resource> =
         serde_json::from_value(ledger.get("customer-deposits").await?["items"].take())?;
-    let story = |deposit: &Resource| {
-        let credited = deposit
+    let story = |found: &Resource| {
+        let credited = found
             .credited
             .as_ref()
             .filter(|credited| credited.is_positive())?;
-        let (customer, token) = (deposit.reference.as_ref()?, deposit.token.as_ref()?);
+        let (customer, token) = (found.reference.as_ref()?, found.token.as_ref()?);
         let amount = credited.value().normalized().to_plain_string();
         Some(format!(
             "\n{}  It fits the credit policy, so {customer} was credited {amount} {token}.",
-            deposit.id
+            found.id
         ))
     };
     deposits.iter().find_map(story).map_or(Ok(()), output::line)

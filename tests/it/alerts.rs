@@ -49,8 +49,8 @@ fn a_digest_says_what_happened_and_how_much_and_the_next_waits_a_minute(db: Db) 
     let told = text(&chat.calls()[0]);
     for part in [
         "ledger of `production`",
-        "✕ Events could not be read. Held events: 1.",
-        "! Review required: 2, about 2.00 `USDC`. Relay is holding money for a review. Follow it up with Relay.",
+        "✕ Webhooks could not be read. Unreadable webhooks: 1.",
+        "! Review required: 2, about 2.00 `USDC`. Relay is holding this money for a review.",
         "• Customer deposit `D-2`: fee of 1.00 `USDC` <https://ops.example/relay/customer-deposits/D-2|Open>",
         "! Reversed: 1, about 25.00 `USDC`.",
         "• Order `order-1`: paid, with 100.00 of 60.00 `USDC`",
@@ -79,7 +79,7 @@ fn a_digest_says_what_happened_and_how_much_and_the_next_waits_a_minute(db: Db) 
     eventually(2, || chat.count());
     let told = text(&chat.calls()[1]);
     assert!(
-        told.contains("✓ Over: Events could not be read.")
+        told.contains("✓ Over: Webhooks could not be read.")
             && told.contains("Review required: 1, about 100.00")
             && !told.contains("Reversed"),
         "{told}"
@@ -111,7 +111,7 @@ fn a_chat_that_is_down_delays_nothing_and_is_told_later(db: Db) {
     eventually(json!([]), || service.problems());
     let told = text(chat.calls().last().unwrap());
     assert!(
-        told.contains("`D-1`") && told.contains("Began, and is over: Events could not be read"),
+        told.contains("`D-1`") && told.contains("Began, and is over: Webhooks could not be read"),
         "{told}"
     );
     assert_has(

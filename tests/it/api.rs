@@ -34,7 +34,7 @@ fn each_documented_route_exists_and_asks_for_its_token() {
         .iter()
         .filter(|(path, _)| path.starts_with("/v1"))
         .collect();
-    assert_eq!(routes.len(), 33);
+    assert_eq!(routes.len(), 43);
     assert!(!document.to_string().contains("```"), "a Rust example");
     let operations = routes.into_iter().flat_map(|(path, item)| {
         item.as_object()
@@ -364,6 +364,6 @@ fn each_fact_of_a_kind_is_a_filter(db: Db) {
     let page = service
         .call("GET", "/customer-deposits?fee=settled", "")
         .text();
-    assert_has(&page, "Fee: settled");
-    assert!(!page.contains("Transfer: review"));
+    assert_has(&page, "Fee: Paid out");
+    assert!(!page.contains("Transfer: Under review"));
 }

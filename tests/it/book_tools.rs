@@ -89,10 +89,15 @@ fn hledgers_balances_for_each_month_equal_ours() {
                 ("fees", "expenses:fees", 1),
                 ("withheld", "expenses:withheld", 1),
             ] {
-                ours.insert(
-                    (format!("{account}:{kind}:{network}"), token.clone()),
-                    number(row[figure].as_str().unwrap()) * sign,
-                );
+                let is_a_customers = kind == "customer_deposit" && account.starts_with("income");
+                let account = if is_a_customers {
+                    "liabilities:customers"
+                } else {
+                    account
+                };
+                *ours
+                    .entry((format!("{account}:{kind}:{network}"), token.clone()))
+                    .or_insert(number("0")) += number(row[figure].as_str().unwrap()) * sign;
             }
         }
         ours.retain(|_, sum| *sum != number("0"));

@@ -55,7 +55,7 @@ fn signing_in_sets_a_cookie_that_other_sites_cannot_use() {
     let visit = |instance: &Service, path| {
         request(instance.admin_port, "GET", path, &[cookie], b"").unwrap()
     };
-    assert_has(&visit(&service, "/").text(), "No event has arrived yet");
+    assert_has(&visit(&service, "/").text(), "No webhook has arrived yet");
     assert_eq!(visit(&service, "/v1/status").status(), 401);
 
     service.deliver(&[deposit("D", 1, "deposit_review_required")]);
@@ -146,9 +146,9 @@ fn text_from_a_delivery_stays_text_on_every_page(db: Db) {
         );
     }
     [
-        "match no secret",
-        "Reconciliation is switched off",
-        "Held events: 1",
+        "with a wrong signature",
+        "The receiver cannot ask Relay",
+        "Unreadable webhooks: 1",
     ]
     .iter()
     .for_each(|banner| assert_has(&service.call("GET", "/", "").text(), banner));

@@ -29,22 +29,18 @@ fn a_dismissal_applies_to_what_was_seen_and_outlasts_an_answer_with_no_news(db: 
     let service = Service::new(db).fetching_from(&api).started();
     service.deliver(&[deposit("D", 1, "fee_review_required")]);
     let seen = service.html("/attention");
-    assert_has(&words_of(&seen), "Review required Fee of 1.00 USDC.");
+    assert_has(&words_of(&seen), "Under review at Relay Fee of 1.00 USDC.");
     service.deliver(&[deposit("D", 2, "merchant_review_required")]);
     let refused = service.submit("/customer-deposits/D/dismiss", &dismissal(&seen));
     assert_eq!(refused.status(), 409);
-    [
-        "Nothing was changed",
-        "has changed since",
-        "Cleared by phone",
-    ]
-    .iter()
-    .for_each(|part| assert_has(&words_of(&refused.text()), part));
+    ["That was not done", "has changed since", "Cleared by phone"]
+        .iter()
+        .for_each(|part| assert_has(&words_of(&refused.text()), part));
 
     let seen = service.html("/attention");
     assert_has(
         &words_of(&seen),
-        "Settlement of 99.00 USDC and fee of 1.00 USDC.",
+        "Payout of 99.00 USDC and fee of 1.00 USDC.",
     );
     assert_eq!(
         service
@@ -56,7 +52,7 @@ fn a_dismissal_applies_to_what_was_seen_and_outlasts_an_answer_with_no_news(db: 
         .submit("/customer-deposits/D/dismiss", &dismissal(&seen))
         .text();
     assert!(
-        again.contains("pressed twice")
+        again.contains("That was not done")
             && again.contains("<nav")
             && again.contains("href=\"/attention\">Go back"),
         "{again}"

@@ -71,11 +71,11 @@ fn the_overview_shows_money_that_has_not_gone_out_and_a_filter_gives_no_comfort(
     );
     assert_has(
         &service.page("/payments/A"),
-        "Relay counts 60.00 A as not paid",
+        "Relay is still waiting for 60.00 A",
     );
     assert_has(
         &service.page("/customer-deposits/D"),
-        "The fee is not known to have been paid out",
+        "Relay has not reported the fee as done",
     );
 }
 
@@ -92,7 +92,9 @@ fn the_first_page_of_stuck_pushes_shows_why() {
             .collect::<Vec<_>>(),
     );
     eventually(true, || {
-        service.page("/pushes").contains("Once its handler is back")
+        service
+            .page("/pushes")
+            .contains("When the shop answers again")
     });
     let page = service.page("/pushes");
     assert!(
@@ -122,7 +124,7 @@ fn a_page_says_where_a_fetch_stands() {
         assert!(
             !service
                 .page(&format!("/payments/{id}"))
-                .contains("A fetch is due")
+                .contains("Relay is about to be asked")
         );
     };
     says(
@@ -135,11 +137,11 @@ fn a_page_says_where_a_fetch_stands() {
         .with("RECEIVER_FETCH_DELAY", "1h")
         .with("RELAY_API_URL", format!("http://127.0.0.1:{}", free_port()));
     service.restart();
-    says(&service, "unreached", "The last fetch failed");
+    says(&service, "unreached", "Asking Relay failed");
     says(
         &service,
         "unreached",
-        "Failed Asked Relay on requestIt changed nothing: no connection: Connection refused.",
+        "Failed Asked Relay on request It changed nothing: no connection: Connection refused.",
     );
 
     service = service.fetching_from(&api);
@@ -148,7 +150,7 @@ fn a_page_says_where_a_fetch_stands() {
     says(
         &service,
         "PMI-1",
-        "The event of version 2 never came.The events of versions 4 to 6 never came.",
+        "Webhook number 2 never came.Webhooks number 4 to 6 never came.",
     );
     let answer = values_of(&service.html("/payments/PMI-1"), "href")
         .into_iter()
@@ -180,23 +182,19 @@ fn a_history_read_from_the_top_ends_in_the_resources_state(db: Db) {
     for payment in service.all("/v1/payments") {
         let id = payment["id"].as_str().unwrap();
         let (page, mut told) = (service.page(&format!("/payments/{id}")), BTreeMap::new());
-        for (before, after) in page.split(" became ").zip(page.split(" became ").skip(1)) {
-            let fact = ["Funding", "Settlement"]
+        for (before, after) in page.split(" is now “").zip(page.split(" is now “").skip(1)) {
+            let fact = [("Money in", "funding"), ("Payout", "settlement")]
                 .into_iter()
-                .find(|fact| before.ends_with(fact));
-            told.extend(fact.map(|fact| {
-                (
-                    fact.to_lowercase(),
-                    after.split('.').next().unwrap().to_owned(),
-                )
-            }));
+                .find(|(caption, _)| before.ends_with(caption));
+            told.extend(fact.map(|(_, fact)| (fact, after.split('”').next().unwrap())));
         }
         for fact in ["funding", "settlement"] {
-            assert_eq!(
-                json!(told.get(fact)),
-                payment["facts"][fact]["state"],
-                "{page}"
-            );
+            let state = told.get(fact).map(|title| match *title {
+                "Partly paid" => "partial".to_owned(),
+                "Paid out" => "settled".to_owned(),
+                title => title.to_lowercase(),
+            });
+            assert_eq!(json!(state), payment["facts"][fact]["state"], "{page}");
         }
         let events: Vec<_> = service
             .all(&format!("/v1/payments/{id}/history"))
@@ -240,26 +238,20 @@ fn a_period_is_the_same_on_the_page_in_its_form_and_in_its_file() {
             html.contains(&format!("value=\"{}\"", from.replace('+', " ")))
                 && words_of(&html).contains("payments 0.20")
         );
-        let file = service.call(
-            "GET",
-            &values_of(&html, "href")
-                .into_iter()
-                .find(|link| link.contains(".csv"))
-                .unwrap(),
-            "",
-        );
+        assert!(values_of(&html, "formaction").contains(&"/report.csv".to_owned()));
+        let file = service.call("GET", &format!("/report.csv?from={from}&to=2026-09-21"), "");
         assert_has(
             &file.headers["content-disposition"],
             "report-from-2026-09-20T13.00.00-before-2026-09-21.csv",
         );
         assert_has(
             &file.text(),
-            r#""0.2","0","0","0","0.2","0","0","2026-09-20T11:00:00.000Z","2026-09-20T22:00:00.000Z""#,
+            r#""0.2","0","0","0","0.2","0","0","2026-09-20T13:00:00+02:00","2026-09-21T00:00:00+02:00""#,
         );
     }
     assert_has(
         &service.call("GET", "/books.csv?month=2026-09", "").text(),
-        r#""2026-08-31T22:00:00.000Z","2026-09-30T22:00:00.000Z""#,
+        r#""2026-09-01T00:00:00+02:00","2026-10-01T00:00:00+02:00""#,
     );
     let listed = service.page("/payments?from=2026-09-20+13:00");
     assert!(

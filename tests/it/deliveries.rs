@@ -27,6 +27,7 @@ fn the_guides_delivery_is_funded_and_not_settled(db: Db) {
         "kind": "payment", "id": "PMI-example", "version": 3, "revision": 1, "status": "successful",
         "token": null, "network": null, "reference": null, "walletId": null, "txHash": null,
         "facts": { "funding": funding, "settlement": null }, "attention": [],
+        "credited": null,
         "data": { "txId": "PMI-example", "status": "successful", "confirmedAmount": "126.750000", "outstandingAmount": "0" },
     });
     assert_eq!(service.payment("PMI-example"), expected);

@@ -220,9 +220,9 @@ fn what_comes_later_is_applied_and_brings_nobody_back(db: Db) {
     );
     let page = service.page("/payments/PMI-1");
     assert!(
-        page.contains("were erased, by admin")
-            && !page.contains("Raw ")
-            && !page.contains("fixture"),
+        page.contains("was erased, by admin")
+            && !page.contains("What Relay sent")
+            && !page.contains("test scenario"),
         "{page}"
     );
 }

@@ -3,16 +3,17 @@
 use crate::rig::*;
 
 on_both!(
-    a_payment_that_arrives_during_an_erasure_never_ships_the_order_twice,
+    a_payment_that_arrives_during_an_erasure_belongs_to_one_order,
     a_mistimed_repeat_does_not_bring_a_body_back,
     erasing_a_payment_keeps_the_name_of_an_order_that_waits_for_a_decision,
 );
 
 const BUYER: &str = "buyer@example.com";
 
-fn a_payment_that_arrives_during_an_erasure_never_ships_the_order_twice(db: Db) {
+fn a_payment_that_arrives_during_an_erasure_belongs_to_one_order(db: Db) {
     let service = Service::new(db).started();
     service.place(BUYER, json!({}));
+    assert_eq!(service.act(BUYER, "cancel", json!({})), 200);
     // So many that the erasure takes many transactions.
     let reference = json!({  "reference": BUYER });
     let others: Vec<_> = (0..99)
@@ -31,7 +32,13 @@ fn a_payment_that_arrives_during_an_erasure_never_ships_the_order_twice(db: Db) 
     });
     service.deliver(&[payment("meanwhile", 2, "settled")]);
     service.place(BUYER, json!({}));
-    assert_eq!(service.paid().len(), 1);
+    let has_it = |order: &&Value| {
+        order["payments"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("meanwhile"))
+    };
+    assert_eq!(service.all("/v1/orders").iter().filter(has_it).count(), 1);
     assert!(service.all("/v1/orders?state=reversed").is_empty());
 }
 

@@ -119,6 +119,8 @@ fn only_the_right_orders_ship(service: &mut Service, shop: &str, catch_up: impl 
     ]);
     service.deliver(&[paying("paid", "paid", 3, "100")]);
     assert_eq!(shipped(service), ["last 0", "later 0", "paid 0"]);
+    service.run(&["restore", "finish"]).exits(0);
+    assert_eq!(shipped(service), ["last 0", "later 0", "paid 0"]);
 }
 
 #[test]

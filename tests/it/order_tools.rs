@@ -21,8 +21,8 @@ fn a_copy_and_a_rebuild_keep_each_signal(db: Db) {
         with(paying("2", "x", 1, "100"), "renamed", "two"),
         with(paying("3", "half", 1, "50"), "half", "three"),
     ]);
-    let mut service = Service::new(db);
-    source.run(&["copy", "--to", service.url()]).exits(0);
+    let mut service = source.copied(db);
+    service.run(&["restore", "finish"]).exits(0);
     service.restart();
     eventually("expired 0", || service.verdict("expiring"));
 
@@ -165,19 +165,19 @@ fn the_console_says_what_was_asked_what_came_and_what_to_do() {
         (
             "/orders/short",
             &[
-                "39.50 USDC is missing",
-                "The payment PMI-2 changed",
+                "Wait for the missing 39.50 USDC",
+                "Relay reported on payment PMI-2",
                 "Accept as paid",
             ][..],
         ),
         (
             "/orders/%3Cb%3E",
-            &["its token or network is not the order", "Wrong token"],
+            &["but this order is in USDC", "Wrong currency"],
         ),
         ("/orders?state=review", &["/orders/%3Cb%3E"]),
         (
             "/attention?reason=wrong_token",
-            &["/orders/%3Cb%3E/dismiss", "/orders?state=review"],
+            &["/orders/%3Cb%3E", "100.00 DAI"],
         ),
         ("/payments?order=none", &["PMI-3"]),
         ("/payments/PMI-2", &["/orders/short"]),

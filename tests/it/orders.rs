@@ -3,22 +3,19 @@
 use crate::rig::*;
 
 on_both!(
-    an_order_signals_once_and_only_to_those_who_ask,
-    a_payment_belongs_to_one_order,
-    an_operator_accepts_cancels_and_dismisses,
+    an_order_signals_once_through_a_reversal,
+    the_api_the_feed_and_the_view_show_the_same_order,
+    a_paid_order_keeps_its_price_and_cannot_be_cancelled,
+    only_a_reader_that_asks_gets_the_changes_of_orders,
     expiry_survives_a_restart_and_fetches_what_is_listed,
-    a_reused_reference_meets_a_limit,
+    a_slow_webhook_does_not_make_money_late,
     an_order_changes_with_its_payment_or_not_at_all,
     kills_and_racing_instances_signal_no_order_twice,
 );
 
-fn unclaimed(service: &Service) -> Value {
-    pluck(&service.all("/v1/payments?order=none"), "id")
-}
-
-fn an_order_signals_once_and_only_to_those_who_ask(db: Db) {
-    let (everything, paid) = (Peer::new(|_, _| status(204)), Peer::new(|_, _| status(204)));
-    let service = Service::new(db).pushing_to(&everything).started();
+/// The order `a` is paid, loses part of its money, and gets it back.
+fn paid_reversed_and_restored(service: Service) -> Service {
+    let service = service.started();
     assert_eq!(
         [(); 2].map(|()| service.put_order("a", json!({})).status()),
         [201, 200]
@@ -26,33 +23,45 @@ fn an_order_signals_once_and_only_to_those_who_ask(db: Db) {
     for (version, amount) in (1..).zip(["100.00", "60", "100.00"]) {
         service.deliver(&[paying("PMI-1", "a", version, amount)]);
     }
-    let changes = service.all("/v1/changes?only=order.*");
+    service
+}
+
+fn an_order_signals_once_through_a_reversal(db: Db) {
+    let service = paid_reversed_and_restored(Service::new(db));
     assert_eq!(
-        pluck(&changes, "transitions"),
+        pluck(&service.all("/v1/changes?only=order.*"), "transitions"),
         json!([
             ["order.open"],
-            ["order.paid"],
-            ["order.reversed"],
-            ["order.restored"]
+            ["order.paid", "order.received"],
+            ["order.reversed", "order.received"],
+            ["order.restored", "order.received"]
         ])
-    );
-    let order = json!({ "reference": "a", "amount": "100", "token": "USDC", "network": null, "expiresAt": null, "tolerance": "0",
-        "state": "paid", "received": "100.00", "payments": ["PMI-1"], "attention": [], "revision": 4 });
-    assert_eq!(
-        (&changes[3]["order"], &service.get("/v1/orders/a")),
-        (&order, &order)
-    );
-    assert_eq!(
-        execute(
-            service.url(),
-            "SELECT state || ' ' || received FROM orders WHERE received_whole = 100"
-        ),
-        ["paid 100.00"]
     );
     assert_eq!(
         pluck(&service.all("/v1/orders/a/history"), "type"),
         json!(["placed", "payment", "payment", "payment"])
     );
+}
+
+fn the_api_the_feed_and_the_view_show_the_same_order(db: Db) {
+    let service = paid_reversed_and_restored(Service::new(db));
+    let order = service.get("/v1/orders/a");
+    let expected = json!({
+        "reference": "a", "amount": "100", "token": "USDC", "network": null, "expiresAt": null, "tolerance": "0",
+        "state": "paid", "received": "100.00", "outstanding": "0", "excess": "0", "payments": ["PMI-1"], "attention": [],
+        "placedAt": order["placedAt"].as_str().unwrap(), "cancelledAt": null, "resolved": false, "revision": 4
+    });
+    assert_eq!(order, expected);
+    assert_eq!(
+        service.all("/v1/changes?only=order.*")[3]["order"],
+        expected
+    );
+    let query = "SELECT state || ' ' || received FROM orders WHERE received_whole = 100";
+    assert_eq!(execute(service.url(), query), ["paid 100.00"]);
+}
+
+fn a_paid_order_keeps_its_price_and_cannot_be_cancelled(db: Db) {
+    let service = paid_reversed_and_restored(Service::new(db));
     for (terms, code) in [
         (json!({ "amount": 100.0, "token": "usdc" }), 200),
         (json!({ "amount": "99" }), 409),
@@ -60,11 +69,12 @@ fn an_order_signals_once_and_only_to_those_who_ask(db: Db) {
     ] {
         assert_eq!(service.put_order("a", terms).status(), code);
     }
-    assert_eq!(
-        service.call("POST", "/v1/orders/a/cancel", "").status(),
-        409
-    );
+    assert_eq!(service.act("a", "cancel", json!({})), 409);
+}
 
+fn only_a_reader_that_asks_gets_the_changes_of_orders(db: Db) {
+    let app = Peer::new(|_, _| status(204));
+    let service = paid_reversed_and_restored(Service::new(db).pushing_to(&app));
     assert_eq!(
         pluck(&service.all("/v1/changes"), "type"),
         json!(vec!["payment.updated"; 3])
@@ -73,250 +83,65 @@ fn an_order_signals_once_and_only_to_those_who_ask(db: Db) {
         service.get("/v1/changes?limit=1")["items"][0]["type"],
         "payment.updated"
     );
-    assert_eq!(service.all("/v1/changes?only=*").len(), 8);
+    assert_eq!(service.all("/v1/changes?only=*").len(), 7);
+    eventually(0, || service.all("/v1/forwards").len());
+    assert_eq!((app.revisions("PMI-1"), app.count()), (vec![1, 2, 3], 3));
+}
+
+#[test]
+fn a_push_that_asks_for_paid_orders_gets_nothing_else() {
+    let app = Peer::new(|_, _| status(204));
+    let service = Service::new(Db::Sqlite)
+        .pushing_to(&app)
+        .with("RECEIVER_FORWARD_ONLY", "order.paid");
+    let service = paid_reversed_and_restored(service);
     eventually(0, || service.all("/v1/forwards").len());
     assert_eq!(
-        (everything.revisions("PMI-1"), everything.count()),
-        (vec![1, 2, 3], 3)
-    );
-
-    let mut service = service
-        .pushing_to(&paid)
-        .with("RECEIVER_FORWARD_ONLY", "order.paid");
-    service.stop();
-    service.restart();
-    service.deliver(&[paying("PMI-2", "b", 1, "100")]);
-    service.place("b", json!({}));
-    eventually(json!([["order.paid"]]), || {
-        paid.calls()
-            .iter()
-            .map(|call| call.json()["transitions"].clone())
-            .collect::<Value>()
-    });
-    eventually(json!(["payment", "payment", "payment", "order"]), || {
         pluck(
             &service.all("/v1/forwards?status=delivered"),
-            "resourceKind",
-        )
-    });
-}
-
-fn a_payment_belongs_to_one_order(db: Db) {
-    let service = Service::new(db).started();
-    service.deliver(&[
-        paying("early", "nobody", 1, "5"),
-        paying("P", "a", 1, "40"),
-        payment("empty", 1, "created"),
-    ]);
-    assert_eq!(unclaimed(&service), json!(["early", "P"]));
-    service.place("a", json!({}));
-    service.deliver(&[
-        paying("later", "nobody", 1, "5"),
-        paying("gone", "nobody", 1, "5"),
-        payment("bare", 1, "funded"),
-    ]);
-    service.deliver(&[payment("gone", 2, "created")]);
-    assert_eq!(unclaimed(&service), json!(["early", "later", "bare"]));
-    let second = service.get("/v1/payments?order=none&limit=1")["next"].clone();
-    assert_eq!(
-        service.get(&format!(
-            "/v1/payments?order=none&limit=1&after={}",
-            second.as_str().unwrap()
-        ))["items"][0]["id"],
-        "later"
-    );
-
-    service.place("b", json!({ "amount": "140", "payments": ["P", "bare"] }));
-    assert_eq!(
-        ["a", "b"].map(|order| service.verdict(order)),
-        ["open 0", "paid 140.00"]
-    );
-    let refused = service.put_order("c", json!({ "payments": ["new", "P"] }));
-    assert_eq!(
-        (
-            refused.status(),
-            service.call("GET", "/v1/payments/new", "").status()
+            "resourceKind"
         ),
-        (409, 404)
-    );
-    assert_has(&refused.text(), r#"\"b\" lists the payment \"P\""#);
-    service.place("b", json!({ "amount": "140" }));
-    assert_eq!(service.verdict("b"), "paid 140.00");
-    service.deliver(&[
-        paying("first", "d", 1, "100"),
-        paying("second", "d", 1, "100"),
-    ]);
-    let listing = |order, payments: Value| {
-        service
-            .put_order(order, json!({ "payments": payments }))
-            .status()
-    };
-    assert_eq!(
-        [
-            listing("d", json!([])),
-            listing("e", json!(["second"])),
-            listing("f", json!(["first"]))
-        ],
-        [201, 201, 409],
-        "only what is not needed can move"
-    );
-    service.deliver(&[payment("bare", 2, "partial")]);
-    service.place("b", json!({ "amount": "140" }));
-    assert_eq!(
-        ["a", "b"].map(|order| service.verdict(order)),
-        ["open 0", "reversed 80.00"]
-    );
-    service.deliver(&[paying("P", "nobody", 2, "40")]);
-    assert_eq!(
-        (service.verdict("a"), unclaimed(&service)),
-        ("open 0".to_owned(), json!(["early", "later"]))
-    );
-    service.run(&["rebuild", "--check"]).exits(0);
-}
-
-fn an_operator_accepts_cancels_and_dismisses(db: Db) {
-    let service = Service::new(db).started();
-    let post = |path: &str, body: Value| {
-        service
-            .call("POST", &format!("/v1/orders/{path}"), &body.to_string())
-            .status()
-    };
-    ["short", "over", "cancelled"]
-        .iter()
-        .for_each(|reference| service.place(reference, json!({})));
-    assert_eq!(
-        [
-            post("cancelled/cancel", json!({})),
-            post("unknown/cancel", json!({}))
-        ],
-        [200, 404]
-    );
-    service.place("cancelled", json!({}));
-    assert_eq!(service.verdict("cancelled"), "cancelled 0");
-    service.deliver(&[
-        paying("1", "short", 1, "90"),
-        paying("2", "over", 1, "1000"),
-        paying("3", "cancelled", 1, "100"),
-    ]);
-    let listed = |filter: &str| pluck(&service.all(&format!("/v1/orders?{filter}")), "reference");
-    assert_eq!(
-        [
-            "state=underpaid",
-            "attention=any",
-            "attention=paid_late",
-            "attention=any&state=paid"
-        ]
-        .map(listed),
-        [
-            json!(["short"]),
-            json!(["over", "cancelled"]),
-            json!(["cancelled"]),
-            json!(["over"])
-        ]
-    );
-    let counts = &service.status()["orders"];
-    assert_eq!(
-        [
-            &counts["total"],
-            &counts["review"],
-            &counts["attention"]["overpaid"]
-        ],
-        [3, 1, 1]
-    );
-    assert_has(
-        &service.call("GET", "/metrics", "").text(),
-        "relay_receiver_attention_orders{reason=\"paid_late\"} 1",
-    );
-
-    let as_app = request(
-        service.admin_port,
-        "POST",
-        "/v1/orders/short/accept",
-        &[("authorization", &format!("Bearer {APP_TOKEN}"))],
-        b"{}",
+        json!(["order"])
     );
     assert_eq!(
-        [
-            as_app.unwrap().status(),
-            post("short/accept", json!({ "revision": 1 }))
-        ],
-        [403, 409]
-    );
-    assert_eq!(
-        [(); 2].map(|()| post("short/accept", json!({ "note": "a regular" }))),
-        [200; 2]
-    );
-    assert_eq!(service.paid(), ["over", "short"]);
-    assert_eq!(
-        pluck(&service.all("/v1/orders/short/history"), "detail"),
-        json!(["received 0", "received 90", "a regular"])
-    );
-    assert_eq!(
-        ["overpaid", "overpaid", "reversed"]
-            .map(|reason| post("over/dismiss", json!({ "reason": reason }))),
-        [200, 409, 400]
-    );
-    service.deliver(&[
-        paying("1", "short", 2, "89"),
-        paying("2", "over", 2, "1000.0"),
-    ]);
-    assert_eq!(
-        ["short", "over"].map(|order| service.verdict(order)),
-        ["reversed 89", "paid 1000.0"]
+        (app.count(), &app.calls()[0].json()["transitions"][0]),
+        (1, &json!("order.paid"))
     );
 }
 
 fn expiry_survives_a_restart_and_fetches_what_is_listed(db: Db) {
     let relay = Peer::new(|call, _| ok(payment_data(call.last_segment(), "funded")));
     let mut service = Service::new(db).fetching_from(&relay).started();
-    for (reference, listed) in [
-        ("unpaid", json!([])),
-        ("lost", json!(["PMI-lost"])),
-        ("extended", json!([])),
-    ] {
-        service.place(
-            reference,
-            json!({ "expiresAt": time(3), "payments": listed }),
-        );
-    }
+    service.place("unpaid", json!({ "expiresAt": time(3) }));
+    service.place("extended", json!({ "expiresAt": time(3) }));
     service.place("extended", json!({ "expiresAt": time(3600) }));
     service.restart();
-    eventually(["expired 0", "review 100.00 paid_late", "open 0"], || {
+    service.place(
+        "lost",
+        json!({ "expiresAt": time(10), "payments": ["PMI-lost"] }),
+    );
+    eventually(["expired 0", "paid 100.00", "open 0"], || {
         ["unpaid", "lost", "extended"].map(|order| service.verdict(order))
     });
     assert_eq!(relay.asked(), ["PMI-lost"]);
-    service.deliver(&[paying("slow", "unpaid", 1, "100").with(json!({ "occurredAt": time(-60) }))]);
-    service.place(
-        "lost",
-        json!({ "expiresAt": time(3600), "payments": ["PMI-lost"] }),
-    );
-    assert_eq!(service.paid(), ["lost", "unpaid"]);
 }
 
-fn a_reused_reference_meets_a_limit(db: Db) {
+fn a_slow_webhook_does_not_make_money_late(db: Db) {
     let service = Service::new(db).started();
-    let pay = |range: std::ops::Range<usize>, reference| {
-        service.deliver(
-            &range
-                .map(|id| paying(&format!("P{id}"), reference, 1, "1"))
-                .collect::<Vec<_>>(),
-        )
-    };
-    service.place("first", json!({}));
-    pay(0..100, "first");
-    assert_eq!(service.verdict("first"), "paid 100");
-    pay(100..103, "first");
-    pay(200..302, "last");
-    service.place("last", json!({}));
-    assert_eq!(
-        ["first", "last"].map(|order| service.verdict(order)),
-        ["paid 100 too_many_payments"; 2]
-    );
-    assert_eq!(
-        unclaimed(&service),
-        json!(["P100", "P101", "P102", "P300", "P301"])
-    );
-    service.run(&["rebuild", "--check"]).exits(0);
+    service.place("a", json!({ "expiresAt": time(-30) }));
+    assert_eq!(service.verdict("a"), "expired 0");
+    service.deliver(&[paying("slow", "a", 1, "100").with(json!({ "occurredAt": time(-60) }))]);
+    assert_eq!(service.paid(), ["a"]);
+}
+
+#[test]
+fn a_later_expiry_makes_late_money_count() {
+    let service = Service::new(Db::Sqlite).started();
+    service.place("a", json!({ "expiresAt": time(-30) }));
+    service.deliver(&[paying("late", "a", 1, "100")]);
+    assert_eq!(service.verdict("a"), "review 100 paid_late");
+    service.place("a", json!({ "expiresAt": time(3600) }));
+    assert_eq!(service.paid(), ["a"]);
 }
 
 fn an_order_changes_with_its_payment_or_not_at_all(db: Db) {

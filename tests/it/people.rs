@@ -2,141 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use crate::changing_routes::eventful;
 use crate::rig::*;
 
 on_both!(
-    every_route_that_changes_something_refuses_a_viewer_and_leaves_one_line,
     commands_leave_a_line_and_the_app_none,
     a_ledger_keeps_its_first_account
 );
-
-/// The handlers that a file of routes has for a method other than GET.
-fn changing(routes: &str) -> BTreeSet<String> {
-    let folder = if routes == "api" { "http/api" } else { routes };
-    let source = std::fs::read_to_string(format!("src/{folder}/mod.rs")).unwrap();
-    let calls = [".post(", ".put(", ".delete(", ".patch("]
-        .into_iter()
-        .flat_map(|method| source.split(method).skip(1));
-    calls
-        .map(|rest| format!("{routes} {}", rest.split(')').next().unwrap().trim()))
-        .collect()
-}
-
-/// A ledger in which each action has something to do.
-fn eventful(db: Db, app: &Peer) -> Service {
-    let service = Service::new(db)
-        .with_people()
-        .with("RECEIVER_RETRY_BASE", "1h")
-        .pushing_to(app)
-        .started();
-    service.place("late", json!({}));
-    service.place("open", json!({}));
-    service.deliver(&[
-        deposit("D", 1, "deposit_review_required"),
-        paying("PMI-1", "late", 1, "100").with_data(json!({ "token": "DAI" })),
-    ]);
-    for skew in [-900, -901] {
-        let body = payment(&format!("PMI{skew}"), 1, "created").bytes();
-        service.post_signed(&body, &signature(&body, SECRET, skew));
-    }
-    execute(
-        service.url(),
-        "INSERT INTO handlers (name, filter) VALUES ('gone', 'orders')",
-    );
-    eventually(true, || {
-        service.all("/v1/forwards")[0]["attempts"] != 0 || app.count() > 1
-    });
-    service
-}
-
-fn every_route_that_changes_something_refuses_a_viewer_and_leaves_one_line(db: Db) {
-    let (app, mut walked) = (Peer::new(|_, _| status(500)), BTreeSet::new());
-    for routes in ["api", "console"] {
-        let service = eventful(db, &app);
-        let first = |list: &str| {
-            service
-                .all(list)
-                .iter()
-                .find(|item| item["handler"] != "gone")
-                .unwrap()["id"]
-                .as_str()
-                .unwrap()
-                .to_owned()
-        };
-        let (change, rejected) = (first("/v1/forwards"), first("/v1/quarantine"));
-        let dismissal = |reason: &str| {
-            if routes == "api" {
-                json!({ "reason": reason, "note": "n" }).to_string()
-            } else {
-                format!("reason={reason}&note=n")
-            }
-        };
-        // The action, then the handler and the path in the API and in the console, and the body.
-        #[rustfmt::skip]
-        let cases = [
-            ("reconcile", ["resources::reconcile /payments/typo/reconcile", "resource::fetch /payments/typo/fetch"].map(String::from), String::new()),
-            ("delete", ["resources::delete /payments/typo", "resource::delete /payments/typo/delete"].map(String::from), String::new()),
-            ("dismiss", ["resources::dismiss", "attention::dismiss"].map(|name| format!("{name} /customer-deposits/D/dismiss")), dismissal("review_required")),
-            ("put", ["orders::put /orders/new", ""].map(String::from), json!({ "amount": "1", "token": "USDC" }).to_string()),
-            ("cancel", ["orders::cancel", "order::act"].map(|name| format!("{name} /orders/open/cancel")), String::new()),
-            ("dismiss", ["orders::dismiss", "order::act"].map(|name| format!("{name} /orders/late/dismiss")), dismissal("wrong_token")),
-            ("accept", ["orders::accept", "order::act"].map(|name| format!("{name} /orders/late/accept")), String::new()),
-            ("close", ["books::close /books/close", "books::close /books/close?month=2026-01"].map(String::from), json!({ "to": "2026-02-01" }).to_string()),
-            ("admit", ["events::admit", "quarantine::admit"].map(|name| format!("{name} /quarantine/{rejected}/admit")), String::new()),
-            ("acknowledge", ["overview::acknowledge"; 2].map(|name| format!("{name} /problems/deliveries_rejected/acknowledge")), String::new()),
-            ("admit", ["events::admit_all", "quarantine::admit_all"].map(|name| format!("{name} /quarantine/admit")), String::new()),
-            ("retry", ["forwards::retry_dead /forwards/retry", "pushes::retry_dead /pushes/retry"].map(String::from), String::new()),
-            ("retry", ["forwards::retry_one /forwards", "pushes::retry /pushes/push"].map(|start| format!("{start}/{change}/retry")), String::new()),
-            ("skip", ["forwards::skip /forwards", "pushes::skip /pushes/push"].map(|start| format!("{start}/{change}/skip")), String::new()),
-            ("resend", ["forwards::resend /handlers/push/resend", ""].map(String::from), json!({ "since": time(0) }).to_string()),
-            ("forget", ["forwards::forget /handlers/gone", "pushes::forget /handlers/gone/forget"].map(String::from), String::new()),
-            ("erase", ["resources::erase", "resource::erase"].map(|name| format!("{name} /customer-deposits/D/erase")), String::new()),
-        ];
-        for (action, [in_api, in_console], body) in cases {
-            let Some((handler, path)) = (if routes == "api" {
-                &in_api
-            } else {
-                &in_console
-            })
-            .split_once(' ') else {
-                continue;
-            };
-            let (method, path) = match action {
-                _ if routes == "console" => ("POST", path.to_owned()),
-                "put" => ("PUT", format!("/v1{path}")),
-                "delete" | "forget" => ("DELETE", format!("/v1{path}")),
-                _ => ("POST", format!("/v1{path}")),
-            };
-            let before = service.all("/v1/audit").len();
-            let [refused, taken] = [VIEWER_TOKEN, OPERATOR_TOKEN]
-                .map(|token| service.call_as(token, method, &path, &body));
-            assert!(
-                refused.status() == 403 && taken.status() < 400,
-                "{path}: {}",
-                words_of(&taken.text())
-            );
-            let added = service.all("/v1/audit").split_off(before);
-            assert_eq!(
-                [pluck(&added, "who"), pluck(&added, "action")],
-                [json!(["finance"]), json!([action])],
-                "{path}"
-            );
-            walked.insert(format!("{routes} {handler}"));
-        }
-        assert_eq!(service.status()["quarantine"]["timestampOutOfTolerance"], 0);
-        assert_has(&service.page("/orders/late"), "It was accepted, by finance");
-        assert_eq!(
-            pluck(&service.all("/v1/customer-deposits/D/history"), "who"),
-            json!([null, "finance", "finance"])
-        );
-    }
-    walked.extend(["console sign_in::by_token", "console sign_in::sign_out"].map(String::from));
-    assert_eq!(
-        walked,
-        &changing("api") | &changing("console"),
-        "a route that changes something needs a case here"
-    );
-}
 
 fn commands_leave_a_line_and_the_app_none(db: Db) {
     let service = Service::new(db).with("USER", "ops").started();
@@ -258,14 +130,8 @@ fn a_session_ends_with_its_token_and_at_sign_out_and_is_one_ledgers_alone() {
         viewer.split('=').next(),
         other.sign_in(VIEWER_TOKEN).split('=').next()
     );
-    let token = &values_of(
-        &service.visit(&viewer, "GET", "/", "").text(),
-        "name=\"form_token\" value",
-    )[0];
     assert_eq!(
-        service
-            .visit(&viewer, "POST", "/sign-out", &format!("form_token={token}"))
-            .status(),
+        service.visit(&viewer, "POST", "/sign-out", "").status(),
         303
     );
     let statuses = |service: &Service| {

@@ -35,7 +35,7 @@ fn what_is_finished_and_silent_is_pruned_and_the_money_stays(db: Db) {
     let mut service = Service::new(db).with("RECEIVER_KEEP_FOR", "30d").started();
     let [partial, funded, settled] =
         over_two_months("PMI-1").map(|event| event.with_data(json!({ "reference": "order-1" })));
-    service.place("order-1", json!({}));
+    service.place("order-1", json!({ "placedAt": "2026-09-01T00:00:00Z" }));
     let kept = [
         payment("unfinished", 1, "partial"),
         payment("reversed", 1, "funded"),

@@ -53,9 +53,15 @@ fn only_an_exact_match_redirects_and_others_are_listed_as_near(db: Db) {
     }
     let links = ["#eventlog", "?tab=logs", "/event-logs"]
         .map(|end| format!("https://explorer.example/tx/{hash}{end}"));
+    for pasted in links.iter().chain([&format!("({hash})")]) {
+        assert_eq!(
+            search(&service, pasted).headers["location"],
+            deposit,
+            "{pasted}"
+        );
+    }
     let wrapped = [
         format!("TxID: {hash}"),
-        format!("({hash})"),
         hash[2..].to_owned(),
         "wallet-é".to_owned(),
         "evt-1".to_owned(),
@@ -68,9 +74,8 @@ fn only_an_exact_match_redirects_and_others_are_listed_as_near(db: Db) {
         ("5ktpn1lguxhfiw", "/customer-deposits/sol"),
         ("INV/2026/17", "/orders/17"),
     ];
-    for (pasted, page) in links
+    for (pasted, page) in wrapped
         .iter()
-        .chain(&wrapped)
         .map(|pasted| (&**pasted, deposit))
         .chain(others)
     {
@@ -108,7 +113,7 @@ fn many_matches_lead_to_their_list(db: Db) {
     assert_eq!(
         values_of(
             &service.html("/customer-deposits?walletId=CW-1"),
-            "name=\"walletId\" size=\"14\" value"
+            "name=\"walletId\" size=\"12\" value"
         ),
         ["CW-1"]
     );
@@ -127,6 +132,11 @@ fn only_an_id_is_offered_for_fetching_and_a_slip_hides_nothing_and_can_be_forgot
     );
 
     service.submit("/payments/pmi-aaa/fetch", "");
+    assert!(
+        service.all("/v1/payments").is_empty(),
+        "the console keeps no id that Relay does not know"
+    );
+    service.reconcile("pmi-aaa");
     service.place("a", json!({ "payments": ["listed"] }));
     service.deliver(&[payment("PMI-AAA", 1, "funded")]);
     assert_has(&search(&service, "pmi-aaa").text(), "/payments/PMI-AAA");

@@ -147,7 +147,10 @@ fn balances_and_the_journal_are_right_after_kills_and_a_rebuild() {
         service.run(&["rebuild"]).exits(0);
         assert_has(&simulating.join().unwrap().exits(0), "agrees");
     });
-    assert!(!service.all("/v1/changes?only=credit.lowered").is_empty());
+    let was_lowered = |deposit: &Value| {
+        deposit["credited"].is_string() && deposit["attention"].to_string().contains("reversed")
+    };
+    assert!(service.all("/v1/customer-deposits").iter().any(was_lowered));
     if has_program("hledger") {
         for row in service.get("/v1/books")["items"].as_array().unwrap() {
             let [kind, token, network, closing] =

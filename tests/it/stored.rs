@@ -5,7 +5,8 @@ use crate::rig::*;
 
 on_both!(
     a_database_of_format_1_opens_whole,
-    a_database_of_format_2_opens_whole
+    a_database_of_format_2_opens_whole,
+    early_money_waits_for_a_person_unless_its_order_has_shipped
 );
 
 /// A later release may add fields.
@@ -39,6 +40,11 @@ fn a_database_of_format_2_opens_whole(db: Db) {
     let service = dumped(db, "format-2");
     // That release's own upgrade from format 1 could leave money summed under another token.
     execute(service.url(), "UPDATE sums SET token = token || '?'");
+    // The dump's orders were placed weeks after their money came, which would make that money too early.
+    execute(
+        service.url(),
+        "UPDATE placed_orders SET placed_at = 0 WHERE reference = 'short'",
+    );
     let mut service = service.started();
     let name = if db == Db::Sqlite {
         "sqlite"
@@ -76,4 +82,13 @@ fn a_database_of_format_2_opens_whole(db: Db) {
     assert_eq!(service.books("month=2026-09"), september);
     assert_eq!(service.status()["books"]["lateEntries"], 3);
     service.run(&["rebuild", "--check"]).exits(0);
+}
+
+fn early_money_waits_for_a_person_unless_its_order_has_shipped(db: Db) {
+    let service = dumped(db, "format-2").started();
+    upgraded(&service);
+    assert_eq!(
+        ["short", "paid"].map(|order| service.verdict(order)),
+        ["review 0 paid_early", "paid 100"]
+    );
 }

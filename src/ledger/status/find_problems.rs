@@ -89,7 +89,7 @@ pub(super) fn find(
         }));
     }
     add(HeldEvents, (held > 0).then(|| {
-        format!("Events that could not be read: {}. Nothing is lost. `relay-receiver doctor` says how to correct the profile, and `relay-receiver rebuild` then applies them.", events.held)
+        format!("Unreadable webhooks: {}. Nothing is lost. `relay-receiver doctor` says how to correct the profile, and `relay-receiver rebuild` then applies them.", events.held)
     }));
     add(BadKey, fetches.bad_key.then(|| {
         "Relay refuses the access key, so lost webhooks cannot be found. Correct RELAY_ACCESS_KEY, and restart the receiver.".to_owned()
@@ -100,7 +100,7 @@ pub(super) fn find(
     // A correctly signed delivery is real money, so it stays a problem until it is admitted.
     add(DeliveriesRejected, (rejected > 0 || quarantine.timestamp_out_of_tolerance > 0).then(|| {
         let (unmatched, untimely) = (quarantine.no_secret_matches, quarantine.timestamp_out_of_tolerance);
-        format!("Webhooks were rejected and kept: {unmatched} match no secret, and {untimely} had the wrong time. If those that match no secret are from Relay, correct RELAY_WEBHOOK_SECRET and restart the receiver. For the others, correct the server's clock and admit them.")
+        format!("Webhooks with a wrong signature: {unmatched}. Webhooks with the wrong time: {untimely}. All were kept. If the first are from Relay, correct RELAY_WEBHOOK_SECRET and restart the receiver. For the others, correct the server's clock and admit them.")
     }));
     add(DeliveriesLost, is_news(DeliveriesLost, quarantine.evicted).then(|| {
         format!("Rejected webhooks that there was no room to keep: {}. If any came from Relay, have Relay send it again.", quarantine.evicted)

@@ -1,0 +1,99 @@
+//! What an operator sees of orders that wait, and decides about them.
+
+use crate::rig::*;
+
+on_both!(
+    waiting_orders_are_listed_and_counted,
+    accepting_ships_once_and_leaves_its_note,
+    an_accepted_order_is_reversed_when_money_goes,
+    a_dismissal_holds_while_the_money_is_the_same,
+);
+
+fn with_waiting_orders(db: Db) -> Service {
+    let service = Service::new(db).started();
+    for reference in ["short", "over", "cancelled"] {
+        service.place(reference, json!({}));
+    }
+    assert_eq!(service.act("cancelled", "cancel", json!({})), 200);
+    service.deliver(&[
+        paying("1", "short", 1, "90"),
+        paying("2", "over", 1, "1000"),
+        paying("3", "cancelled", 1, "100"),
+    ]);
+    service
+}
+
+fn waiting_orders_are_listed_and_counted(db: Db) {
+    let service = with_waiting_orders(db);
+    let listed = |filter| pluck(&service.all(&format!("/v1/orders?{filter}")), "reference");
+    assert_eq!(listed("state=underpaid"), json!(["short"]));
+    assert_eq!(listed("attention=any"), json!(["over", "cancelled"]));
+    assert_eq!(listed("attention=paid_late"), json!(["cancelled"]));
+    assert_eq!(listed("attention=any&state=paid"), json!(["over"]));
+
+    let counts = &service.status()["orders"];
+    assert_eq!(
+        [
+            &counts["total"],
+            &counts["review"],
+            &counts["attention"]["overpaid"]
+        ],
+        [3, 1, 1]
+    );
+    assert_has(
+        &service.call("GET", "/metrics", "").text(),
+        "relay_receiver_attention_orders{reason=\"paid_late\"} 1",
+    );
+}
+
+#[test]
+fn a_decision_needs_an_order_an_operator_and_the_current_revision() {
+    let service = with_waiting_orders(Db::Sqlite);
+    assert_eq!(service.act("unknown", "cancel", json!({})), 404);
+    assert_eq!(
+        service
+            .call_as(APP_TOKEN, "POST", "/v1/orders/short/accept", "{}")
+            .status(),
+        403
+    );
+    assert_eq!(
+        service.act("short", "accept", json!({ "revision": 1 })),
+        409
+    );
+    assert_eq!(service.paid(), ["over"]);
+}
+
+fn accepting_ships_once_and_leaves_its_note(db: Db) {
+    let service = with_waiting_orders(db);
+    for _ in 0..2 {
+        assert_eq!(
+            service.act("short", "accept", json!({ "note": "a regular" })),
+            200
+        );
+    }
+    assert_eq!(service.paid(), ["over", "short"]);
+    assert_eq!(
+        pluck(&service.all("/v1/orders/short/history"), "detail"),
+        json!(["received 0", "received 90", "a regular"])
+    );
+}
+
+fn an_accepted_order_is_reversed_when_money_goes(db: Db) {
+    let service = with_waiting_orders(db);
+    assert_eq!(service.act("short", "accept", json!({})), 200);
+    service.deliver(&[paying("1", "short", 2, "89")]);
+    assert_eq!(service.verdict("short"), "reversed 89");
+}
+
+fn a_dismissal_holds_while_the_money_is_the_same(db: Db) {
+    let service = with_waiting_orders(db);
+    let dismiss = |reason| service.act("over", "dismiss", json!({ "reason": reason }));
+    assert_eq!(
+        ["overpaid", "overpaid", "reversed"].map(dismiss),
+        [200, 409, 400]
+    );
+    service.deliver(&[paying("2", "over", 2, "1000.0")]);
+    assert_eq!(service.verdict("over"), "paid 1000");
+    service.deliver(&[paying("2", "over", 3, "1001")]);
+    assert_eq!(service.verdict("over"), "paid 1001 overpaid");
+}
