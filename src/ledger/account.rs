@@ -1,4 +1,4 @@
-//! One account to a ledger, and the instances that serve it.
+//! The account that a ledger belongs to, and the instances that serve the ledger.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use super::{Ledger, head};
 use crate::store::{Conn, list_text, text_list, values};
 use crate::support::time::Moment;
 
-/// An instance reports every few seconds.
+/// An instance counts as running for this long after its last heartbeat. It sends a heartbeat every few seconds.
 const LIVES_FOR: Duration = Duration::from_secs(20);
 
 #[derive(Debug, thiserror::Error)]
@@ -41,7 +41,7 @@ impl Instance {
 }
 
 impl Ledger {
-    /// Stores the first name that is given, and refuses any other.
+    /// Stores the first account name that the ledger is given, and from then on refuses any other name.
     pub async fn require_account(&self, given: Option<&str>) -> Result<()> {
         let Some(given) = given else { return Ok(()) };
         if self.identity().await?.1.is_none() {
@@ -71,13 +71,13 @@ impl Ledger {
         conn.commit().await
     }
 
-    /// The ledger's random name, and its account.
+    /// Returns the ledger's random identity and its account name.
     pub async fn identity(&self) -> Result<(String, Option<String>)> {
         let head = head::read(&mut self.store.read().await?).await?;
         Ok((head.identity, head.account))
     }
 
-    /// Says that an instance lives. SQLite has one at a time, and is spared the write.
+    /// Records a heartbeat for an instance. SQLite allows only one instance at a time, so nothing is written there.
     pub async fn report_instance(&self, instance: &Instance) -> Result<()> {
         if self.store.is_sqlite() {
             return Ok(());
@@ -109,7 +109,7 @@ impl Ledger {
         conn.commit().await
     }
 
-    /// On PostgreSQL, a service that was killed still counts for [`LIVES_FOR`].
+    /// Whether a service is using this ledger. On PostgreSQL, a service that was killed still counts for [`LIVES_FOR`].
     pub(super) async fn has_running_service(&self) -> Result<bool> {
         let sql = "SELECT 1 FROM instances WHERE seen_at > $1";
         let has_instance = self
@@ -121,7 +121,7 @@ impl Ledger {
         Ok(has_instance || self.store.has_locked_file()?)
     }
 
-    /// How many of the live instances that send alerts come before this one.
+    /// Counts the running instances that send alerts and that started before `instance`.
     pub async fn alerting_before(&self, instance: &Instance) -> Result<i64> {
         let sql =
             "SELECT count(*) FROM instances WHERE alerts = 1 AND started_at < $1 AND seen_at > $2";
@@ -133,8 +133,8 @@ impl Ledger {
     }
 }
 
-/// Whether two instances live that have no signing secret in common. One that was replaced does not count: each must
-/// have been seen since the other began.
+/// Whether two running instances have no signing secret in common. Each must have sent a heartbeat after the other
+/// started, so an instance is not compared with its replacement.
 pub(super) async fn secrets_differ(conn: &mut Conn) -> Result<bool> {
     let sql = "SELECT a.secrets, b.secrets FROM instances a JOIN instances b ON a.id < b.id
         WHERE a.seen_at > b.started_at AND b.seen_at > a.started_at AND a.seen_at > $1 AND b.seen_at > $1";

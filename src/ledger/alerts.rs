@@ -1,5 +1,7 @@
-//! What the chat has yet to be told. Nothing is queued: that is the attention which came after the last digest and
-//! still shows, and the problems that differ from what was last said.
+//! Works out which alerts have yet to be sent to the chat. They are sent together in one message, the *digest*.
+//!
+//! Alerts are not queued. A digest has the reasons for attention that were raised after the last digest and still
+//! apply, and the problems that have begun or ended since then.
 
 use std::time::Duration;
 
@@ -15,21 +17,21 @@ use crate::rules::Attention;
 use crate::store::values;
 use crate::support::time::{Moment, Timestamp};
 
-/// Attention waits so long for company, and for an event that is only a little late.
+/// Attention is reported after this delay, so that alerts are grouped and a slightly late event can still clear it.
 const GATHER_FOR: Duration = Duration::from_secs(4);
-/// Of each reason, so many are read for their money.
+/// For each reason, at most this many resources and orders are read to find the amounts involved.
 const READ_AT_MOST: usize = 500;
-/// After so many failures in a row, the chat is a problem.
+/// After this many failed sends in a row, the status lists failing alerts as a problem.
 const FAILING_FROM: i64 = 3;
-/// Its one row of `work` is leased for sending a digest, and is not due during the pause after one.
+/// This queue has one row in `work`. The row is leased to send a digest, and is not due during the pause that follows.
 const QUEUE: Queue = Queue("alert");
 
-/// What the chat has been told of a problem.
+/// Whether a problem has been reported to the chat.
 #[derive(Clone, Copy)]
 enum Told {
     Absent = 0,
     Listed = 1,
-    /// It was listed since the last digest.
+    /// The problem began after the last digest, and has not been reported yet.
     Owed = 2,
 }
 
@@ -37,11 +39,11 @@ enum Told {
 pub(crate) struct News {
     pub begun: Vec<Problem>,
     pub ended: Vec<ProblemName>,
-    /// They began and ended since the last digest.
+    /// The problems that both began and ended since the last digest.
     pub passed: Vec<ProblemName>,
-    /// Each reason, with how many show it.
+    /// Each reason for attention, with the number of resources and orders that have it.
     pub reasons: Vec<(String, i64)>,
-    /// The steps that those are between.
+    /// `reasons` covers the attention that was raised after the first of these steps, up to and including the second.
     steps: (i64, i64),
     pub last_told_at: Option<Timestamp>,
 }
@@ -65,7 +67,7 @@ impl Ledger {
 }
 
 impl Alerts<'_> {
-    /// `problems` are those that the status lists now.
+    /// Returns what the next digest should report. `problems` are the problems that the status lists now.
     pub async fn news(self, problems: Vec<Problem>) -> Result<News> {
         let (mut conn, now) = (self.0.store.read().await?, self.0.clock.now());
         let gauges = gauges::read(&mut conn).await?;
@@ -94,7 +96,7 @@ impl Alerts<'_> {
             gauges.count(&Gauge::AlertedStep),
             head::read(&mut conn).await?.steps,
         );
-        // A young one of these holds back itself and all after it, since its event is probably on its way.
+        // A late event will probably clear these two reasons, so a recent one delays itself and all later attention.
         let sql = "SELECT coalesce(min(step) - 1, $2) FROM attention WHERE step > $1 AND step <= $2 AND since > $3 AND since <= $4 AND reason IN ($5, $6)";
         let [gap, unfunded] =
             [Attention::VersionGap, Attention::SettledWithoutFunding].map(Attention::as_str);
@@ -125,7 +127,7 @@ impl Alerts<'_> {
             .collect();
         drop(conn);
 
-        // So that one which ends before the chat can be told is not lost.
+        // Record each new problem now, so that it is still reported if it ends before a digest can be sent.
         for problem in news
             .begun
             .iter()
@@ -144,7 +146,7 @@ impl Alerts<'_> {
         Ok(news)
     }
 
-    /// The first of those that show one of the news's reasons.
+    /// Returns the first `count` resources and orders that `news` reports for `reason`, at most [`READ_AT_MOST`].
     pub async fn showing(self, news: &News, reason: &str, count: i64) -> Result<Vec<Needy>> {
         let limit = READ_AT_MOST.min(count.try_into()?);
         let request = PageRequest {
@@ -155,8 +157,8 @@ impl Alerts<'_> {
         Ok(page.items.into_iter().map(|(needy, _)| needy).collect())
     }
 
-    /// Takes the right to send one digest, unless another instance has it or has just used it. Returns how many tries
-    /// in a row have failed.
+    /// Takes the lease for sending one digest, and returns how many sends in a row have failed. Returns `None` if
+    /// another instance holds the lease or has just sent a digest.
     pub async fn claim(self) -> Result<Option<i64>> {
         let mut conn = self.0.store.write().await?;
         let sql = "INSERT INTO work (subject, queue, priority, due_at) VALUES (0, $1, 0, 0) ON CONFLICT DO NOTHING";
@@ -168,7 +170,7 @@ impl Alerts<'_> {
         Ok(leased.map(|(_, failures)| failures))
     }
 
-    /// Nobody sends another digest before `pause` is over.
+    /// Records that `news` was sent. No instance sends another digest until `pause` is over.
     pub async fn told(self, news: &News, pause: Duration) -> Result<()> {
         let mut conn = self.0.store.write().await?;
         let listed = news

@@ -1,4 +1,4 @@
-//! The table `attention`: one row for each reason that a resource or an order shows.
+//! The table `attention`: one row for each current reason for attention on a resource or an order.
 
 use std::collections::HashMap;
 
@@ -50,7 +50,7 @@ impl AttentionRows {
         );
     }
 
-    /// Makes reasons that are showing count as new, so that the chat is told again.
+    /// Raises existing reasons again as if they were new, so that the chat gets another alert.
     pub fn renew(&mut self, kind: &'static str, subject: SubjectSeq, reasons: &[Attention]) {
         self.change(kind, subject, reasons, &[]);
         self.change(kind, subject, &[], reasons);
@@ -72,7 +72,7 @@ impl AttentionRows {
     }
 }
 
-/// The reasons that have a row, sorted, for each subject that has any. Each subject is given with its kind.
+/// Returns the stored reasons, sorted, of each subject that has any. `wanted` pairs each subject with its kind.
 pub(super) async fn stored<R>(
     conn: &mut Conn,
     wanted: &[(&str, SubjectSeq)],
@@ -80,7 +80,7 @@ pub(super) async fn stored<R>(
 where
     R: VariantArray + Copy + Into<&'static str>,
 {
-    // Naming every reason lets the primary key serve.
+    // Listing every reason lets the query use the primary key.
     let names: Vec<&str> = R::VARIANTS.iter().map(|&reason| reason.into()).collect();
     let sql = format!(
         "SELECT subject, reason FROM ({{rows}}) AS wanted CROSS JOIN attention WHERE reason IN ('{}') AND kind = column1 AND subject = column2",
@@ -105,10 +105,10 @@ pub(super) async fn counts(conn: &mut Conn) -> Result<Vec<(String, i64)>> {
     .await
 }
 
-/// Something that needs attention, with one reason. A resource comes with the facts and amounts at issue.
+/// A resource or an order that needs attention, with one reason. A resource comes with the facts and amounts involved.
 pub(crate) enum Needy {
     Resource(Box<Resource>, Attention, Vec<(FactName, Option<Amount>)>),
-    /// An order comes with the token and the amount of each payment at issue.
+    /// An order comes with the token and the amount of each payment involved.
     Order(Box<Order>, OrderAttention, Vec<(String, BigDecimal)>),
 }
 
@@ -121,7 +121,7 @@ struct Row {
 }
 
 impl Ledger {
-    /// Lists them in the order that their reasons appeared, each with that time.
+    /// Lists what needs attention, in the order that the reasons were raised, with the time when each was raised.
     pub async fn needing_attention(
         &self,
         reason: Option<&str>,

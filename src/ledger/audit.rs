@@ -1,5 +1,5 @@
-//! The audit: one line for each change that a person or a command made. It is written in the change's own
-//! transaction, or in the first of them.
+//! The audit log: one line for each change that a person or a command made. The line is written in the same transaction
+//! as the change, or in the first transaction if the change takes several.
 
 use std::fmt::Display;
 
@@ -40,12 +40,13 @@ pub(crate) enum Action {
     Zone,
 }
 
-/// Who acts, and what they give with the action. The default is the shop's app or a replay, which leave no line.
+/// Who performs an action, with their note and the revision that they saw. The default value stands for the shop's app
+/// or a replay, whose actions are not written to the audit log.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Remark<'a> {
     who: Option<&'a str>,
     note: &'a str,
-    /// The one that they saw.
+    /// The revision of the resource or order that the person saw before acting.
     revision: Option<i64>,
 }
 
@@ -82,7 +83,7 @@ impl<'a> Remark<'a> {
         self.revision.is_none_or(|seen| seen == revision)
     }
 
-    /// In a transaction of the caller's.
+    /// Writes a line to the audit log in the caller's transaction.
     pub async fn record(
         self,
         conn: &mut Conn,
@@ -94,7 +95,7 @@ impl<'a> Remark<'a> {
         conn.write(writes).await
     }
 
-    /// `subject` is the resource or order that `description` names, if it names one.
+    /// Adds a line of the audit log to `writes`. `subject` is the resource or order that `description` names, if any.
     pub(super) fn write(
         self,
         writes: &mut Writes,
@@ -120,9 +121,9 @@ pub(crate) struct AuditLine {
     pub at: Timestamp,
     /// A name from RECEIVER_OPERATORS, `admin`, or `command` with the user who ran it.
     pub who: String,
-    /// As the route or the command is called, such as `dismiss` or `close`.
+    /// The name of the route or the command, such as `dismiss` or `close`.
     pub action: String,
-    /// Such as `payment PMI-1` or `order order-7`.
+    /// What the action was applied to, such as `payment PMI-1` or `order order-7`.
     pub subject: String,
     pub note: Option<String>,
 }
@@ -137,7 +138,7 @@ impl Ledger {
 }
 
 impl Audit<'_> {
-    /// For an action that is about to take many transactions.
+    /// Writes a line in a transaction of its own. Call this before an action that takes many transactions.
     pub async fn record(
         self,
         remark: Remark<'_>,

@@ -1,4 +1,4 @@
-//! A copy of the whole ledger, as of one moment.
+//! Copies a consistent snapshot of the whole ledger to another database.
 
 use anyhow::Result;
 
@@ -31,7 +31,7 @@ const fn numbered(name: &'static str, large: Option<&'static str>) -> Table {
     }
 }
 
-/// Instances and apalis's jobs stay behind, since the work that they stand for is in these tables.
+/// The tables to copy. Instances and apalis's jobs are not copied, since these tables already record the work to do.
 pub(super) const TABLES: &[Table] = &[
     numbered("events", Some("body")),
     keyed("pending", "event", None),
@@ -69,12 +69,12 @@ pub(crate) enum CopyError {
 
 pub(crate) struct Copied {
     pub events: usize,
-    /// A service was running on the source, so the copy starts as a restore.
+    /// Whether a service was running on the source. If so, the copy starts as a restored backup does.
     pub is_backup: bool,
 }
 
 impl Ledger {
-    /// `progress` is given each table's name and its rows so far.
+    /// Copies the ledger to `url`. `progress` is called with each table's name and the number of rows copied so far.
     pub async fn copy_to(
         &self,
         url: &DatabaseUrl,
@@ -96,7 +96,7 @@ impl Ledger {
         target.mark_as_target().await?;
         let mut to = target.begin_target().await?;
         head::lock(&mut to).await?;
-        // A service that runs on the target may have stored something meanwhile.
+        // A service running on the target may have stored something since the first check.
         if let Err(refusal) = require_empty(&mut to).await {
             to.commit().await?;
             return Err(refusal);
@@ -110,7 +110,7 @@ impl Ledger {
             );
         }
         from.rollback().await?;
-        // The leases are those of the source's instances.
+        // Clear the copied leases, which belong to the source's instances.
         to.execute(
             "UPDATE work SET leased_until = NULL WHERE leased_until IS NOT NULL",
             vec![],

@@ -12,7 +12,7 @@ use super::{Ledger, head};
 use crate::rules::{Attention, Credit, CreditPolicy, Key, Kind, Resource};
 use crate::store::{list_text, values};
 
-/// A new policy is applied to this many waiting deposits at once. A job does the rest.
+/// A new policy is applied immediately to this many waiting deposits. A background job handles the rest.
 const AT_ONCE: usize = 500;
 
 impl Ledger {
@@ -30,7 +30,7 @@ impl Ledger {
             .writes
             .one("UPDATE ledger SET credit_policy = $1", values![&json])?;
         writer.audit(remark, Action::Put, format!("credit policy {json}"), None)?;
-        // The job for overdue settlements saves a resource as of now, which applies the policy too.
+        // Queue the deposits for the overdue-settlement job. It saves each resource again, which applies the policy.
         let waiting = format!("FROM attention WHERE reason = '{}'", Attention::NotAccepted);
         let sql = format!(
             "INSERT INTO work (subject, queue, priority, due_at) SELECT subject, '{}', 0, 0 {waiting}

@@ -1,4 +1,4 @@
-//! Asking for a GET, and recording what it brought.
+//! Requests fetches from Relay's API, and records their results.
 
 use anyhow::{Context, Result};
 
@@ -20,18 +20,18 @@ use crate::support::time::Moment;
 /// A GET that is due.
 pub(crate) struct DueFetch {
     pub key: Key,
-    /// The path of the GET may be made from these.
+    /// The profile may use these labels in the path of the GET.
     pub labels: Labels,
     pub cause: FetchCause,
 }
 
 pub(crate) struct Fetched {
     pub outcome: FetchOutcome,
-    /// How many facts took a state that no event had told of.
+    /// How many facts the response moved to a state that no event had reported.
     pub facts_revealed: usize,
 }
 
-/// A response that counts, as a fixture records it.
+/// A GET response that counts towards its resource's state, in the form that a fixture records.
 pub(crate) struct CountedResponse {
     pub step: i64,
     pub began_at: Moment,
@@ -59,7 +59,8 @@ impl Ledger {
 }
 
 impl Fetches<'_> {
-    /// Makes resources known, and their fetches due now. Those of a list wait behind single requests and doubts.
+    /// Adds the resources to the ledger if they are new, and makes their fetches due now. With `in_list`, the fetches
+    /// have a lower priority than single requests and doubts.
     pub async fn request(
         self,
         keys: &[Key],
@@ -103,7 +104,7 @@ impl Fetches<'_> {
         Ok(())
     }
 
-    /// Whether Relay has asked for a pause.
+    /// Whether fetching is paused because of Relay's rate limit.
     pub async fn is_paused(self) -> Result<bool> {
         Ok(gauges::read(&mut self.0.store.read_to_write().await?)
             .await?
@@ -111,7 +112,8 @@ impl Fetches<'_> {
             .is_some())
     }
 
-    /// While a job waited, an event may have settled its doubt, or Relay may have asked for a pause.
+    /// Returns the fetch if it is still due. While the job waited, an event may have resolved the doubt, or Relay's
+    /// rate limit may have paused fetching.
     pub async fn still_due(self, resource: ResourceSeq) -> Result<Option<DueFetch>> {
         let record = self.0.resources().by_seqs(&[resource]).await?.pop();
         let is_paused = self.is_paused().await?;
@@ -128,7 +130,7 @@ impl Fetches<'_> {
             }))
     }
 
-    /// Ends a job that made no GET. The settings may have changed, or the profile may have no GET for the kind.
+    /// Ends a job that made no GET, for example because the settings changed or the profile has no GET for the kind.
     pub async fn reschedule(self, resource: ResourceSeq) -> Result<()> {
         let mut writer = Writer::begin(self.0).await?;
         let mut drafts = writer.load_due(&[resource]).await?;
@@ -139,7 +141,7 @@ impl Fetches<'_> {
         writer.commit().await
     }
 
-    /// Records a GET: the body of its response, or why there was none.
+    /// Records the result of a GET: the response body, or the error.
     pub async fn record(
         self,
         key: &Key,
@@ -152,7 +154,7 @@ impl Fetches<'_> {
         let mut writer = Writer::begin(self.0).await?;
         let mut draft = writer.load_one(key).await?;
         let seq = draft.record.seq;
-        // Writing the job's row afresh ends its lease.
+        // Deleting the job's row ends its lease. Saving the resource writes a new row if one is needed.
         work::sql::clear(&mut writer.writes, Queue::FETCH, [seq.0])?;
         draft.stored_work.retain(|due| due.queue != Queue::FETCH);
 
@@ -207,7 +209,8 @@ impl Fetches<'_> {
         })
     }
 
-    /// These belong to no resource, so they need no lock.
+    /// Records whether Relay accepted the API key, and any rate limit. Neither belongs to a resource, so the ledger's
+    /// lock is not needed.
     async fn note_key_and_rate_limit(
         self,
         began_at: Moment,
@@ -241,13 +244,13 @@ impl Fetches<'_> {
         Ok(counted.collect())
     }
 
-    /// The body of the last response up to a step. It is empty if it was erased or pruned.
+    /// Returns the body of the last GET response at or before `step`. The body is empty if it was erased or pruned.
     pub async fn response_at(self, resource: ResourceSeq, step: i64) -> Result<Option<Vec<u8>>> {
         journal::response_at(&mut self.0.store.read().await?, resource, step).await
     }
 
-    /// Adds a response that a fixture has recorded. `known_version` is where it ranked in the ledger that it came from,
-    /// which the events alone do not tell if they were dated ahead of their arrival.
+    /// Adds a GET response from a fixture. `known_version` is the response's rank in the ledger that it was recorded
+    /// from. The events alone cannot determine that rank if their timestamps were later than their arrival.
     pub async fn add_recorded(
         self,
         key: &Key,
@@ -260,7 +263,7 @@ impl Fetches<'_> {
             .profile
             .read_answer(key, body, began_at)
             .map_err(anyhow::Error::msg);
-        let mut parsed = parsed.context("it cannot be read")?;
+        let mut parsed = parsed.context("the GET response cannot be read")?;
         if let Source::Response(response) = &mut parsed.observation.source {
             response.recorded_version = known_version;
         }

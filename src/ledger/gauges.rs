@@ -15,35 +15,35 @@ pub(crate) enum Gauge {
     FetchPausedUntil,
     KeyRefusedAt,
     KeyAcceptedAt,
-    /// By the secret's fingerprint, since positions change in a rotation.
+    /// When a signing secret last matched. The key is its fingerprint, since a rotation changes the secrets' positions.
     #[strum(to_string = "secret_matched_at:{0}")]
     SecretMatchedAt(String),
     TooLarge,
     Unsigned,
     Misrouted,
-    /// The path of the last misrouted delivery. Its value means nothing.
+    /// The path of the last misrouted delivery. The path is in the gauge's name, and the value is unused.
     #[strum(to_string = "misrouted_to:{0}")]
     MisroutedTo(String),
     Evictions,
     ProbedAt,
-    /// When a reader last kept SQLite's log from being emptied.
+    /// When a reader last prevented SQLite's write-ahead log from being emptied.
     LogBlockedAt,
-    /// How often a rebuild has corrected sums or counts.
+    /// How many times a rebuild has corrected sums or counts.
     Corrections,
-    /// 1 from an erasure's first commit until SQLite's files have been written afresh.
+    /// Set to 1 from an erasure's first commit until SQLite's files have been rewritten.
     ScrubOwed,
-    /// The resource that retention's pass has come to, and how many all passes have pruned.
+    /// The resource that the current retention pass has reached. `Pruned` counts the resources that all passes pruned.
     PruningReached,
     Pruned,
-    /// The chat has been told of all attention up to this step.
+    /// All attention up to this step has been reported to the chat.
     AlertedStep,
     AlertedAt,
-    /// What the chat has been told of a problem: an `alerts::Told`.
+    /// Whether a problem has been reported to the chat, as an `alerts::Told`.
     #[strum(to_string = "alerted:{0}")]
     Alerted(&'static str),
-    /// Unless a later try says more.
+    /// The status lists failing alerts as a problem until this time. The next send extends the time or clears it.
     AlertsFailingUntil,
-    /// How far a problem's count had come when an operator acknowledged it.
+    /// The count that a problem had reached when an operator acknowledged it.
     #[strum(to_string = "acknowledged:{0}")]
     Acknowledged(&'static str),
 }
@@ -93,7 +93,7 @@ pub(crate) async fn set(conn: &mut Conn, gauge: &Gauge, value: i64) -> Result<()
     .await
 }
 
-/// Only if it still is `old`, or has no value.
+/// Sets a gauge to `new`, but only if its value is still `old` or it has no value.
 pub(crate) async fn replace(conn: &mut Conn, gauge: &Gauge, old: i64, new: i64) -> Result<()> {
     let sql = format!("{UPSERT} excluded.value WHERE notes.value = $3");
     conn.execute(&sql, values![gauge.to_string(), new, old])
@@ -114,7 +114,7 @@ pub(crate) async fn set_misrouted_path(conn: &mut Conn, path: String) -> Result<
     set(conn, &Gauge::MisroutedTo(path), 0).await
 }
 
-/// Never moves a time back.
+/// Sets a gauge to the time `to`, unless it already has a later time.
 pub(crate) async fn advance(conn: &mut Conn, gauge: &Gauge, to: Moment) -> Result<()> {
     let sql = format!("{UPSERT} excluded.value WHERE notes.value < excluded.value");
     conn.execute(&sql, values![gauge.to_string(), to]).await
@@ -125,7 +125,7 @@ pub(crate) async fn pause_fetching(conn: &mut Conn, pause: Duration) -> Result<(
     advance(conn, &Gauge::FetchPausedUntil, Moment::now() + pause).await
 }
 
-/// Takes back the times that were noted while the clock was ahead.
+/// Moves back the times that were recorded while the system clock was ahead.
 pub(crate) async fn rewind(conn: &mut Conn) -> Result<()> {
     let (gauges, now) = (read(conn).await?, Moment::now());
     let ahead = |gauge: &Gauge| {

@@ -9,37 +9,37 @@ use crate::support::zone::Zone;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub(crate) struct Head {
-    /// Random for each database, and kept by a copy.
+    /// A random id for each database. A copy keeps the id of its source.
     pub identity: String,
     /// The generation of the profile in force.
     pub profile: i64,
-    /// Rises with every commit of a writer.
+    /// Increases with every commit of a `Writer`.
     pub commits: i64,
-    /// Numbers observations, lines of the journal and reasons for attention, in the order that they took effect.
+    /// The last step. Steps number observations, journal lines and reasons for attention in the order they took effect.
     pub steps: i64,
-    /// Numbers both resources and orders.
+    /// The last `seq` given to a resource or an order. The two share this counter.
     pub resources: i64,
     pub changes: i64,
     /// How many events are applied or held.
     pub events_read: i64,
-    /// How far the upgrade has to go.
+    /// Counts down as the upgrade converts resources, and is 0 once the upgrade is complete.
     pub outdated: i64,
     pub orders: i64,
     pub entries: i64,
     pub late_entries: i64,
-    /// No new entry is dated before this.
+    /// The books are closed up to this time, so no new entry is dated before it.
     pub closed_to: Option<Moment>,
     pub account: Option<String>,
     pub erasures: i64,
     /// The cursor of the newest change that retention has removed.
     pub pruned_to: Option<String>,
     pub zone: Option<String>,
-    /// When the backup was made that this ledger was last restored from.
+    /// If this ledger was restored from a backup, the time when that backup was made.
     pub backup_at: Option<Moment>,
-    /// During a restore, the last resource or order that the backup had. Otherwise it is 0.
+    /// During a restore, the `seq` of the last resource or order in the backup. Otherwise 0.
     pub restoring_up_to: i64,
     pub is_restoring: bool,
-    /// As JSON.
+    /// The credit policy as JSON.
     pub credit_policy: Option<String>,
 }
 
@@ -78,7 +78,7 @@ pub(crate) async fn read(conn: &mut Conn) -> Result<Head> {
     conn.one(SELECT, vec![]).await
 }
 
-/// The lock is held until the transaction ends. A SQLite transaction has the whole file already.
+/// Reads the row and locks it until the transaction ends. A SQLite write transaction already locks the whole file.
 pub(super) async fn lock(conn: &mut Conn) -> Result<Head> {
     let sql = format!("{SELECT}{}", conn.dialect("", " FOR UPDATE"));
     conn.one(&sql, vec![]).await

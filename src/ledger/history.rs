@@ -19,21 +19,23 @@ use crate::support::time::Timestamp;
 pub(crate) struct HistoryEntry {
     #[serde(skip)]
     pub step: i64,
-    /// `event`, `fetch`, `dismissal`, `erasure` or `rebuild`. An order has `placed`, `edited`, `payment`, `expiry`, `review`,
-    /// `cancellation`, `reopening`, `attachment`, `detachment`, `acceptance` and `resolution` in place of the first two.
+    /// `event`, `fetch`, `dismissal`, `erasure` or `rebuild`. In place of `event` and `fetch`, an order has `placed`,
+    /// `edited`, `payment`, `expiry`, `review`, `cancellation`, `reopening`, `attachment`, `detachment`, `acceptance`
+    /// and `resolution`.
     #[serde(rename = "type")]
     pub entry_type: String,
     /// When the event arrived, the GET began, or the action was taken.
     pub at: Timestamp,
-    /// An event is `applied` or `held`; a fetch `merged`, `unconfirmed`, `failed`, `bad_key` or `rate_limited`.
+    /// For an event, `applied` or `held`. For a fetch, `merged`, `unconfirmed`, `failed`, `bad_key` or `rate_limited`.
     pub outcome: Option<String>,
     /// Why the event is held, why the fetch was made, what was dismissed, or the id of the payment that changed an order.
     pub reason: Option<String>,
-    /// The field at fault, why the fetch changed nothing, an operator's note, or what an order had received by then.
+    /// The field that could not be read, why the fetch changed nothing, an operator's note, or the amount that an order
+    /// had received at that time.
     pub detail: Option<String>,
-    /// The person who acted, as the audit names them.
+    /// The person who acted, as named in the audit log.
     pub who: Option<String>,
-    /// What it changed, such as `funding.funded`, `funding.amount`, `status.successful` or `data`.
+    /// What the entry changed, such as `funding.funded`, `funding.amount`, `status.successful` or `data`.
     pub changed: Vec<String>,
     pub event_id: Option<String>,
     pub event_type: Option<String>,
@@ -42,7 +44,7 @@ pub(crate) struct HistoryEntry {
     pub late: Option<bool>,
     pub deliveries: Option<i64>,
     pub last_received_at: Option<Timestamp>,
-    /// Whether the event's body, or the answer, is there to be read.
+    /// Whether the body of the event or of the GET response is still stored.
     #[serde(skip)]
     pub has_body: bool,
 }
@@ -123,7 +125,7 @@ impl Ledger {
         request: PageRequest,
     ) -> Result<Page<HistoryEntry>> {
         let subject = subject.into();
-        // An order has the number of no resource, so it has no key, events or observations.
+        // Orders and resources never share a `seq`, so for an order these queries find no key, events or observations.
         let resource = ResourceSeq(subject.0);
         let mut conn = self.store.snapshot().await?;
         let key = keys_by_seq(&mut conn, &[resource]).await?.remove(&resource);
@@ -162,7 +164,7 @@ impl Ledger {
         })
     }
 
-    /// The first and last of each run of versions whose events never came, from the lowest that came up to `highest`.
+    /// Returns the inclusive ranges of versions whose events never arrived, from the lowest version seen to `highest`.
     pub async fn missing_versions(
         &self,
         resource: ResourceSeq,
@@ -188,7 +190,7 @@ impl Ledger {
     }
 }
 
-/// Works out what each observation changed, by folding the history up to just before it and just after it.
+/// Works out what each observation changed, by comparing the resource's state just before and just after it.
 fn add_effects(entries: &mut [HistoryEntry], kind: Kind, observations: &[Observation]) {
     let mut folded = HashMap::new();
     let mut fold = |count: usize| {
@@ -204,7 +206,7 @@ fn add_effects(entries: &mut [HistoryEntry], kind: Kind, observations: &[Observa
         let (before, version_before) = fold(index);
         entry.changed = fold(index + 1).0.effect(&before);
         if let Some(event) = observations[index].event() {
-            // Events that share a batch are applied by version, so a higher one that came earlier may have a later step.
+            // A batch is applied in version order, so a higher version that arrived earlier may have a later step.
             let mut others = observations.iter().filter_map(Observation::event);
             let was_overtaken = others.any(|other| {
                 other.version > event.version && other.received_at < event.received_at

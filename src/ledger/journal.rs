@@ -1,5 +1,5 @@
-//! The table `journal`: all that happened to a resource besides its events, and all that happened to an order.
-//! A fetch's line also keeps the body of the response.
+//! The table `journal`: everything that happened to an order, and everything but events that happened to a resource.
+//! The line for a fetch also stores the body of the GET response.
 
 use anyhow::Result;
 
@@ -9,7 +9,7 @@ use crate::store::{Conn, Listing, Page, PageRequest, Writes, list_text, one_colu
 use crate::support::json::printable;
 use crate::support::time::Moment;
 
-/// Stands in for a detail that may have quoted an erased body.
+/// Replaces a detail that may have quoted an erased body.
 pub(crate) const ERASED: &str = "its body was erased";
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::IntoStaticStr)]
@@ -23,7 +23,7 @@ pub(crate) enum LineType {
     Edited,
     Payment,
     Expiry,
-    /// An order was judged again, since it had been in review for too long or a restore was finished.
+    /// An order's verdict was recomputed, because the order had been in review for too long or a restore finished.
     Review,
     Cancellation,
     Reopening,
@@ -39,7 +39,7 @@ pub(crate) enum LineType {
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum FetchOutcome {
     Merged,
-    /// It would take money back, and waits for a second response that agrees.
+    /// The response states less money than before, so it counts only once a second response agrees.
     Unconfirmed,
     Failed,
     BadKey,
@@ -62,7 +62,7 @@ pub(crate) struct JournalLine {
     pub who: Option<String>,
     /// Relay answered the GET with 200.
     pub answered: bool,
-    /// What it changed, as a JSON list. A fetch's changes are worked out from the observations instead.
+    /// What the line changed, as a JSON list. For a fetch, the changes are computed from the observations instead.
     pub effect: String,
 }
 
@@ -82,7 +82,7 @@ impl JournalLine {
         self.outcome.as_deref() == Some(outcome.into())
     }
 
-    /// Records what became of a response. An error says why it could not be read.
+    /// Sets the line's outcome from the verdict on a GET response. An `Err` says why the response could not be read.
     pub fn set_verdict(&mut self, verdict: Result<ResponseVerdict, String>) -> FetchOutcome {
         let (outcome, detail) = match &verdict {
             Ok(ResponseVerdict::Counts) => (FetchOutcome::Merged, None),
@@ -104,7 +104,8 @@ impl JournalLine {
 
 const SELECT: &str = "SELECT step, subject, at, type AS line_type, cause, outcome, detail, who, answered = 1 AS answered, effect FROM journal";
 
-/// `response` is the body that a fetch brought. It is `None` where it repeats the one before, and empty if it is not kept.
+/// Adds lines to the journal. `response` is the body of a fetch's GET response. It is `None` if it equals the previous
+/// response, and empty if the body is not kept.
 pub(crate) fn add(
     writes: &mut Writes,
     lines: &[JournalLine],
@@ -149,7 +150,7 @@ pub(super) async fn list(
         .await
 }
 
-/// The fetches of these resources that Relay answered with 200, in order.
+/// Returns the fetches of these resources that Relay answered with 200, in the order of their steps.
 pub(crate) async fn answered(
     conn: &mut Conn,
     resources: &[ResourceSeq],
@@ -158,7 +159,7 @@ pub(crate) async fn answered(
     conn.bulk(&sql, one_column(resources.iter().copied())).await
 }
 
-/// The body of the last response up to a step. It is empty if it was erased or pruned.
+/// Returns the body of the last GET response at or before `step`. The body is empty if it was erased or pruned.
 pub(super) async fn response_at(
     conn: &mut Conn,
     resource: ResourceSeq,
@@ -168,7 +169,7 @@ pub(super) async fn response_at(
     Ok(conn.column(sql, values![resource, step]).await?.pop())
 }
 
-/// The first step from which a subject's responses are kept. Those before it were erased or pruned.
+/// Returns the first step from which a subject's GET responses are kept. Earlier responses were erased or pruned.
 pub(super) async fn responses_kept_from(conn: &mut Conn, subject: SubjectSeq) -> Result<i64> {
     let sql =
         "SELECT coalesce(min(step), $2) FROM journal WHERE subject = $1 AND length(answer) > 0";

@@ -1,4 +1,4 @@
-//! What can be done to the ledger, and asked of it. Each concept has a file or a folder with its types, its SQL and its
+//! The operations and queries on the ledger. Each concept has a file or a folder with its types, its SQL and its
 //! errors. Every change to a resource or an order goes through the [`writer`].
 
 pub(crate) mod account;
@@ -57,34 +57,34 @@ pub(crate) use crate::store::{
 };
 
 pub(crate) struct Ledger {
-    /// Private, so that routes and commands cannot reach a table.
+    /// This field is private, so that routes and commands cannot access tables directly.
     store: Store,
     pub clock: Clock,
     pub timing: Timing,
     /// The most events that are applied in one transaction. A resource gets at most one change for each batch.
     pub batch_size: usize,
     pub wakeups: Wakeups,
-    /// How many resources the upgrade at start has yet to convert. Nothing may read them until this is 0.
+    /// How many resources the upgrade at startup has yet to convert. No resource may be read until this is 0.
     pub outdated: AtomicI64,
-    /// Taken before the ledger's lock. So a process has at most one connection that holds or awaits that lock, and a
-    /// process that freezes stalls the others for one time-out.
+    /// A writer takes this mutex before the ledger's lock, so at most one connection of each process holds or awaits
+    /// that lock. A frozen process therefore stalls the other processes for only one time-out.
     turn: Mutex<()>,
     profile_cache: ProfileCache,
 }
 
-/// Notified after a commit, so that this process's tasks need not wait for their next poll.
+/// Notifications that are sent after a commit, so that this process's tasks need not wait for their next poll.
 pub(crate) struct Wakeups {
     pub events_stored: Arc<Notify>,
     pub work_due: Notify,
     pub changed: Notify,
-    /// Names the order, so that a thousand waiting checkout pages do not each read the database after every commit.
+    /// Carries the order that changed, so that waiting checkout pages do not all read the database after every commit.
     order_changed: broadcast::Sender<OrderSeq>,
 }
 
 impl Ledger {
     pub fn new(store: Store, timing: Timing) -> Self {
         Self {
-            // On SQLite, deliveries wait while a batch is written.
+            // On SQLite, deliveries wait while a batch is written, so batches are smaller.
             batch_size: if store.is_sqlite() { 400 } else { 2048 },
             store,
             timing,

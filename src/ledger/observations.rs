@@ -11,9 +11,9 @@ use crate::store::{Conn, Value, Writes, one_column, values};
 /// The observations of one resource.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Observations {
-    /// In the order of their steps.
+    /// Sorted by step.
     pub list: Vec<Observation>,
-    /// The event that was observed at each step. A GET response has none.
+    /// The event that was observed at each step. The step of a GET response is not in this map.
     pub events: BTreeMap<i64, EventSeq>,
     /// The steps whose rows cannot be read, and so are missing from `list`.
     pub damaged: Vec<i64>,
@@ -25,7 +25,7 @@ impl Observations {
         self.list.get(index)
     }
 
-    /// The rows of those from the index `from` on.
+    /// Returns the table rows for the observations in `list[from..]`.
     pub(super) fn rows(
         &self,
         resource: ResourceSeq,
@@ -54,7 +54,7 @@ struct Row {
 
 pub(super) const OF_RESOURCES: &str = "SELECT step, resource, event, content FROM ({rows}) AS wanted CROSS JOIN observations WHERE resource = column1";
 
-/// A resource without observations is left out.
+/// Loads the observations of each resource. A resource without observations is left out of the result.
 pub(super) async fn of_resources(
     conn: &mut Conn,
     resources: &[ResourceSeq],

@@ -15,7 +15,7 @@ use crate::rules::{EntryType, Label};
 use crate::store::{Conn, Value, Writes, column_text, one_column, values};
 use crate::support::time::Moment;
 
-/// What a resource's entries add up to, for each account.
+/// The sums of a resource's entries, by account.
 pub(in crate::ledger) type Booked = BTreeMap<Account, Movements>;
 
 #[derive(sqlx::FromRow)]
@@ -36,7 +36,7 @@ const COLUMNS: &str =
     "seq, at, resource, occurred_at, source, type AS entry_type, amount, kind, token, network";
 
 pub(in crate::ledger) struct Entry {
-    /// Its date in the books.
+    /// The entry's date in the books.
     pub at: Moment,
     pub resource: ResourceSeq,
     pub account: Account,
@@ -70,7 +70,7 @@ impl Row {
     }
 }
 
-/// A resource without entries is left out.
+/// Sums the entries of each resource. A resource without entries is left out of the result.
 pub(in crate::ledger) async fn booked(
     conn: &mut Conn,
     resources: &[ResourceSeq],
@@ -94,8 +94,8 @@ pub(in crate::ledger) async fn booked(
     Ok(booked)
 }
 
-/// The entries that turn what is `booked` into what is `due` in `account`. What is booked in another account, as
-/// before Relay named the token, is taken back there.
+/// Returns the entries to add so that the `booked` sums become the `due` sums in `account`. Anything booked in another
+/// account, for example before Relay named the token, is reversed in that account.
 pub(in crate::ledger) fn missing(
     booked: &Booked,
     account: Account,
@@ -151,7 +151,7 @@ pub(in crate::ledger) fn by_date_query() -> String {
     )
 }
 
-/// Calls `take` with each entry that is dated in a period.
+/// Calls `take` with each entry whose date is in the period.
 pub(in crate::ledger) async fn each(
     conn: &mut Conn,
     (from, to): (Moment, Moment),

@@ -14,18 +14,18 @@ use crate::support::time::{Moment, Period, Timestamp};
 pub(crate) struct EntryFilter {
     pub period: Period,
     pub kind: Option<Kind>,
-    /// In any letter case. An empty one stands for no token.
+    /// Matched in any letter case. An empty string selects the entries that have no token.
     pub token: Option<String>,
     pub network: Option<String>,
-    /// Without it, the list has every type that moves money.
+    /// If this is `None`, the list has every type of entry that moves money.
     pub entry_type: Option<EntryType>,
-    /// Relay's id.
+    /// Relay's id for the resource.
     pub resource: Option<String>,
-    /// The wallet and the reference that the entry's resource has now.
+    /// This and `reference` are matched against the current labels of the entry's resource.
     pub wallet_id: Option<String>,
     pub reference: Option<String>,
     pub late: Option<bool>,
-    /// Leaves out the entries that were booked after this one.
+    /// Leaves out the entries that were booked after the entry with this id.
     pub last_entry: Option<i64>,
 }
 
@@ -89,7 +89,7 @@ impl EntryRow {
     }
 }
 
-/// Returns the query for the entries after a date and an id, and the columns that order it.
+/// Returns the query for the entries that follow `after` (a date and an entry id), and the columns to sort it by.
 fn listing<'a>(
     conn: &Conn,
     columns: &str,
@@ -119,7 +119,7 @@ fn listing<'a>(
             "at = occurred_at"
         });
     }
-    // With `+ 0`, a condition cannot draw the planner away from the index that suits the query.
+    // `+ 0` stops the query planner from using the index on this column in place of the index that suits the query.
     listing.compare("seq + 0 <=", filter.last_entry);
     let of_resources = [
         ("id", &filter.resource),
@@ -144,7 +144,7 @@ fn listing<'a>(
 
 const START: (Moment, i64) = (Moment(i64::MIN), 0);
 
-/// A page's `next` is an entry's id. The list goes on from that entry's date.
+/// Lists entries by date. A page's `next` is an entry id, and the next page continues from that entry's date.
 pub(super) async fn list(
     conn: &mut Conn,
     filter: &EntryFilter,
@@ -187,7 +187,7 @@ pub(super) async fn count(conn: &mut Conn, filter: &EntryFilter, limit: usize) -
         .await
 }
 
-/// The token and the signed amount of each entry, or `None` if there are more than `limit`.
+/// Returns the token and the signed amount of each entry, or `None` if there are more than `limit` entries.
 pub(super) async fn signed_amounts(
     conn: &mut Conn,
     filter: &EntryFilter,

@@ -1,4 +1,4 @@
-//! The books: entries that are only ever added, their sums for a period, and closing.
+//! The books: append-only entries, their sums for a period, and the closing of periods.
 
 pub(super) mod entries;
 mod list;
@@ -48,7 +48,7 @@ impl Ledger {
 }
 
 impl Books<'_> {
-    /// The figures of each account that has a balance or a movement in the period.
+    /// Returns the figures of each account that has a balance or a movement in the period.
     pub async fn of(self, period: Period) -> Result<PeriodBooks> {
         let mut conn = self.0.store.snapshot().await?;
         let head = head::read(&mut conn).await?;
@@ -91,7 +91,7 @@ impl Books<'_> {
         })
     }
 
-    /// What moved on each of a zone's days, by the account in lower case.
+    /// Returns each account's turnover for each day in `zone`. The accounts are in lower case.
     pub async fn days(
         self,
         period: Period,
@@ -123,7 +123,8 @@ impl Books<'_> {
         list::count(&mut self.0.store.read().await?, filter, limit).await
     }
 
-    /// What the entries add to the balance of each token, in upper case. This is `None` for more than `limit` entries.
+    /// Returns what the entries add to each token's balance, or `None` if there are more than `limit` entries. The
+    /// tokens are in upper case.
     pub async fn total(
         self,
         filter: &EntryFilter,
@@ -141,7 +142,8 @@ impl Books<'_> {
         Ok(Some(totals))
     }
 
-    /// For each resource of a kind, the net of these types of entry that occurred in a period, late ones included.
+    /// Returns the net amount of each resource of `kind`, counting the entries of these `types` that occurred in
+    /// `period`. Entries that were booked late are included.
     pub async fn moved(
         self,
         kind: Kind,
@@ -168,7 +170,7 @@ impl Books<'_> {
         Ok(moved)
     }
 
-    /// Closes everything before `to`, and stores the zone that `to` was read in. A repeat changes nothing.
+    /// Closes the books before `to`, and stores the time zone of `to`. Repeating the call changes nothing.
     pub async fn close(
         self,
         to: Timestamp,
@@ -201,7 +203,8 @@ impl Books<'_> {
     }
 }
 
-/// Whole days and quarters of an hour come from the stored sums. Only the rest at either end reads entries.
+/// Sums each account's entries in a period. Whole days and quarter hours come from the stored sums, so entries are read
+/// only for the remainder at either end.
 async fn turnovers(conn: &mut Conn, period: Period) -> Result<BTreeMap<Account, Turnover>> {
     let mut turnovers = BTreeMap::<_, Turnover>::new();
     let mut add = |account, turnover: Turnover| {

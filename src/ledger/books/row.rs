@@ -1,4 +1,4 @@
-//! The books as the API, the commands and the console all show them.
+//! The rows and entries of the books, in the form that the API, the commands and the console share.
 
 use bigdecimal::{BigDecimal, ToPrimitive, Zero};
 use serde::Serialize;
@@ -17,7 +17,7 @@ pub(crate) struct PeriodBooks {
     /// No figure before this time ever changes.
     pub closed_to: Option<Timestamp>,
     pub items: Vec<BookRow>,
-    /// The entries up to this one are in the figures.
+    /// The id of the last entry that the figures include.
     #[serde(skip)]
     pub last_entry: i64,
 }
@@ -35,9 +35,9 @@ pub(crate) struct BookRow {
     pub settled: String,
     pub fees: String,
     pub withheld: String,
-    /// Opening plus received, less the other four.
+    /// `opening` plus `received`, minus `reversed`, `settled`, `fees` and `withheld`.
     pub closing: String,
-    /// Facts that count at the period's end and have no amount, so that `closing` lacks them.
+    /// How many facts count at the end of the period but have no known amount. `closing` does not include them.
     pub unknown_amounts: i64,
 }
 
@@ -60,7 +60,7 @@ impl BookRow {
         "unknown_amounts",
     ];
 
-    /// `None` if it has nothing to show.
+    /// Returns `None` if the account has no opening balance, no movement and no unknown amounts.
     pub(super) fn new(account: Account, earlier: &Turnover, within: &Turnover) -> Option<Self> {
         let (opening, unknown) = (
             earlier.net(),
@@ -121,32 +121,32 @@ impl BookRow {
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct BookEntry {
-    /// Rises in the order of booking.
+    /// Ids increase in the order that entries are booked.
     pub id: i64,
-    /// Its date in the books: `occurredAt`, or the close if it is late.
+    /// The entry's date in the books: `occurredAt`, or for a late entry the time that the books were closed to.
     pub at: Timestamp,
     pub occurred_at: Timestamp,
     pub booked_at: Timestamp,
-    /// It belongs in a period that was closed when it was booked.
+    /// Whether the movement occurred in a period that was already closed when the entry was booked.
     pub late: bool,
     #[serde(rename = "type")]
     pub entry_type: EntryType,
-    /// Negative where it takes back an earlier entry, or a settlement or fee fell.
+    /// Negative if the entry undoes an earlier entry, or if a settlement or a fee decreased.
     pub amount: String,
-    /// What it adds to the closing figure.
+    /// What the entry adds to the closing balance.
     pub signed_amount: String,
-    /// It corrects an earlier entry, as after an event that came out of order.
+    /// Whether the entry corrects an earlier one, for example after an event arrived out of order.
     pub correction: bool,
     pub kind: Kind,
-    /// Relay's id.
+    /// Relay's id for the resource.
     pub resource: String,
     pub reference: Option<String>,
     pub wallet_id: Option<String>,
-    /// The reference of the order that its payment belongs to now.
+    /// The reference of the order that the entry's payment belongs to now.
     pub order: Option<String>,
     pub token: Option<String>,
     pub network: Option<String>,
-    /// The id of the event whose movement it books or corrects, or `fetch`.
+    /// The id of the event whose movement the entry books or corrects, or `fetch` for a GET response.
     pub source: String,
 }
 

@@ -18,7 +18,7 @@ use crate::relay::profile::Profile;
 use crate::relay::reading::{Held, Parsed};
 use crate::rules::{Key, Observation, Priority};
 
-/// Beyond this many events, the log has one line for their batch.
+/// A batch with more events than this is logged as one line, not as one line for each event.
 const LOGGED_SINGLY: usize = 32;
 
 /// Events that were parsed before the ledger's lock was taken.
@@ -31,18 +31,18 @@ struct ParsedEvent {
     stored: StoredEvent,
     key: Option<Key>,
     version: Option<i64>,
-    /// `None` for a held event, and once it has been added to its resource.
+    /// `None` for a held event, and after the event has been added to its resource.
     parsed: Option<Parsed>,
     held: Option<Held>,
 }
 
 impl Events<'_> {
-    /// The oldest pending events, as many as one batch takes.
+    /// Returns the oldest pending events, as many as fit in one batch.
     pub async fn next_batch(self) -> Result<Vec<EventSeq>> {
         pending::oldest(&mut self.0.store.read_to_write().await?, self.0.batch_size).await
     }
 
-    /// If the events fail together they are halved, until the one at fault is alone and can be set aside.
+    /// Applies the events. A batch that fails is halved repeatedly, until the failing event is alone and is set aside.
     pub async fn apply(self, events: &[EventSeq]) -> Result<()> {
         let mut parts = vec![events];
         while let Some(part) = parts.pop() {
@@ -64,7 +64,7 @@ impl Events<'_> {
         Ok(())
     }
 
-    /// Tries an event again that was set aside.
+    /// Retries an event that was set aside.
     pub async fn retry(self, event: EventSeq) -> Result<()> {
         if let Err(error) = self.apply_together(&[event]).await {
             self.set_aside(event, &error).await?;
@@ -114,7 +114,7 @@ impl Events<'_> {
     }
 
     async fn apply_together(self, events: &[EventSeq]) -> Result<()> {
-        // SQLite's lock keeps deliveries out too, so there the work is done before the lock is taken.
+        // SQLite's write lock also blocks incoming deliveries, so on SQLite the work is done before taking the lock.
         let mode = if self.0.store.is_sqlite() {
             Mode::Optimistic
         } else {
@@ -137,7 +137,7 @@ impl Events<'_> {
             }
         };
         let caught = AssertUnwindSafe(applying).catch_unwind().await;
-        caught.unwrap_or_else(|_| Err(anyhow!("applying it panicked")))
+        caught.unwrap_or_else(|_| Err(anyhow!("applying the event panicked")))
     }
 
     pub(super) async fn parse(self, events: &[EventSeq]) -> Result<Batch> {
@@ -170,7 +170,7 @@ impl Events<'_> {
 
 impl Batch {
     pub(super) async fn apply(mut self, mut writer: Writer<'_>) -> Result<()> {
-        // Another instance may have applied some of them meanwhile.
+        // Another instance may have applied some of these events since they were parsed.
         let pending = pending::among(
             &mut writer.conn,
             self.events.iter().map(|event| event.stored.seq),
@@ -178,7 +178,7 @@ impl Batch {
         .await?;
         self.events
             .retain(|event| pending.binary_search(&event.stored.seq).is_ok());
-        // If another profile has come into force, the events stay pending and are parsed again.
+        // If the profile has changed since parsing, the events stay pending and are parsed again.
         if pending.is_empty() || !Arc::ptr_eq(&self.profile, &writer.profile) {
             return writer.abandon().await;
         }

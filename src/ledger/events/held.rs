@@ -44,7 +44,7 @@ pub(crate) fn delete(writes: &mut Writes, events: Vec<EventSeq>) -> Result<()> {
     )
 }
 
-/// A detail may quote the body.
+/// Erases the detail of a held event, because the detail may quote the event's body.
 pub(crate) fn erase_detail(writes: &mut Writes, event: EventSeq) -> Result<()> {
     writes.one(
         "UPDATE held_events SET detail = $2 WHERE event = $1",
@@ -52,7 +52,7 @@ pub(crate) fn erase_detail(writes: &mut Writes, event: EventSeq) -> Result<()> {
     )
 }
 
-/// The rows of those of `events` that are held.
+/// Returns the row of each event in `events` that is held.
 pub(crate) async fn among(
     conn: &mut Conn,
     events: impl IntoIterator<Item = EventSeq>,
@@ -76,7 +76,7 @@ pub(crate) async fn with_bodies(
     })
 }
 
-/// How many of the events after the one numbered `after` are held, and the number of the last.
+/// Returns how many held events have a `seq` above `after`, and the highest such `seq` (`after` if there is none).
 pub(crate) async fn count_after(conn: &mut Conn, after: i64) -> Result<(i64, i64)> {
     conn.one(
         "SELECT count(*), coalesce(max(event), $1) FROM held_events WHERE event > $1",

@@ -84,7 +84,7 @@ pub(in crate::ledger) async fn list(
     event_type: Option<&str>,
     request: PageRequest,
 ) -> Result<Page<EventRow>> {
-    // The rare statuses start from their own small tables.
+    // Held and pending events are rare, so their queries start from their own small tables.
     let (from, column, condition) = match status {
         None => (FROM_EVENTS, "e.seq", "true"),
         Some(EventStatus::Applied) => (FROM_EVENTS, "e.seq", "h.event IS NULL AND p.event IS NULL"),

@@ -52,9 +52,9 @@ impl Events<'_> {
         list::list(&mut self.0.store.read().await?, status, event_type, request).await
     }
 
-    /// The first 200 of the types that have come, sorted.
+    /// Returns the event types that have been received, sorted, up to 200.
     pub async fn types(self) -> Result<Vec<String>> {
-        // This hops from one type to the next by the index, rather than reading every event.
+        // The query jumps from one type to the next through the index, so it does not read every event.
         let sql = "WITH RECURSIVE known (type) AS (
             SELECT min(type) FROM events UNION ALL SELECT (SELECT min(type) FROM events WHERE type > known.type) FROM known WHERE type IS NOT NULL
         ) SELECT type FROM known WHERE type IS NOT NULL LIMIT 200";
@@ -69,7 +69,7 @@ impl Events<'_> {
         sql::load(&mut self.0.store.read().await?, seqs).await
     }
 
-    /// The number and size of each of a resource's events.
+    /// Returns the `seq` and the body size of each of a resource's events.
     pub async fn of_resource(self, resource: ResourceSeq) -> Result<Vec<(EventSeq, i64)>> {
         let sql = "SELECT seq, CAST(length(body) AS BIGINT) FROM observations CROSS JOIN events WHERE resource = $1 AND seq = event";
         self.0.store.read().await?.all(sql, values![resource]).await
@@ -96,7 +96,7 @@ impl Events<'_> {
             .await
     }
 
-    /// How many new events arrived in each hour from `hour` on.
+    /// Returns how many new events arrived in each hour from `hour` on.
     pub async fn traffic(self, hour: Moment) -> Result<BTreeMap<Moment, i64>> {
         traffic::since(&mut self.0.store.read().await?, hour).await
     }

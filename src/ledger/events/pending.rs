@@ -1,4 +1,5 @@
-//! The table `pending`: events that wait to be applied. One with an `error` has been set aside, and is tried alone.
+//! The table `pending`: events waiting to be applied. An event with an `error` has been set aside, and is retried
+//! alone.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,7 @@ use crate::ledger::seq::EventSeq;
 use crate::store::{Conn, Writes, column_text, one_column, queue, values, within_budget};
 use crate::support::time::Timestamp;
 
-/// The job that applies the pending events up to one of them. It is declared here so that the inbox can enqueue it, and
+/// The job that applies the pending events up to `up_to`. It is declared here so that the inbox can enqueue it, and
 /// `jobs/apply.rs` runs it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ApplyEvents {
@@ -17,7 +18,8 @@ pub(crate) struct ApplyEvents {
 impl ApplyEvents {
     pub const QUEUE: &str = "apply_events";
 
-    /// Each job costs apalis a commit, so none is added while another waits. That one enqueues its own successor.
+    /// Enqueues the job unless one is already waiting, since each job costs apalis a commit. The waiting job enqueues
+    /// its own successor.
     pub async fn enqueue(self, conn: &mut Conn) -> Result<()> {
         if !queue::has_waiting(conn, Self::QUEUE).await? {
             queue::push(conn, Self::QUEUE, &[self]).await?;
@@ -30,7 +32,7 @@ impl ApplyEvents {
 pub(in crate::ledger) const IS_NOT_PENDING: &str =
     "NOT EXISTS (SELECT 1 FROM pending WHERE pending.event = events.seq)";
 
-/// Adds new events and their job, in the caller's transaction.
+/// Marks new events as pending and enqueues the job that applies them, in the caller's transaction.
 pub(crate) async fn add(conn: &mut Conn, events: &[EventSeq]) -> Result<()> {
     let Some(&up_to) = events.iter().max() else {
         return Ok(());
@@ -47,7 +49,7 @@ pub(in crate::ledger) const OLDEST: &str =
     "SELECT event, (SELECT CAST(length(body) AS BIGINT) FROM events WHERE seq = event)
     FROM pending WHERE error IS NULL ORDER BY event LIMIT $1";
 
-/// The oldest events, as many as fit a page.
+/// Returns the oldest pending events that are not set aside, as many as fit in a page.
 pub(in crate::ledger) async fn oldest(conn: &mut Conn, limit: usize) -> Result<Vec<EventSeq>> {
     Ok(within_budget(&conn.all(OLDEST, values![limit]).await?))
 }
@@ -57,7 +59,7 @@ pub(super) async fn newest(conn: &mut Conn) -> Result<Option<EventSeq>> {
     Ok(conn.column(sql, vec![]).await?.pop())
 }
 
-/// Those of `events` that are pending, in order.
+/// Returns the events in `events` that are pending, in the order of `seq`.
 pub(super) async fn among(
     conn: &mut Conn,
     events: impl Iterator<Item = EventSeq>,

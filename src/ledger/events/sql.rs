@@ -26,8 +26,8 @@ pub(crate) struct Upserted {
     pub deliveries: i64,
 }
 
-/// Inserts events with distinct ids, each with its number of deliveries. If an id is stored with the same bytes, this
-/// adds to its deliveries. If it is stored with other bytes, the event is left out of the result.
+/// Inserts events, each with its number of deliveries. Their ids must be distinct. If an id is already stored with the
+/// same body, its delivery count is increased. If the stored body differs, the event is left out of the result.
 pub(crate) async fn upsert(
     conn: &mut Conn,
     mut events: Vec<(&NewEvent, i64)>,
@@ -58,7 +58,7 @@ pub(crate) async fn upsert(
 pub(crate) struct StoredEvent {
     pub seq: EventSeq,
     pub id: String,
-    /// Empty if it was removed.
+    /// Empty if the body was erased or pruned.
     pub body: Vec<u8>,
     /// The body was erased or pruned.
     pub is_removed: bool,
@@ -77,7 +77,7 @@ impl StoredEvent {
 
 const SELECT: &str = "SELECT seq, id, body, digest IS NOT NULL AS is_removed, received_at FROM";
 
-/// Returns them in the order of `seq`.
+/// Returns the events in the order of `seq`.
 pub(crate) async fn load(conn: &mut Conn, seqs: &[EventSeq]) -> Result<Vec<StoredEvent>> {
     let sql = format!("{SELECT} ({{rows}}) AS wanted CROSS JOIN events WHERE seq = column1");
     let mut events: Vec<StoredEvent> = conn.bulk(&sql, one_column(seqs.iter().copied())).await?;
@@ -90,7 +90,7 @@ pub(crate) async fn by_id(conn: &mut Conn, id: &str) -> Result<Option<StoredEven
         .await
 }
 
-/// Each event with the size of its body, so that the caller can load a few at a time.
+/// Returns the body size of each event, so that the caller can load a few events at a time.
 pub(crate) async fn sizes(
     conn: &mut Conn,
     seqs: impl IntoIterator<Item = EventSeq>,
@@ -99,7 +99,7 @@ pub(crate) async fn sizes(
     conn.bulk(sql, one_column(seqs)).await
 }
 
-/// A page of the events that meet an SQL condition, with their bodies.
+/// Returns a page of the events that meet an SQL condition, with their bodies.
 pub(crate) async fn scan(
     conn: &mut Conn,
     condition: &str,
@@ -124,7 +124,7 @@ pub(in crate::ledger) fn remove_body(writes: &mut Writes, event: &StoredEvent) -
     writes.one(sql, values![event.seq, Vec::new(), digest(&event.body)])
 }
 
-/// Those of these bodies that were erased or pruned. Each is given with its event's id.
+/// Takes pairs of an event id and a body, and returns the bodies that were stored once and then erased or pruned.
 pub(crate) async fn removed_among<'a>(
     conn: &mut Conn,
     bodies: impl Iterator<Item = (String, &'a [u8])>,

@@ -1,4 +1,4 @@
-//! New events by the hour.
+//! The table `traffic`: the number of new events in each hour.
 
 use std::collections::BTreeMap;
 

@@ -20,7 +20,7 @@ pub(super) use position::seq_of_cursor;
 
 /// How soon a waiting reader notices a change that another process has written.
 const POLL: Duration = Duration::from_millis(250);
-/// A filtered read looks at this many changes at a time, and for at least this long.
+/// A filtered read scans this many changes at a time, and may scan for `SCAN_FOR` even if its `wait` is shorter.
 const SCAN_AT_ONCE: usize = 1000;
 const SCAN_FOR: Duration = Duration::from_secs(2);
 
@@ -30,7 +30,8 @@ pub(crate) struct Changes {
 }
 
 impl Ledger {
-    /// Waits up to `wait` for there to be a change. `next` moves past the changes that `only` leaves out.
+    /// Reads the feed, waiting up to `wait` for a change. The cursor `next` also skips the changes that `only`
+    /// excludes.
     pub async fn read_feed(
         &self,
         after: Option<&str>,

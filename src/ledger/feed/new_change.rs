@@ -20,7 +20,7 @@ pub(crate) struct NewChange {
     /// The resource's kind, or `order`.
     pub kind: String,
     pub written_at: Moment,
-    /// The last event that made it.
+    /// The last of the events that caused the change.
     pub event: Option<EventSeq>,
     pub transitions: Vec<String>,
     /// The change as JSON.
@@ -90,8 +90,8 @@ impl NewChange {
     }
 }
 
-/// A restored backup gives out the same numbers again, so an id and a cursor also depend on what they stand for.
-/// Neither is random, so that a replay repeats them.
+/// Returns the id and the cursor of the next change. A restored backup reuses sequence numbers, so both also include a
+/// hash of what changed and when. Neither is random, so a replay produces the same values.
 fn next_id_and_cursor(
     head: &mut Head,
     subject: &dyn Display,

@@ -1,7 +1,8 @@
-//! Where a reader is in the feed.
+//! A reader's position in the feed.
 //!
-//! The feed is whole after the newest change that was pruned, and a cursor from before that is gone. Only a reader that
-//! began at the start may pass through what is left there, so it is given cursors that end in the time it began.
+//! The feed is complete only after the newest pruned change, so an older cursor is refused. The exception is a reader
+//! that began at the start of the feed, which may read the older changes that remain. To identify such a reader, its
+//! cursors in that part of the feed end with the time when it began.
 
 use super::sql::{self, StoredChange};
 use crate::ledger::head;
@@ -18,7 +19,7 @@ pub(crate) enum FeedError {
     )]
     Gone,
     #[error(
-        "changes after this cursor were removed, as RECEIVER_KEEP_FOR says; without `after`, the feed gives what is kept"
+        "changes after this cursor were removed, as RECEIVER_KEEP_FOR says; without `after`, the feed returns the changes that remain"
     )]
     Pruned,
     #[error(transparent)]
@@ -30,11 +31,11 @@ pub(super) struct Position {
     pub cursor: String,
     /// The newest change that was pruned, or 0.
     pruned_to: ChangeSeq,
-    /// When it began at the start, in seconds, if it did.
+    /// If the reader began at the start of the feed, the time when it began, in Unix seconds.
     began_at: Option<i64>,
 }
 
-/// A cursor's number, and the time at its end.
+/// Returns a cursor's sequence number, and the time at the end of the cursor if there is one.
 fn parse(cursor: &str) -> Option<(ChangeSeq, Option<i64>)> {
     let mut parts = cursor.splitn(3, '-');
     let (seq, check) = (parts.next()?.parse().ok()?, parts.next()?);
@@ -94,9 +95,9 @@ impl Position {
         issued.map(at).ok_or(FeedError::Gone)
     }
 
-    /// Moves on to the next change, and gives that change a cursor that this reader can come back with.
+    /// Advances to `change`, and sets the change's cursor to one that this reader can resume from.
     pub fn advance(&mut self, change: &mut StoredChange) -> Result<(), FeedError> {
-        // Retention may have overtaken the reader just now.
+        // A gap means that retention has just pruned changes that the reader had not read.
         if change.seq.0 > self.seq.0 + 1 && self.began_at.is_none() {
             return Err(FeedError::Pruned);
         }

@@ -1,4 +1,4 @@
-//! The table `changes`. Its numbers are given out under the ledger's lock, so they are in commit order and have no gaps.
+//! The table `changes`. Its `seq` is assigned under the ledger's lock, so it follows commit order and has no gaps.
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -25,7 +25,7 @@ pub(crate) struct StoredChange {
 
 const SELECT: &str = "SELECT seq, cursor, subject, kind, written_at, body FROM";
 
-/// What is read from the JSON of both a resource's change and an order's.
+/// The fields that are read from a change's JSON, whether the change is of a resource or of an order.
 #[derive(Deserialize)]
 pub(crate) struct Heading {
     pub id: String,
@@ -85,7 +85,7 @@ pub(crate) fn insert(writes: &mut Writes, changes: &[NewChange]) -> Result<()> {
     )
 }
 
-/// The changes after `seq`, as many as fit a page.
+/// Returns the changes after `seq`, as many as fit in a page.
 pub(crate) async fn after(
     conn: &mut Conn,
     seq: ChangeSeq,
@@ -116,7 +116,7 @@ pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[ChangeSeq]) -> Result<Vec<S
     conn.bulk(&sql, one_column(seqs.iter().copied())).await
 }
 
-/// The number and size of each change of a resource or an order, oldest first.
+/// Returns the `seq` and the body size of each change of a resource or an order, oldest first.
 pub(crate) async fn of_subject(
     conn: &mut Conn,
     subject: SubjectSeq,
@@ -125,7 +125,8 @@ pub(crate) async fn of_subject(
     conn.all(sql, values![subject]).await
 }
 
-/// The change with this id. Its cursor ends as its id begins, so no body needs reading until the cursor matches.
+/// Finds a change by id. A cursor ends with the first 12 hex digits of the id, so the search matches on the cursor and
+/// reads only that change's body.
 pub(crate) async fn find(
     conn: &mut Conn,
     id: &str,
@@ -164,7 +165,7 @@ pub(crate) async fn first_since(
     .await
 }
 
-/// Tries the strides that begin after each of `starts`, and returns the first match.
+/// Searches the [`STRIDE`] changes after each of `starts` in turn, and returns the first match.
 async fn search(
     conn: &mut Conn,
     comparison: &str,

@@ -1,4 +1,4 @@
-//! What a shop, an operator or the clock does to an order.
+//! The actions that a shop, an operator or a timer performs on an order.
 
 use std::time::Duration;
 
@@ -16,11 +16,11 @@ use crate::support::time::Moment;
 
 type Outcome<T> = Result<T, OrderError>;
 
-/// Times are stored as precisely as they are shown, so that an exported order is judged as the stored one was.
+/// Times are stored with the precision that they are shown with, so that an exported order gets the same verdict.
 const PRECISION: Duration = Duration::from_millis(1);
 
 impl Orders<'_> {
-    /// Places or edits an order. Also returns whether it is new.
+    /// Places or edits an order. Returns the order, and whether it is new.
     pub async fn put(
         self,
         reference: &str,
@@ -48,7 +48,7 @@ impl Orders<'_> {
         Ok((finish(writer, order, Action::Put, remark).await?, is_new))
     }
 
-    /// Without `at`, the order is cancelled as of now.
+    /// Cancels an order as of `at`, or as of now if `at` is `None`.
     pub async fn cancel(
         self,
         reference: &str,
@@ -166,7 +166,7 @@ impl Orders<'_> {
         .await
     }
 
-    /// Judges these orders as of now, and writes their rows of `work` afresh.
+    /// Runs these orders' timers, recomputes their verdicts as of now, and rewrites their rows in `work`.
     pub async fn run_timers(self, seqs: &[OrderSeq]) -> anyhow::Result<()> {
         let mut writer = Writer::begin(self.0).await?;
         work::sql::clear(
@@ -189,7 +189,7 @@ impl Orders<'_> {
         writer.commit().await
     }
 
-    /// Gives these orders the payments that they should have and a new verdict, as a rebuild does.
+    /// Matches payments to these orders again and recomputes their verdicts, as a rebuild does.
     pub async fn judge_again(self, seqs: &[OrderSeq]) -> anyhow::Result<()> {
         let mut writer = Writer::begin(self.0).await?;
         let records = sql::by_seqs(&mut writer.conn, seqs).await?;
@@ -256,8 +256,8 @@ fn place(
     order
 }
 
-/// Loads the payments that these orders may have newly listed, so that they are swept. It also asks Relay about the
-/// unfinished payments of each order that wants a fetch.
+/// Loads the payments that these orders may have newly listed, so that the sweep covers them. For each order with
+/// `wants_fetch`, this also requests a fetch of its unfinished payments.
 async fn load_payments(
     writer: &mut Writer<'_>,
     orders: &[OrderDraft],
@@ -294,7 +294,7 @@ async fn load_payments(
     Ok(drafts)
 }
 
-/// Why `order` cannot list a payment that belongs to `other`, if it cannot.
+/// Returns an error if `order` lists a payment that `other` already lists or was paid by.
 fn conflict(order: &OrderRecord, other: &OrderRecord) -> Option<OrderError> {
     let is_taken =
         |id: &&String| other.tracked.paid_by.contains(*id) || other.tracked.terms.lists(id);
@@ -341,7 +341,7 @@ async fn finish(
     writer.audit(remark, action, description, Some(seq.into()))?;
     order.who = remark.who();
     let judged = writer.save_with_orders(&mut payments, vec![order]).await?;
-    // Otherwise the same money could ship two orders.
+    // Refuse an edit that makes a paid order unpaid. Otherwise the same money could ship two orders.
     let is_paid = |record: &OrderRecord| record.tracked.state() == Some(OrderState::Paid);
     if let Some(unpaid) = judged
         .values()

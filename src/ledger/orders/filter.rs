@@ -13,16 +13,16 @@ pub(crate) struct OrderFilter {
     /// `Some(None)` means any reason.
     pub attention: Option<Option<OrderAttention>>,
     pub resolved: Option<bool>,
-    /// In any letter case.
+    /// The token and the network are matched in any letter case.
     pub token: Option<String>,
     pub network: Option<String>,
     /// Only the orders in `review` or `reversed` that nobody has resolved, and that show no reason for attention.
     pub undecided_without_attention: bool,
-    /// When it was placed.
+    /// The period in which the order was placed.
     pub period: Period,
 }
 
-/// Returns the query, and the column that orders it.
+/// Returns the query, and the column to sort it by.
 pub(in crate::ledger) fn listing(filter: &OrderFilter) -> (Listing<'static>, &'static str) {
     let reason = filter.attention.flatten();
     let (from, column) = match reason {
@@ -39,8 +39,9 @@ pub(in crate::ledger) fn listing(filter: &OrderFilter) -> (Listing<'static>, &'s
     if filter.attention == Some(None) {
         listing.require("o.attention IS NOT NULL");
     }
-    // In the text and not bound, so that a plan made for a common state never serves a rare one. Beside `attention`,
-    // which is the narrower, it must not choose the index.
+    // The state is written into the SQL, not bound, so that a plan cached for a common state is never used for a rare
+    // one. A filter on `attention` is more selective, so in that case `|| ''` stops the planner from using the index on
+    // `state`.
     if let Some(state) = filter.state {
         listing.require(&format!(
             "state{} = '{state}'",

@@ -1,4 +1,4 @@
-//! What the merchant expects to be paid.
+//! Orders: what the merchant expects to be paid.
 
 mod actions;
 pub(super) mod filter;
@@ -64,7 +64,7 @@ impl Orders<'_> {
         )
     }
 
-    /// Returns the order once its revision is above `revision`, or as it is when `wait` is over.
+    /// Returns the order as soon as its revision is above `revision`. After `wait`, returns the order as it is.
     pub async fn find_newer(
         self,
         reference: &str,
@@ -85,7 +85,7 @@ impl Orders<'_> {
         }
     }
 
-    /// Takes a payment's `order`, which may be none.
+    /// Finds an order by `seq`. The argument is optional so that callers can pass a payment's `order` directly.
     pub async fn by_seq(self, order: Option<OrderSeq>) -> Result<Option<OrderRecord>> {
         Ok(
             sql::by_seqs(&mut self.0.store.read().await?, order.as_slice())
@@ -94,7 +94,7 @@ impl Orders<'_> {
         )
     }
 
-    /// Returns them oldest first.
+    /// Returns the order's payments, oldest first.
     pub async fn payments(self, order: OrderSeq) -> Result<Vec<PaymentRecord>> {
         sql::payments_of(&mut self.0.store.read().await?, &[order]).await
     }

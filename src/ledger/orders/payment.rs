@@ -1,4 +1,4 @@
-//! A payment as its order sees it. It is read without the resource's `data`, which may be large.
+//! The parts of a payment that its order needs. They are read without the resource's `data`, which may be large.
 
 use anyhow::Result;
 
@@ -15,7 +15,7 @@ pub(crate) struct PaymentRecord {
 }
 
 impl PaymentRecord {
-    /// Returns `None` for another kind of resource.
+    /// Returns `None` if the resource is not a payment.
     pub fn of(record: &ResourceRecord) -> Option<Self> {
         Some(Self {
             seq: record.seq,

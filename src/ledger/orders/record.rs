@@ -16,7 +16,7 @@ pub(crate) struct OrderRecord {
     pub tracked: TrackedOrder,
 }
 
-/// Those after `seq`, `reference` and `placed_at`.
+/// The columns that can change, which is all but `seq`, `reference` and `placed_at`.
 pub(super) const CHANGING: &str = "amount, token, network, listed, expires_at, tolerance, cancelled_at, has_expired, accepted, \
     dismissed, has_too_many, has_signalled, paid_by, attached, resolved, needs_acceptance, fetch_at, review_due_at, \
     is_review_overdue, revision, state, received, payments, attention";
@@ -54,7 +54,7 @@ pub(super) struct OrderRow {
 }
 
 impl OrderRow {
-    /// A verdict that is damaged is left out, and the next review makes another.
+    /// Decodes the row. A damaged verdict becomes `None`, and is recomputed the next time that the order is judged.
     pub fn decode(self) -> Result<OrderRecord> {
         let verdict = || {
             Some(Verdict {
@@ -124,7 +124,7 @@ impl OrderRecord {
         self.tracked.order(&self.reference, self.revision)
     }
 
-    /// `seq`, `reference` and `placed_at`, then [`CHANGING`].
+    /// Returns the values of `seq`, `reference` and `placed_at`, followed by those of the [`CHANGING`] columns.
     pub(super) fn row(&self) -> Result<Vec<Value<'_>>> {
         let (tracked, terms) = (&self.tracked, &self.tracked.terms);
         let verdict = tracked

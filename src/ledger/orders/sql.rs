@@ -27,7 +27,7 @@ pub(in crate::ledger) async fn by_references(
     rows.into_iter().map(OrderRow::decode).collect()
 }
 
-/// Returns them in the order of `seq`.
+/// Returns the orders, sorted by `seq`.
 pub(in crate::ledger) async fn by_seqs(
     conn: &mut Conn,
     seqs: &[OrderSeq],
@@ -65,7 +65,7 @@ pub(in crate::ledger) fn rename(
     )
 }
 
-/// Leaves out those that a person has resolved.
+/// Counts the orders in `state` that nobody has resolved.
 pub(in crate::ledger) async fn count_undecided(conn: &mut Conn, state: OrderState) -> Result<i64> {
     conn.count(
         &format!("SELECT count(*) FROM placed_orders WHERE state = '{state}' AND resolved IS NULL"),
@@ -81,7 +81,7 @@ pub(in crate::ledger) fn payments_query() -> String {
     )
 }
 
-/// Returns them oldest first.
+/// Returns the payments of these orders, oldest first.
 pub(in crate::ledger) async fn payments_of(
     conn: &mut Conn,
     orders: &[OrderSeq],
@@ -97,7 +97,8 @@ pub(in crate::ledger) async fn payments_of(
     Ok(payments)
 }
 
-/// The payments that an order lists, and those that name it and belong to no order, up to one more than it can take.
+/// Returns the payments that an order lists, and the payments that have its reference and belong to no order. The limit
+/// on the latter allows one more payment than an order can take, so that the caller can detect too many.
 pub(in crate::ledger) async fn candidates(
     conn: &mut Conn,
     record: &OrderRecord,

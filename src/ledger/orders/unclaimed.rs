@@ -1,4 +1,4 @@
-//! Money that belongs to no order, as after a mistyped reference.
+//! Unclaimed payments: money that belongs to no order, for example because of a mistyped reference.
 
 use anyhow::Result;
 
@@ -6,11 +6,12 @@ use crate::ledger::resources::filter::UNCLAIMED;
 use crate::store::{Conn, values};
 use crate::support::time::Moment;
 
-/// Only the newest unclaimed payments are looked at, so that the status stays cheap.
+/// Only this many of the newest unclaimed payments are checked, so that the status stays cheap to compute.
 const LOOKED_AT: usize = 1000;
 
-/// Counts the unclaimed payments with an entry after `entry` that was booked by `horizon`. Also returns the last such
-/// entry. Money from before the ledger's first order is left out, since the shop placed no orders then.
+/// Counts the unclaimed payments that have a `received` entry with an id above `entry`, booked no later than `horizon`.
+/// Also returns the id of the last such entry. Money from before the ledger's first order is left out, since the shop
+/// was not placing orders then.
 pub(in crate::ledger) async fn count_after(
     conn: &mut Conn,
     entry: i64,

@@ -1,4 +1,4 @@
-//! What an operator does to the outbox. Each action takes the ledger's lock, so that retention cannot remove a change
+//! An operator's actions on the outbox. Each action takes the ledger's lock, so that retention cannot remove a change
 //! while it is being queued again.
 
 use anyhow::Result;
@@ -14,7 +14,7 @@ use crate::store::values;
 use crate::support::json::excerpt;
 use crate::support::time::Timestamp;
 
-/// An action on many rows takes this many in each transaction.
+/// A bulk action handles this many rows in each transaction.
 const AT_ONCE: usize = 1000;
 
 #[derive(Debug, thiserror::Error)]
@@ -73,7 +73,7 @@ impl<'a> Outbox<'a> {
         Ok(writer.commit().await?)
     }
 
-    /// Gives a change up, so that the changes behind it go on.
+    /// Gives up on a change, so that the later changes of the same resource or order can be sent.
     pub async fn skip(
         self,
         handler: &str,
@@ -126,14 +126,14 @@ impl<'a> Outbox<'a> {
         Ok(total)
     }
 
-    /// Sends every change now that is dead or is waiting for its next try.
+    /// Immediately sends every change that is dead or is waiting for a retry.
     pub async fn retry_all(self, remark: Remark<'_>) -> Result<(), OutboxError> {
         self.retry_dead(remark).await?;
         let sql = "UPDATE outbox SET due_at = $2 WHERE seq IN (
                        SELECT seq FROM outbox WHERE handler = $1 AND lane IN (0, 1, 2) AND due_at > $2 LIMIT $3)
                    RETURNING seq";
         for handler in self.handlers().await? {
-            // A try that fails meanwhile is due later again, so the backlog at the start bounds the rounds.
+            // An attempt that fails meanwhile is postponed again, so the initial backlog limits the number of rounds.
             for _ in 0..=handler.backlog.unsigned_abs() / AT_ONCE as u64 {
                 let (mut writer, _) = self.begin(&handler.name).await?;
                 writer
@@ -146,10 +146,10 @@ impl<'a> Outbox<'a> {
         Ok(())
     }
 
-    /// Sends every stored change from `since` on that passes the handler's filter, and returns how many.
+    /// Resends every stored change from `since` on that passes the handler's filter, and returns how many there were.
     ///
-    /// It goes on until it reaches the end of the feed. A change that was written and delivered meanwhile is thus sent
-    /// again too, and the app still ends with the newest change of each resource.
+    /// The loop continues to the end of the feed. A change that is written and delivered meanwhile is therefore resent
+    /// too, so the last change that the app receives for each resource is still the newest.
     pub async fn resend(
         self,
         handler: &str,
@@ -226,7 +226,7 @@ impl<'a> Outbox<'a> {
         }
     }
 
-    /// Takes the ledger's lock, and then the handler's.
+    /// Takes the ledger's lock, and then locks the handler's row.
     async fn begin(self, handler: &str) -> Result<(Writer<'a>, handlers::HandlerRow), OutboxError> {
         let mut writer = Writer::begin(self.0).await?;
         match handlers::lock(&mut writer.conn, handler).await? {

@@ -1,4 +1,4 @@
-//! What the delivery loop asks of the database: its lease, the changes that are due, and recording what became of them.
+//! The database operations of the delivery loop: holding its lease, reading due changes, and recording the results.
 
 use std::collections::HashSet;
 
@@ -12,10 +12,10 @@ use crate::ledger::work::sql::running_leases;
 use crate::store::{Conn, column_text, one_column, values, within_budget};
 use crate::support::time::Moment;
 
-/// One instance at a time delivers a handler's changes, so that no two of one subject are ever under way at once.
+/// Only the lease holder delivers a handler's changes, so two changes of one resource or order are never sent at once.
 pub(crate) struct Lease {
     pub handler: String,
-    /// A random number that tells this instance from the others.
+    /// A random number that identifies this instance.
     pub holder: i64,
 }
 
@@ -49,7 +49,7 @@ struct Candidate {
 pub(crate) struct DueChange {
     #[sqlx(flatten)]
     pub row: DueRow,
-    /// The last event that made the change, for the log.
+    /// The last of the events that caused the change, for logging.
     pub event_id: Option<String>,
     pub body: String,
 }
@@ -60,7 +60,7 @@ pub(crate) enum DeliveryResult {
     Failed {
         error: String,
         lane: Lane,
-        /// Without it, the change is dead.
+        /// When to try again. `None` means that the change is dead: it is not retried until an operator asks.
         retry_at: Option<Moment>,
     },
 }
@@ -82,7 +82,7 @@ pub(in crate::ledger) fn due_query(newest_first: bool) -> String {
 }
 
 impl Outbox<'_> {
-    /// Takes the lease, unless another instance has it.
+    /// Takes the lease. Returns false if another instance holds it.
     pub async fn take_lease(self, lease: &Lease) -> Result<bool> {
         let (from, to) = running_leases();
         let mut conn = self.0.store.write().await?;
@@ -105,8 +105,8 @@ impl Outbox<'_> {
         conn.commit().await
     }
 
-    /// Returns due changes that are the oldest undelivered ones of their subjects, other than the `busy` subjects.
-    /// Also returns the rows that have to wait for an earlier change, which the caller passes to [`Self::record`].
+    /// Returns the due changes that are the oldest undelivered change of their resource or order, skipping those in
+    /// `busy`. Also returns the rows that must wait for an earlier change, which the caller passes to [`Self::record`].
     pub async fn due(
         self,
         lease: &Lease,
@@ -144,7 +144,7 @@ impl Outbox<'_> {
         ))
     }
 
-    /// Renews the lease, writes the results of many attempts, and sets the `blocked` rows aside until it is their turn.
+    /// Renews the lease, records the attempts, and suspends the `blocked` rows until their earlier changes are done.
     pub async fn record(
         self,
         lease: &Lease,
@@ -179,7 +179,7 @@ impl Outbox<'_> {
                 error
             ]
         });
-        // A row with another `due_at` was skipped or asked for again during the attempt, and that decision stands.
+        // If `due_at` has changed, an operator skipped or retried the row during the attempt, so the row is left alone.
         let sql = "UPDATE outbox SET status = column3, lane = column4, due_at = column5, attempts = attempts + 1, attempted_at = column6,
             failing_since = column7, error = column8 FROM ({rows}) AS given WHERE seq = column1 AND due_at + 0 = column2";
         writes.rows(sql, rows.collect())?;
@@ -199,7 +199,7 @@ impl Outbox<'_> {
     }
 }
 
-/// This also locks the handler's row.
+/// Renews the lease, which also locks the handler's row. Fails if another instance has taken the lease.
 async fn renew(conn: &mut Conn, lease: &Lease, down_since: Option<Moment>) -> Result<()> {
     let sql = "UPDATE handlers SET leased_until = $3, down_since = $4 WHERE name = $1 AND holder = $2 RETURNING name";
     let is_held = conn

@@ -18,7 +18,7 @@ pub(super) struct HandlerRow {
 }
 
 impl HandlerRow {
-    /// Whether an instance holds its lease.
+    /// Whether an instance holds this handler's lease.
     pub fn is_served(&self) -> bool {
         let (from, to) = running_leases();
         (from..=to).contains(&self.leased_until)
@@ -27,7 +27,7 @@ impl HandlerRow {
 
 const SELECT: &str = "SELECT name, filter, leased_until, down_since FROM handlers";
 
-/// The lock is held until the transaction ends.
+/// Reads a handler's row, and locks it until the transaction ends.
 pub(super) async fn lock(conn: &mut Conn, name: &str) -> Result<Option<HandlerRow>> {
     let sql = format!(
         "{SELECT} WHERE name = $1{}",
@@ -43,10 +43,10 @@ pub(crate) struct HandlerState {
     /// How many changes are pending or dead.
     pub backlog: i64,
     pub dead: i64,
-    /// How many changes it is about to be given.
+    /// How many changes are due to be sent now. This is 0 while no instance runs the handler or the app is down.
     pub due: i64,
     pub is_served: bool,
-    /// The app does not answer, so it gets only probes.
+    /// Whether the app has stopped responding. While it is down, it is sent only occasional probe requests.
     pub is_down: bool,
     pub failing_since: Option<Timestamp>,
 }
@@ -103,14 +103,14 @@ impl Outbox<'_> {
         conn.rollback().await.map(|()| states)
     }
 
-    /// From now on, every change that passes `only` gets a row for this handler.
+    /// Registers a handler. From then on, every change that passes `only` gets an outbox row for this handler.
     pub async fn register(self, name: &str, only: &Only) -> Result<()> {
         let mut writer = Writer::begin(self.0).await?;
         let sql = "INSERT INTO handlers (name, filter) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET filter = excluded.filter";
         writer.writes.one(sql, values![name, only.to_string()])?;
         if self.0.store.is_sqlite() {
-            // SQLite allows one service, so a lease found at start belongs to a crashed process. It is left to run out
-            // only if the app may still be busy with something that this process sent.
+            // SQLite allows one service, so a lease found at startup belongs to a crashed process. Clear the lease,
+            // unless the app may still be handling a change that the crashed process sent. In that case, let it expire.
             let sql = "UPDATE handlers SET leased_until = 0 WHERE name = $1
                 AND NOT EXISTS (SELECT 1 FROM outbox WHERE handler = $1 AND due_at IS NOT NULL)";
             writer.writes.one(sql, values![name])?;

@@ -11,7 +11,7 @@ use crate::rules::Subject;
 use crate::store::{Listing, Page, PageRequest, batches_within_budget, values};
 use crate::support::time::Timestamp;
 
-/// A change on its way to one handler.
+/// The state of one change's delivery to one handler.
 #[derive(Debug)]
 pub(crate) struct Forward {
     pub handler: String,
@@ -115,7 +115,7 @@ impl Outbox<'_> {
         Ok(Page { items, next })
     }
 
-    /// Why a handler's oldest failing change fails.
+    /// Returns the last error of a handler's oldest failing change.
     pub async fn error_of(self, handler: &str) -> Result<Option<String>> {
         let sql = "SELECT error FROM outbox WHERE status <> 'delivered' AND status = 'pending' AND handler || '' = $1
             AND failing_since IS NOT NULL AND error IS NOT NULL ORDER BY seq LIMIT 1";

@@ -1,7 +1,8 @@
-//! The outbox: a row for each change that a handler is to get, written in the same transaction as the change.
-//! Push is the handler that POSTs to the merchant's app. The API calls these rows *forwards*.
+//! The outbox: a row for each change that a handler should receive, written in the same transaction as the change. Push
+//! is the handler that POSTs to the merchant's app. The API calls these rows *forwards*.
 //!
-//! Delivering takes no lock on the ledger. Whoever updates a handler's rows first locks that handler's own row.
+//! Delivery does not take the ledger's lock. Code that updates a handler's outbox rows first locks its row in
+//! `handlers`.
 
 mod actions;
 pub(super) mod delivery;

@@ -42,18 +42,18 @@ impl ForwardStatus {
 /// Due rows are taken from each lane separately, so that retries never delay a new change.
 #[derive(Clone, Copy, Debug, PartialEq, strum::VariantArray)]
 pub(crate) enum Lane {
-    /// It has not been tried, or an operator has asked for it.
+    /// The change has not been tried yet, or an operator has asked to send it again.
     New = 0,
-    /// The handler refused it, so it waits for its backoff.
+    /// The handler refused the change, so the change waits for its backoff.
     Refused = 1,
-    /// The app did not answer, so it is sent as soon as the app is back.
+    /// The app did not respond, so the change is sent as soon as the app is back.
     Unanswered = 2,
 }
 
 /// This is the condition of the index `outbox_by_subject`.
 pub(super) const UNDELIVERED: &str = "status IN ('pending', 'dead')";
 
-/// Whether the row of `outbox` has to wait for an earlier change of its subject.
+/// An SQL condition: this row of `outbox` must wait for an earlier change of the same resource or order.
 pub(super) const IS_BLOCKED: &str = "EXISTS (SELECT 1 FROM outbox earlier WHERE earlier.subject = outbox.subject
     AND earlier.handler = outbox.handler AND earlier.change < outbox.change AND earlier.status IN ('pending', 'dead'))";
 
@@ -85,7 +85,7 @@ pub(crate) async fn add_changes(
     )
 }
 
-/// Makes changes due now, whatever became of them before. A row that is still pending keeps its count of attempts.
+/// Makes changes due now, whatever their status was. A row that is still pending keeps its count of attempts.
 pub(super) fn make_due(
     writes: &mut Writes,
     handler: &str,
@@ -108,7 +108,7 @@ pub(super) fn make_due(
 pub(in crate::ledger) const RELEASE_NEXT: &str = "UPDATE outbox SET due_at = column3 FROM ({rows}) AS wanted WHERE due_at IS NULL AND status || '' = 'pending' AND seq = (
     SELECT seq FROM outbox WHERE subject = column2 AND handler = column1 AND status IN ('pending', 'dead') ORDER BY change LIMIT 1)";
 
-/// Makes the oldest undelivered change of each subject due, if it has been waiting for one that is now done.
+/// Makes each subject's oldest undelivered change due, if it was waiting for an earlier change that is now done.
 pub(super) fn release_next(
     writes: &mut Writes,
     handler: &str,
@@ -124,7 +124,7 @@ pub(super) fn release_next(
     )
 }
 
-/// Whether any handler has yet to take a change of this subject.
+/// Whether any handler has an undelivered change of this resource or order.
 pub(in crate::ledger) async fn has_undelivered(
     conn: &mut Conn,
     subject: SubjectSeq,
@@ -143,13 +143,13 @@ pub(in crate::ledger) fn delete(writes: &mut Writes, changes: &[ChangeSeq]) -> R
     )
 }
 
-/// A handler's error may quote the change.
+/// Erases the errors recorded for these changes, because a handler's error may quote the change.
 pub(in crate::ledger) fn erase_errors(writes: &mut Writes, changes: &[ChangeSeq]) -> Result<()> {
     let sql = "UPDATE outbox SET error = 'its message was erased' WHERE change IN ({rows}) AND error IS NOT NULL";
     writes.rows(sql, one_column(changes.iter().copied()))
 }
 
-/// Makes the rows due now that were written or tried while the clock was ahead.
+/// Makes rows due now if they were written or attempted while the system clock was ahead.
 pub(in crate::ledger) async fn rewind(conn: &mut Conn, now: Moment) -> Result<()> {
     let sql = "UPDATE outbox SET due_at = $1 WHERE due_at IS NOT NULL AND due_at > $2 AND (lane = 0 OR attempted_at > $2)";
     conn.execute(sql, values![now, now + CLOCK_TOLERANCE]).await
