@@ -1,4 +1,4 @@
-//! What every form that changes something goes through: the role, the session's form token, and the way back.
+//! Handles every form that changes something: checks the role and the session's form (CSRF) token, and redirects back.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ use crate::http::params::reason;
 use crate::http::problem::Problem;
 use crate::ledger::audit::Remark;
 
-/// The fields of every form.
+/// The fields that any of the console's forms may send.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Fields {
@@ -29,7 +29,7 @@ pub(super) struct Fields {
     reason: String,
     pub note: String,
     revision: Option<i64>,
-    /// The payment or the order that the form names.
+    /// A second value that the action needs: a payment's id, an order's reference, or the time of a cancellation.
     pub other: String,
     pub currency: String,
     pub network: String,
@@ -37,12 +37,12 @@ pub(super) struct Fields {
 }
 
 impl Fields {
-    /// For the page that says why the action was not taken.
+    /// Stores the fields in the request, so that an error page can show the note and link back to the form.
     pub fn keep(&self, request: &HttpRequest) {
         request.extensions_mut().insert(self.clone());
     }
 
-    /// Where to go afterwards: a path of the console, whatever was sent.
+    /// Returns the path to redirect to after the action. Anything that is not a local path is replaced by `/`.
     pub fn next(&self) -> &str {
         let is_local = self.next.starts_with('/') && !self.next.starts_with("//");
         if is_local
@@ -84,7 +84,7 @@ pub(super) fn refuse_other_sites(request: &HttpRequest) -> Result<(), Problem> {
     }
 }
 
-/// An operator's form. A route that changes something takes this.
+/// A form that an operator submitted. Every console route that changes something takes this as an argument.
 pub(super) struct Action {
     pub who: String,
     pub fields: Fields,
@@ -128,7 +128,7 @@ impl Action {
             .map_err(Problem::bad_request)
     }
 
-    /// Back to the page that the form was on.
+    /// Redirects back to the page that the form was on, which then shows the notice `done`.
     pub fn done(&self, done: Done) -> Rendered {
         self.done_at(done, self.fields.next())
     }

@@ -27,7 +27,7 @@ impl Advice {
         !self.order.resolved && (is_undecided || !self.order.attention.is_empty())
     }
 
-    /// A sentence about the order, and one about each payment that needs explaining.
+    /// Returns a sentence about the order, and one about each payment that needs explaining.
     pub fn what_happened(&self) -> Vec<String> {
         use OrderAttention::*;
         let mut sentences = vec![self.headline()];
@@ -197,7 +197,7 @@ impl Advice {
         text.to_owned()
     }
 
-    /// What a payment means for the order.
+    /// Returns a sentence that explains how a payment affects the order.
     pub fn role_of(&self, payment: &Payment) -> &'static str {
         let tracked = &self.tracked;
         match () {

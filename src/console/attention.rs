@@ -1,4 +1,4 @@
-//! The list of everything that waits for a person.
+//! The page that lists everything that needs a person's attention.
 
 use actix_web::HttpRequest;
 use actix_web::web::Data;

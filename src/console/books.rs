@@ -1,4 +1,4 @@
-//! The books of a month, and closing it.
+//! The pages that show a month's books and close the month.
 
 use actix_web::HttpRequest;
 use actix_web::web::Data;
@@ -39,7 +39,7 @@ struct Shown {
     charts: Vec<Chart>,
 }
 
-/// One token's days, over all kinds and networks.
+/// The daily turnover of one token, summed over all kinds and networks.
 struct Chart {
     token: String,
     days: Vec<Turnover>,
@@ -47,7 +47,7 @@ struct Chart {
 }
 
 impl Chart {
-    /// What came in and what went out on each day, each with its height in percent.
+    /// Returns two bars for each day, money in and money out. Each bar has its amount and its height in percent.
     fn bars(&self) -> Vec<[(String, u8); 2]> {
         let bar = |sum: BigDecimal| {
             let share = (&sum * BigDecimal::from(99) / &self.peak + BigDecimal::one()).to_u8();
@@ -72,7 +72,7 @@ impl Shown {
         self.books.period.to <= Some(Timestamp(Moment::now()))
     }
 
-    /// To the entries of a figure. Those of an opening or a closing are all before it.
+    /// Links to the entries behind a figure. For an opening or closing balance, these are all the earlier entries.
     fn link(&self, row: &BookRow, figure: impl ToString) -> String {
         let mut query = url::form_urlencoded::Serializer::new(String::new());
         match figure.to_string().as_str() {
@@ -92,7 +92,7 @@ impl Shown {
     }
 }
 
-/// The month that was asked for, or else this one.
+/// Returns the requested month, or the current month by default.
 fn month_of(request: &HttpRequest, zone: Zone) -> Result<(Month, Period), Problem> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -190,7 +190,7 @@ pub(super) async fn download(
 struct Confirmation {
     frame: Frame,
     month: Month,
-    /// Events that are stored and not yet in the books.
+    /// The number of events that are stored but not yet in the books.
     waiting: i64,
 }
 

@@ -1,4 +1,4 @@
-//! Files, and bytes from outside.
+//! Responses that carry a file download or an untrusted body.
 
 use std::fs::File;
 use std::io::{Read, Seek};
@@ -13,7 +13,7 @@ use crate::tools::export::sheet::{SheetFormat, TooManyRows};
 
 const CHUNK: u64 = 64 << 10;
 
-/// Bytes from outside. As plain text, under `nosniff` and a sandbox, no browser runs them.
+/// Serves untrusted bytes as plain text. `nosniff` and the sandbox stop browsers from running them.
 pub(super) fn raw_body(bytes: impl Into<Bytes>) -> HttpResponse {
     HttpResponse::Ok()
         .content_type("text/plain; charset=utf-8")
@@ -25,7 +25,8 @@ pub(super) fn attachment(name: &str, content_type: &'static str, bytes: Vec<u8>)
     download(name, content_type).body(bytes)
 }
 
-/// A table in the format that the path ends in. It goes through a temporary file, so it is either whole or an error.
+/// Serves a table as CSV or XLSX, depending on the path's extension. The table is first written to a temporary file, so
+/// that a failure produces an error and not a truncated download.
 pub(super) async fn table(
     request: &HttpRequest,
     name: &str,

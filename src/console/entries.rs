@@ -1,4 +1,4 @@
-//! The entries behind a figure of the books, or of one wallet or payment.
+//! The page that lists the entries behind a figure in the books, or the entries of one wallet or payment.
 
 use std::collections::BTreeMap;
 
@@ -28,13 +28,13 @@ struct EntryList {
     frame: Frame,
     period: Period,
     count: usize,
-    /// What all the entries that pass the filter add up to, unless there are too many.
+    /// The sums of all entries that match the filter, or `None` if there are too many entries.
     totals: Option<BTreeMap<String, BigDecimal>>,
     page: Page<BookEntry>,
 }
 
 impl EntryList {
-    /// The link to the page that the list was probably opened from, and its text.
+    /// Returns the path and text of a link to the page that this list was probably opened from.
     fn way_back(&self) -> (String, &'static str) {
         let [wallet, resource] = ["walletId", "resource"].map(|name| self.frame.asked(name));
         let last_moment = self
@@ -56,7 +56,7 @@ impl EntryList {
         }
     }
 
-    /// A bound of the period for its date field, even if the period was given as a month.
+    /// Returns the value for the `from` or `to` date field, even if the period was given as a month.
     fn day(&self, name: &str) -> String {
         let bound = if name == "from" {
             self.period.from

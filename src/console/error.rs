@@ -1,4 +1,4 @@
-//! Why a page cannot be shown.
+//! The errors that prevent a page from being shown.
 
 use actix_web::ResponseError;
 use actix_web::http::StatusCode;
@@ -11,7 +11,7 @@ pub(super) enum SignIn {
     Needed,
     WrongToken,
     BadLink,
-    /// Before a form was sent.
+    /// The session ended before the form was submitted.
     Ended,
 }
 
@@ -29,7 +29,7 @@ impl<E: Into<Problem>> From<E> for PageError {
     }
 }
 
-/// `refusal.rs` gives it its body.
+/// This sets only the status. `refusal.rs` renders the body.
 impl ResponseError for PageError {
     fn status_code(&self) -> StatusCode {
         match self {

@@ -87,7 +87,7 @@ struct Resources {
 }
 
 impl Resources {
-    /// The reasons for attention that this kind can show.
+    /// Returns the reasons for attention that this kind of resource can have.
     fn reasons(&self) -> Vec<String> {
         let is_possible = |reason: &&Attention| match reason {
             Attention::ClosedWithFunds => self.kind == Kind::Payment,

@@ -1,4 +1,4 @@
-//! The console: pages that the server renders, with no script and nothing from elsewhere.
+//! The console: server-rendered pages that use no JavaScript and load nothing from other hosts.
 
 mod action;
 mod advice;

@@ -1,11 +1,11 @@
-//! What the next page says about an action.
+//! The notice that the next page shows after an action.
 
 use crate::ledger::removal::Erased;
 
-/// Carries a [`Done`] to the next page and no further, since after a reload it might no longer be true.
+/// The cookie that carries a [`Done`] to the next page. It is shown only once, as it may be outdated after a reload.
 pub(super) const NOTICE_COOKIE: &str = "relay_notice";
 
-/// What an action did.
+/// The result of an action.
 #[derive(Clone, Copy, strum::Display, strum::EnumString, strum::EnumMessage)]
 #[strum(serialize_all = "snake_case")]
 pub(super) enum Done {

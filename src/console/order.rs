@@ -1,4 +1,4 @@
-//! One order, and what a person can decide about it.
+//! The page of one order, and the decisions that a person can make on it.
 
 use actix_web::HttpRequest;
 use actix_web::web::{Data, Path};
@@ -33,7 +33,7 @@ struct OrderPage {
 }
 
 impl OrderPage {
-    /// The messages that should have told the shop to ship, and have failed or were skipped.
+    /// Returns the `order.paid` messages to the shop that have failed, were skipped, or wait behind a failed message.
     fn unsent_signals(&self) -> impl Iterator<Item = &Forward> {
         self.timeline.pushes.iter().filter(|push| {
             let has_gone_wrong = push.status != ForwardStatus::Pending
@@ -82,7 +82,7 @@ pub(super) enum Decision {
 }
 
 impl Decision {
-    /// Whether the order is as this decision would leave it, as it is after the first click of a double click.
+    /// Whether the order already reflects this decision. If so, the second click of a double click is not an error.
     fn is_made(self, order: &TrackedOrder, payment: &str) -> bool {
         match self {
             Self::Accept | Self::AcceptWithoutMoney => {
@@ -147,7 +147,8 @@ pub(super) async fn decide(
     action.done(done)
 }
 
-/// A mistyped id must not become a payment that Relay is asked about for a month.
+/// Returns the id only if the ledger knows the payment. Otherwise a mistyped id would be fetched from Relay for a
+/// month.
 async fn known_payment(service: &Service, typed: &str) -> Result<String, Problem> {
     let keys = [typed, bare(typed)].map(Key::payment);
     let found = service

@@ -1,4 +1,4 @@
-//! The first page, which says whether all is well.
+//! The console's home page, which shows whether the receiver is healthy.
 
 use actix_web::HttpRequest;
 use actix_web::web::{Data, Path};
@@ -23,13 +23,13 @@ use crate::support::zone::Zone;
 use crate::words;
 
 const HOURS: u32 = 48;
-/// The overview has room for this many currencies. The report has the rest.
+/// The maximum number of rows of totals on the overview. The report page shows all rows.
 const MAX_ROWS: usize = 12;
 
 struct Bar {
     hour: String,
     events: i64,
-    /// In percent of the highest.
+    /// The height as a percentage of the tallest bar.
     height: i64,
 }
 
@@ -38,7 +38,7 @@ struct Bar {
 struct Overview {
     frame: Frame,
     status: Status,
-    /// Messages have begun to fail. The status lists that as a problem only after a minute.
+    /// Whether pushes have begun to fail but are not yet in the status, which lists the problem only after a minute.
     pushes_fail: bool,
     needs_attention: i64,
     unclaimed: usize,
@@ -46,7 +46,8 @@ struct Overview {
     peak: i64,
     totals: Vec<ReportRow>,
     has_more_totals: bool,
-    /// For the rows that await a payout: what was funded today, yesterday, within a week, and earlier.
+    /// For each row of `totals` that awaits a payout: the row's index, and the awaited amount split by when it was
+    /// funded (today, yesterday, within a week, earlier).
     awaiting: Vec<(usize, Vec<String>)>,
     webhook_address: String,
 }
@@ -56,7 +57,8 @@ impl Overview {
         Amount::of_sum(&row.partial) + Amount::of_sum(&row.received)
     }
 
-    /// What came in, less what was seen to go out. A wallet's deposits are not meant to go out.
+    /// Returns money in minus the reported payouts and fees, or `None` for kinds that are not paid out, such as
+    /// deposits.
     fn difference(row: &ReportRow) -> Option<Amount> {
         let [funded, settled, fees] =
             [&row.funded, &row.settled, &row.fees].map(|sum| Amount::of_sum(sum));
@@ -121,7 +123,7 @@ pub(super) async fn show(
                 .any(|handler| handler.failing_since.is_some()),
         needs_attention: warnings
             + ledger.orders().count(&undecided_orders(), COUNTED).await? as i64,
-        // A shop that places no orders has no unclaimed money.
+        // If the shop places no orders, no payment has an order, so none is reported as unclaimed.
         unclaimed: if status.orders.total > 0 {
             ledger.resources().count(&unclaimed, COUNTED + 1).await?
         } else {

@@ -1,4 +1,4 @@
-//! What every page has: its frame, and its paging.
+//! The parts that all pages share: the frame around the content, and pagination.
 
 use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
@@ -19,7 +19,7 @@ use crate::words;
 
 pub(super) const ROWS: usize = 50;
 
-/// A list is counted up to this many rows.
+/// Counting the rows of a list stops at this number.
 pub(super) const COUNTED: usize = 10_000;
 
 /// The menu: each page's path and title.
@@ -42,13 +42,15 @@ pub(super) const SECTIONS: [(&str, &str); 14] = [
 
 pub(super) type Rendered = Result<HttpResponse, PageError>;
 
-/// Paths here and in templates begin at the console's own root. A link is one of them after `base`.
+/// The data that every page's layout needs.
+///
+/// Paths here and in templates are relative to the console's root. A link is `base` followed by such a path.
 pub(super) struct Frame {
-    /// Only an error's page may have none.
+    /// This is `None` only on an error page.
     pub session: Option<Session>,
     pub base: String,
     pub notice: Option<Done>,
-    /// What is wrong with the filter that was typed.
+    /// The error message for an invalid filter that the user typed.
     pub mistake: Option<String>,
     pub zone: Zone,
     path: String,
@@ -102,7 +104,7 @@ impl Frame {
         self.path.split(['/', '.']).nth(1) == section.split('/').nth(1)
     }
 
-    /// The first page of its part of the console.
+    /// Returns the path of the menu section that this page belongs to.
     pub fn section(&self) -> &'static str {
         SECTIONS
             .iter()
@@ -115,7 +117,7 @@ impl Frame {
         self.zone.format(time.0, "%Y-%m-%d %H:%M:%S %Z")
     }
 
-    /// Rewrites the times in one of our own messages, which are in UTC, as the ledger's clocks show them.
+    /// Converts the UTC times in one of the receiver's own messages to the ledger's time zone.
     pub fn local(&self, message: &str) -> String {
         let word = |word: &str| {
             let time = word.trim_matches(|c: char| ".,:;()".contains(c));
@@ -127,14 +129,15 @@ impl Frame {
         message.split(' ').map(word).collect::<Vec<_>>().join(" ")
     }
 
-    /// Returns the filter. If it is wrong, the page says why and keeps its form, so that nothing has to be typed again.
+    /// Returns the filter if it is valid. Otherwise stores the error, which the page shows with its form still filled
+    /// in.
     pub fn check<T>(&mut self, filter: Result<T, Problem>) -> Option<T> {
         filter
             .inspect_err(|problem| self.mistake = Some(words::sentence(&problem.detail)))
             .ok()
     }
 
-    /// Such as `1 order` or `Over 10,000 orders`. `plural` ends in `s`, and `count` stops after [`COUNTED`].
+    /// Formats a count, such as `1 order`, or `Over 10,000 orders` above [`COUNTED`]. `plural` must end in `s`.
     pub fn counted(&self, count: &usize, plural: &str) -> String {
         match *count {
             1 => format!("1 {}", plural.replace("ies", "y").trim_end_matches('s')),
@@ -143,7 +146,7 @@ impl Frame {
         }
     }
 
-    /// The page that was asked for, of a list that is in memory.
+    /// Returns the requested page of a list that is in memory.
     pub fn page_of<T>(&self, all: Vec<T>) -> Page<T> {
         let start: usize = self.asked("after").parse().unwrap_or(0);
         let end = start.saturating_add(ROWS);
@@ -153,7 +156,7 @@ impl Frame {
         }
     }
 
-    /// What was asked for, to fill a form with again.
+    /// Returns the value of a query parameter, so that a form can be filled in with it again.
     pub fn asked(&self, name: &str) -> &str {
         self.query
             .iter()
@@ -161,17 +164,17 @@ impl Frame {
             .map_or("", |(_, value)| value.trim())
     }
 
-    /// Whether a list may have more than it shows here.
+    /// Whether the request has a filter or a page position, so that the list may leave out some items.
     pub fn is_filtered(&self) -> bool {
         !self.query.is_empty()
     }
 
-    /// This very page.
+    /// Returns a link to the current page, with its filters and its position in the list.
     pub fn here(&self) -> String {
         self.link(&self.path, self.asked("after").parse().ok())
     }
 
-    /// This page's filters, at another path or at another place in its list.
+    /// Returns a link to `path` with the current page's filters and the list position `after`.
     pub fn link(&self, path: &str, after: Option<i64>) -> String {
         let mut query = url::form_urlencoded::Serializer::new(String::new());
         query.extend_pairs(self.query.iter().filter(|(name, _)| name != "after"));
@@ -190,7 +193,7 @@ impl Frame {
     }
 }
 
-/// A list's filters, and its page.
+/// Parses a list's filters and the requested page, with the newest items first.
 pub(super) fn newest_first<T: DeserializeOwned>(
     params: Params,
 ) -> Result<(T, PageRequest), Problem> {

@@ -1,4 +1,4 @@
-//! Periods as people type them, and as a download names them.
+//! Parses the periods that people type, and formats periods for file names.
 
 use actix_web::HttpRequest;
 use chrono::NaiveDateTime;
@@ -9,7 +9,7 @@ use crate::support::json::excerpt;
 use crate::support::time::{Moment, Period, Timestamp};
 use crate::support::zone::{Bound, Zone};
 
-/// A form's parameters, whose `from` and `to` are in the console's zone unless they have an offset.
+/// Reads a form's parameters. `from` and `to` are read in the console's time zone unless they have an offset.
 pub(super) fn params(request: &HttpRequest, zone: Zone) -> Result<Params, Problem> {
     Params::of_form(request).convert(&["from", "to"], |text| match text.parse::<Bound>() {
         Ok(_) => Ok(text.to_owned()),
@@ -17,7 +17,7 @@ pub(super) fn params(request: &HttpRequest, zone: Zone) -> Result<Params, Proble
     })
 }
 
-/// A time that a form may leave empty, and that must have passed.
+/// Parses an optional time field of a form, and refuses a time in the future.
 pub(super) fn past_time(text: &str, zone: Zone) -> Result<Option<Moment>, Problem> {
     if text.is_empty() {
         return Ok(None);
@@ -34,7 +34,7 @@ fn clock_time(text: &str, zone: Zone) -> Result<Timestamp, String> {
     let shown = layouts
         .iter()
         .find_map(|layout| NaiveDateTime::parse_from_str(&text.replacen('T', " ", 1), layout).ok());
-    // Or 26-09-20 would be a day of the year 26.
+    // Require a four-digit year. Otherwise 26-09-20 would be read as a date in the year 26.
     let shown = shown.filter(|_| text.find('-') == Some(4));
     shown
         .map(|shown| Timestamp(zone.moment_of(shown)))
@@ -46,7 +46,7 @@ fn clock_time(text: &str, zone: Zone) -> Result<Timestamp, String> {
         })
 }
 
-/// Such as `report-from-2026-09-01-before-2026-10-01`.
+/// Returns a name for a download, such as `report-from-2026-09-01-before-2026-10-01`.
 pub(super) fn file_name(what: &str, period: Period, zone: Zone) -> String {
     let end = |word: &str, time: Option<Timestamp>| {
         let time = zone.format(time?.0, "%Y-%m-%dT%H.%M.%S");

@@ -21,7 +21,7 @@ use crate::words;
 struct Pushes {
     frame: Frame,
     page: Page<Forward>,
-    /// Each with why it fails, if it does.
+    /// Each handler, with its error if it is failing.
     handlers: Vec<(HandlerState, Option<String>)>,
 }
 
@@ -31,7 +31,7 @@ impl Pushes {
             .iter()
             .any(|(handler, _)| handler.dead > 0 || handler.failing_since.is_some())
     }
-    /// Why one that has not been tried is not about to be.
+    /// Returns what a pending push is waiting for, or `None` if nothing blocks it.
     fn wait(&self, push: &Forward) -> Option<&'static str> {
         let (handler, _) = self
             .handlers
@@ -51,7 +51,7 @@ impl Pushes {
         }
     }
 
-    /// `pending` is kept for one that nothing stands in the way of.
+    /// Returns the status to display. A pending push is shown as `failing` after an error, and as `waiting` if blocked.
     fn status_of(&self, push: &Forward) -> &'static str {
         match push.status {
             ForwardStatus::Pending if push.error.is_some() => "failing",

@@ -22,14 +22,14 @@ use crate::rules::Key;
 use crate::support::time::Timestamp;
 use crate::words;
 
-/// A delivery, and what it claims to be.
+/// A rejected delivery, with the event type and resource that its body claims.
 struct Row {
     id: String,
     cause: Cause,
     received_at: Timestamp,
     event_type: Option<String>,
     resource: Option<Key>,
-    /// By how many seconds its timestamp was ahead of our clock.
+    /// The number of seconds by which the delivery's timestamp was ahead of our clock.
     ahead: i64,
 }
 

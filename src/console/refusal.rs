@@ -1,4 +1,4 @@
-//! Errors as pages, with the console round them and a way back.
+//! Renders errors as console pages, with the usual layout and a link back.
 
 use std::time::Duration;
 
@@ -38,7 +38,7 @@ enum Refusal {
     },
 }
 
-/// Makes a page of a page's error, and of a browser's request for a page that is not there.
+/// Renders a `PageError` as an HTML page. It does the same when a browser requests a page that does not exist.
 pub(super) async fn as_page(response: ServiceResponse) -> actix_web::Result<ServiceResponse> {
     let (request, mut response) = response.into_parts();
     let is_browser = request
@@ -71,7 +71,7 @@ pub(super) async fn as_page(response: ServiceResponse) -> actix_web::Result<Serv
 
 async fn page(request: &HttpRequest, error: PageError) -> anyhow::Result<HttpResponse> {
     let status = error.status_code();
-    // Looking for the session would be one more wait for a database that is down.
+    // Skip the session lookup after a server error, because it would wait again for a database that may be down.
     let is_framed = matches!(error, PageError::Problem(_)) && !status.is_server_error();
     let session = if is_framed {
         Session::find(request).await.ok().flatten()

@@ -1,4 +1,4 @@
-//! One resource.
+//! The page of one resource.
 
 use actix_web::HttpRequest;
 use actix_web::web::{Data, Path};
@@ -29,7 +29,7 @@ struct Shown {
     order: Option<Order>,
     timeline: Timeline,
     credit: Credit,
-    /// It has money, belongs to no order, and the shop does place orders.
+    /// Whether this is a payment that has money but no order, in a shop that does place orders.
     is_unclaimed: bool,
     has_webhooks: bool,
     data: Option<String>,

@@ -21,7 +21,7 @@ use crate::rules::{Key, Label, Subject};
 use crate::support::time::Moment;
 use crate::words;
 
-/// How long a page waits for Relay's answer. A GET times out a little earlier.
+/// How long a page waits for Relay's response. The GET request itself times out a little earlier.
 const ANSWERED_WITHIN: Duration = Duration::from_secs(12);
 
 pub(super) async fn dismiss(
@@ -94,11 +94,11 @@ pub(super) async fn erase_buyer(
     action.done((&erased).into())
 }
 
-/// Asks Relay, and waits for the answer so that the next page can show it.
+/// Fetches the resource from Relay, and waits for the response so that the next page can show it.
 pub(super) async fn fetch(action: Action, service: Data<Service>, path: Path<Located>) -> Rendered {
     let (key, who) = (path.key()?, action.who.clone());
     let page = words::resource_link(key.kind, &key.id);
-    // This is a task of its own, so that a mistaken id is forgotten even if the browser does not wait.
+    // Run in a separate task, so that a mistyped id is deleted again even if the browser disconnects.
     let asking =
         actix_web::rt::spawn(
             async move { ask_relay(&service, &key, Remark::by(Some(&who))).await },
@@ -126,7 +126,7 @@ async fn ask_relay(service: &Service, key: &Key, remark: Remark<'_>) -> Result<D
         None
     };
 
-    // Deleting is refused if Relay has said anything about the id meanwhile.
+    // Delete an id that this request added. The ledger refuses if Relay has since reported anything about it.
     if !was_known
         && ledger
             .resources()
@@ -150,7 +150,7 @@ async fn ask_relay(service: &Service, key: &Key, remark: Remark<'_>) -> Result<D
     })
 }
 
-/// The first fetch that began after `asked_at`, unless it takes too long.
+/// Waits for a fetch that began at or after `asked_at`. Returns `None` if that takes too long.
 async fn await_fetch(ledger: &Ledger, key: &Key, asked_at: Moment) -> Result<Option<HistoryEntry>> {
     let deadline = Instant::now() + ANSWERED_WITHIN;
     while let Some(record) = ledger

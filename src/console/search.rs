@@ -20,7 +20,7 @@ struct Found {
     exact: Matches,
     near: Matches,
     can_fetch: bool,
-    /// The text looks like a hash, and the profile does not say where a payment has one.
+    /// Whether the search text looks like a transaction hash while the profile has no hash field for payments.
     lacks_hash_field: bool,
 }
 
@@ -32,7 +32,8 @@ impl Found {
         ]
     }
 
-    /// What Relay could be asked for: one word, with nothing pasted along.
+    /// Returns the search text if nothing matched exactly and it looks like a payment id that could be fetched from
+    /// Relay.
     fn payment_id(&self) -> Option<&str> {
         let is_plain = |id: &&str| {
             Key::is_usable(id)
@@ -47,7 +48,7 @@ impl Found {
     }
 }
 
-/// The page of the one thing that was meant. An order stands for the payments that name it.
+/// Returns the page to redirect to if there is only one match. An order and its own payments count as one match.
 fn only_page(exact: &Matches) -> Option<String> {
     match (&exact.orders[..], &exact.resources[..]) {
         _ if !exact.events.is_empty() => None,
@@ -77,7 +78,7 @@ pub(super) async fn show(
         .q
         .unwrap_or_default();
     let exact = service.ledger.search_exactly(&text).await?;
-    // One that is known by its id alone may be a slip, and must not hide what was meant.
+    // A resource of which only the id is known may be a typing mistake, so it must not hide the near matches.
     let is_sure = !exact.orders.is_empty()
         || exact
             .resources

@@ -1,5 +1,5 @@
-//! Who is signed in. The cookie is an expiry time and a random id, signed with the person's token. So every instance
-//! accepts it, and taking the token away ends its sessions.
+//! Console sessions. The cookie holds an expiry time and a random id, signed with the person's bearer token. So every
+//! instance accepts the cookie, and removing a token ends all of its sessions.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -21,7 +21,7 @@ use crate::support::zone::Zone;
 
 pub(super) const LASTS: Duration = HOUR.saturating_mul(12);
 
-/// Keeps a pass that was made for one use from serving the other.
+/// The purpose of a signed pass. It is signed too, so a sign-in link cannot be used as a session cookie, or vice versa.
 #[derive(Clone, Copy, strum::Display)]
 pub(super) enum Pass {
     Session,
@@ -45,7 +45,7 @@ impl Pass {
         )
     }
 
-    /// The person whose token signed it, and its id, unless it has expired.
+    /// Returns the person whose token signed the pass, and the pass's id. Returns `None` if it is invalid or expired.
     pub fn signer<'h>(self, pass: &str, holders: &'h [Holder]) -> Option<(&'h Holder, String)> {
         let mut parts = pass.split('.');
         let expiry = parts
@@ -68,12 +68,12 @@ impl Pass {
     }
 }
 
-/// A link that signs in without showing the token.
+/// Returns a link that signs the token's holder in without revealing the token.
 pub(crate) fn sign_in_link(address: SocketAddr, token: &SecretString) -> String {
     format!("http://{address}/sign-in?pass={}", Pass::Link.issue(token))
 }
 
-/// A browser sends a host's cookies to all its ports, so each ledger's has a name of its own.
+/// Returns a cookie name that is unique to the ledger, because a browser sends a host's cookies to all of its ports.
 pub(super) fn cookie_name(identity: &str) -> String {
     format!(
         "relay_console_{}",
@@ -81,7 +81,7 @@ pub(super) fn cookie_name(identity: &str) -> String {
     )
 }
 
-/// Only for the console's own path, so that an app on the same host is not sent it.
+/// Builds a cookie that is limited to the console's path, so that another app on the same host does not receive it.
 pub(super) fn cookie(
     request: &HttpRequest,
     name: &str,
@@ -98,16 +98,17 @@ pub(super) fn cookie(
         .finish())
 }
 
-/// A viewer or an operator. A page asks for one by taking this.
+/// A signed-in viewer or operator. A page requires sign-in by taking this as an argument.
 pub(super) struct Session {
     pub name: String,
     pub role: Role,
     pub account: Option<String>,
     /// The ledger's time zone.
     pub zone: Zone,
-    /// `None` for a bearer header.
+    /// The session's id, or `None` if the request used a bearer header instead of a cookie.
     pub id: Option<String>,
-    /// What this session's forms must send back. Empty for a bearer header, which no other site can add.
+    /// The CSRF token that this session's forms must send. It is empty with a bearer header, which no other site can
+    /// add.
     pub form_token: String,
 }
 
@@ -133,7 +134,8 @@ impl Session {
         {
             return Ok(Some(session));
         }
-        // A copy of the ledger, under another path, may have set one of the same name.
+        // Try several cookies, because a copy of the ledger served under another path may have set one of the same
+        // name.
         let name = cookie_name(&identity);
         let passes: Vec<String> = request
             .cookies()

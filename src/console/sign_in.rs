@@ -52,8 +52,8 @@ pub(super) async fn by_link(service: Data<Service>, request: HttpRequest) -> Ren
     .await
 }
 
-/// A viewer may do this too. The session is noted as ended, so that a copy of its cookie is worth nothing.
-/// The form token is not checked, since signing out must work from a tab that an earlier session opened.
+/// Signs out a viewer or an operator. The session is recorded as ended, so that a copy of its cookie stops working. The
+/// form token is not checked, because signing out must work from a tab that an earlier session opened.
 pub(super) async fn sign_out(service: Data<Service>, request: HttpRequest) -> Rendered {
     refuse_other_sites(&request)?;
     if let Some(id) = Session::find(&request)

@@ -18,12 +18,12 @@ use crate::rules::{FactName, Key};
 use crate::support::time::Timestamp;
 use crate::words::{body_link, change_title, money, resource_link, title};
 
-/// An order's timeline shows the last rises and falls of each payment, up to this many.
+/// An order's timeline shows at most this many of each payment's latest money movements.
 const MAX_MOVEMENTS: usize = 20;
 
 pub(super) struct Line {
     pub at: Timestamp,
-    /// The word on its badge.
+    /// The word on the line's badge.
     pub sort: &'static str,
     pub title: String,
     pub text: String,
@@ -53,7 +53,7 @@ impl Line {
 }
 
 pub(super) struct Timeline {
-    /// The page that was asked for, oldest first.
+    /// The lines of the requested page, oldest first.
     pub lines: Vec<Line>,
     /// The link to earlier lines.
     pub older: Option<String>,
@@ -89,8 +89,8 @@ impl Timeline {
         Self::read(service, order.into(), None, movements, frame, request).await
     }
 
-    /// The history stays in the order that it took effect, so that it ends in what is true now. The `others`, the repeats
-    /// and the messages are put between its lines by their times.
+    /// Builds the timeline. History entries stay in the order in which they took effect, so that the last one shows the
+    /// current state. The lines in `others`, repeated deliveries and messages to the shop are inserted by their times.
     async fn read(
         service: &Service,
         subject: SubjectSeq,
@@ -128,7 +128,7 @@ impl Timeline {
     }
 }
 
-/// A payment's rises and falls, at the times that Relay gives for them.
+/// Returns a line for each increase or decrease of a payment's money, at the time that Relay reported for it.
 fn movements(payment: &Payment) -> impl Iterator<Item = Line> {
     let skipped = payment.movements.len().saturating_sub(MAX_MOVEMENTS);
     payment.movements.iter().skip(skipped).map(|(at, change)| {
@@ -285,7 +285,7 @@ fn repeat(entry: &HistoryEntry) -> Option<Line> {
     Some(Line::new(at, "Repeat", event_title(entry), text))
 }
 
-/// What the console calls a handler.
+/// Returns the name that the console shows for a handler.
 pub(super) fn recipient(handler: &str) -> String {
     if handler == push::NAME {
         "your shop".to_owned()
@@ -294,7 +294,7 @@ pub(super) fn recipient(handler: &str) -> String {
     }
 }
 
-/// A message that is still waiting for its first try is left out.
+/// Returns the line for a message to the shop, or `None` if the message is still waiting for its first attempt.
 fn message(push: &Forward) -> Option<Line> {
     let (what, whom) = (change_title(&push.transitions), recipient(&push.handler));
     let error = push.error.as_deref().unwrap_or_default();

@@ -106,7 +106,7 @@ pub(super) async fn policy(
     })
 }
 
-/// Adding a currency and network that the policy has already replaces its minimum.
+/// Adds or removes a currency and network in the credit policy. Adding an existing pair replaces its minimum.
 pub(super) async fn edit_policy(
     action: Action,
     service: Data<Service>,

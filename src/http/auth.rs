@@ -1,5 +1,5 @@
-//! Who is calling, and the one check of their role. A route asks for it by taking `AnyToken` or `AdminToken`, and a
-//! page by taking a `Session`.
+//! Identifies the caller and checks their role. An API route requires this check by taking an `AnyToken` or
+//! `AdminToken` argument, and a console page by taking a `Session`.
 
 use std::future::{Ready, ready};
 
@@ -15,7 +15,7 @@ use super::problem::Problem;
 use crate::ledger::audit::Remark;
 use crate::settings::{Holder, Role};
 
-/// Compares hashes, so that not even a token's length shows in the time taken.
+/// Finds the holder of a bearer token. It compares hashes, so that timing does not reveal even a token's length.
 pub(crate) fn holder_of<'h>(offered: &[u8], holders: &'h [Holder]) -> Option<&'h Holder> {
     let offered = Sha256::digest(offered);
     holders.iter().find(|holder| {
@@ -35,7 +35,7 @@ pub(crate) fn bearer<'h>(request: &HttpRequest, holders: &'h [Holder]) -> Option
     holder_of(token.trim_ascii(), holders).filter(|_| scheme.eq_ignore_ascii_case(b"bearer "))
 }
 
-/// Whatever is no GET counts as a change, so a new route keeps viewers out without saying so.
+/// Checks the caller's role. Any unsafe HTTP method counts as a change, so new routes refuse viewers automatically.
 pub(crate) fn permit(
     role: Role,
     request: &HttpRequest,
@@ -46,7 +46,7 @@ pub(crate) fn permit(
             "this route needs RECEIVER_ADMIN_TOKEN, or a token of RECEIVER_OPERATORS"
         }
         Role::Viewer if !request.method().is_safe() => {
-            "a viewer changes nothing; this takes an operator"
+            "a viewer cannot make changes; this request needs an operator"
         }
         _ => return Ok(()),
     };

@@ -1,4 +1,4 @@
-//! Reads a delivery's body within bounds of size, time and shared memory.
+//! Reads a request body with limits on its size, the time it takes, and the memory that all bodies share.
 
 use std::time::Duration;
 
@@ -8,9 +8,9 @@ use futures_util::StreamExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
-/// For the headers, and then again for the body.
+/// The time allowed for the headers to arrive. The body then gets the same time again.
 pub(super) const DEADLINE: Duration = Duration::from_secs(5);
-/// A body of an ordinary size never competes for memory, so large ones cannot crowd it out.
+/// Bodies up to this size do not use the shared memory budget, so large bodies cannot crowd out ordinary ones.
 pub(super) const ALWAYS_FITS: usize = 16 << 10;
 const SHARED_BYTES: usize = 40 << 20;
 
@@ -20,7 +20,7 @@ pub(super) enum BodyError {
     TooLarge(usize),
     #[error("too many large bodies are arriving at once")]
     NoRoom,
-    #[error("the body did not arrive whole within {} s", DEADLINE.as_secs())]
+    #[error("the complete body did not arrive within {} s", DEADLINE.as_secs())]
     Incomplete,
 }
 
@@ -33,7 +33,7 @@ impl Default for BodyBudget {
 }
 
 impl BodyBudget {
-    /// The bytes as they arrived, never decompressed, and their share of the budget.
+    /// Returns the raw body, which is never decompressed, and the permit that holds its share of the memory budget.
     pub async fn read(
         &self,
         payload: &mut Payload,
@@ -51,7 +51,7 @@ impl BodyBudget {
                 if needed > limit {
                     return Err(BodyError::TooLarge(limit));
                 }
-                // Memory is counted as it is allocated, and only once the bytes have really come.
+                // The budget is charged for each allocation, which happens only after the bytes have arrived.
                 if needed > body.capacity() {
                     let capacity = needed
                         .next_power_of_two()

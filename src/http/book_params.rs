@@ -1,4 +1,4 @@
-//! The filters of a list of entries.
+//! The query parameters that filter the entries of the books.
 
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -11,7 +11,7 @@ use crate::ledger::books::EntryFilter;
 use crate::rules::{EntryType, Kind};
 use crate::support::zone::Zone;
 
-/// Stands for no token, or no network.
+/// The filter value that selects entries without a token or without a network.
 pub(crate) const NONE: &str = "none";
 
 #[derive(Deserialize, IntoParams)]
@@ -20,21 +20,21 @@ pub(crate) const NONE: &str = "none";
 pub(crate) struct EntryParams {
     #[param(inline)]
     kind: Option<Kind>,
-    /// In any letter case, or `none`
+    /// A token in any letter case, or `none` for entries without a token
     token: Option<String>,
-    /// In any letter case, or `none`
+    /// A network in any letter case, or `none` for entries without a network
     network: Option<String>,
-    /// Without it, every type but `unknown_amount`
+    /// The entry type. By default every type except `unknown_amount` is returned
     #[serde(rename = "type")]
     #[param(inline)]
     entry_type: Option<EntryType>,
-    /// Relay's id
+    /// Return only the entries of the resource with this Relay id
     resource: Option<String>,
-    /// The entries of one wallet
+    /// Return only the entries of this wallet
     wallet_id: Option<String>,
-    /// The entries of the resources that have this reference, such as a customer's
+    /// Return only the entries of resources with this reference, such as a customer's
     reference: Option<String>,
-    /// `true` gives only the entries that belong in a closed period
+    /// `true` returns only the entries that belong to a period that was already closed
     late: Option<bool>,
 }
 

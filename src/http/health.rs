@@ -1,4 +1,4 @@
-//! The routes that monitors ask, which need no token.
+//! The health and metrics routes for monitoring. Only `metrics_with_token` needs a token.
 
 use std::time::Duration;
 
@@ -15,13 +15,13 @@ pub(super) fn routes(config: &mut web::ServiceConfig) {
         .service(web::resource("/readyz").get(ready).head(ready));
 }
 
-/// Whether the process lives
+/// Check whether the process is alive
 #[utoipa::path(get, path = "/healthz", tag = "health", security(()), responses((status = 200, description = "It does")))]
 pub(super) async fn alive() -> &'static str {
     "ok\n"
 }
 
-/// Whether deliveries can be stored
+/// Check whether deliveries can be stored
 #[utoipa::path(get, path = "/readyz", tag = "health", security(()),
     responses((status = 200, description = "They can"), (status = 503, description = "They cannot")))]
 pub(super) async fn ready(service: Data<Service>) -> Reply {
@@ -31,12 +31,12 @@ pub(super) async fn ready(service: Data<Service>) -> Reply {
         Ok(HttpResponse::Ok().body("ready\n"))
     } else {
         Err(Problem::unavailable(
-            "the database does not take deliveries",
+            "the database cannot store deliveries",
         ))
     }
 }
 
-/// Under RECEIVER_ADMIN_PATH, which a proxy may show to the world.
+/// Serves the metrics under RECEIVER_ADMIN_PATH. This needs a token, because a proxy may expose that path publicly.
 pub(super) async fn metrics_with_token(_: AnyToken, service: Data<Service>) -> HttpResponse {
     metrics(service).await
 }
@@ -44,7 +44,7 @@ pub(super) async fn metrics_with_token(_: AnyToken, service: Data<Service>) -> H
 /// Metrics for Prometheus
 #[utoipa::path(get, path = "/metrics", tag = "health", security(()), responses((status = 200, description = "OpenMetrics text")))]
 pub(super) async fn metrics(service: Data<Service>) -> HttpResponse {
-    // An outage is when the counters matter most, so they are served without the database too.
+    // The counters matter most during an outage, so they are served even if the database is down.
     let (status, is_writable) = tokio::join!(
         tokio::time::timeout(Duration::from_secs(3), service.status()),
         service.inbox.is_ready()

@@ -1,4 +1,4 @@
-//! The webhook, for another program's actix app.
+//! The webhook route, packaged so that another program can mount it in its own actix app.
 
 use std::fmt;
 
@@ -8,10 +8,10 @@ use actix_web::web;
 
 use super::{Service, unread, webhook};
 
-/// `POST /relay/webhooks` as an actix-web 4 service. It reads the raw body within its own limits, and answers as the
-/// receiver's own listener does.
+/// `POST /relay/webhooks` as an actix-web 4 service. It reads the raw body with its own limits, and responds exactly as
+/// the receiver's public listener does.
 ///
-/// Let no middleware of your app read the body or ask for a session on this path. Relay never retries a 4xx.
+/// Your app's middleware must not read the body or require a session on this path, because Relay never retries a 4xx.
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -45,7 +45,7 @@ impl Webhook {
         }
     }
 
-    /// The same at another path.
+    /// Serves the webhook at `path` instead of the default path.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

@@ -1,5 +1,5 @@
-//! Query parameters. Each route has a struct for its own, which refuses unknown ones: a misspelt filter must not
-//! quietly match everything.
+//! Query parameters. Each route parses them into a struct that refuses unknown names, so that a misspelt filter does
+//! not silently match everything.
 
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -39,7 +39,8 @@ impl Params {
         )
     }
 
-    /// As the console's forms send them: a field that was left empty is not there, and nor is a tracking parameter.
+    /// Reads the parameters of a console form. Values are trimmed, and empty fields and tracking parameters are
+    /// dropped.
     pub fn of_form(request: &HttpRequest) -> Self {
         let filled = Self::of(request)
             .0
@@ -56,7 +57,7 @@ impl Params {
         self.0
     }
 
-    /// An error names the parameter.
+    /// Deserializes the parameters. An error names the parameter that is wrong.
     pub fn parse<T: DeserializeOwned>(self) -> Result<T, Problem> {
         let mut seen = HashSet::new();
         if let Some((name, _)) = self.0.iter().find(|(name, _)| !seen.insert(name)) {
@@ -98,7 +99,7 @@ impl Params {
         )
     }
 
-    /// A list's filters, and its page.
+    /// Parses the parameters of a list route into its filters and the requested page.
     pub fn paged<T: DeserializeOwned>(mut self) -> Result<(T, PageRequest), Problem> {
         let Paging { after, limit } = self.take(&["after", "limit"]).parse()?;
         Ok((
@@ -111,12 +112,12 @@ impl Params {
     }
 }
 
-/// Mail and chat programs add such parameters to the links that people share.
+/// Recognises the tracking parameters that mail and chat programs add to shared links.
 fn is_tracking(name: &str) -> bool {
     name.starts_with("utm_") || ["fbclid", "gclid", "msclkid", "mc_cid", "mc_eid"].contains(&name)
 }
 
-/// For `deserialize_with`: a parameter that `parse` reads.
+/// A helper for `deserialize_with` that reads a parameter with the `parse` function.
 pub(crate) fn parsed<'de, D: Deserializer<'de>, T, E: Display>(
     input: D,
     parse: impl Fn(&str) -> Result<T, E>,
@@ -137,7 +138,7 @@ pub(crate) fn limit<'de, D: Deserializer<'de>>(input: D) -> Result<Option<usize>
     })
 }
 
-/// How long a request may wait for a change. A longer time counts as [`MAX_WAIT`].
+/// Parses how long a request may wait for a change. Longer times are capped at [`MAX_WAIT`].
 pub(crate) fn wait<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::Error> {
     parsed(input, |text| duration(text).map(|wait| wait.min(MAX_WAIT)))
 }
@@ -163,7 +164,7 @@ pub(crate) fn reason_or_any<'de, D: Deserializer<'de>, R: FromStr + VariantArray
     })
 }
 
-/// Of a dismissal.
+/// Parses the reason for attention that a request wants to dismiss.
 pub(crate) fn reason<R: FromStr + VariantArray + Display>(text: &str) -> Result<R, Problem> {
     one_of(text, "").map_err(|error| Problem::bad_request(format!("reason: {error}")))
 }
@@ -187,11 +188,11 @@ pub(crate) fn one_of<T: FromStr + VariantArray + Display>(
 #[serde(default)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct Paging {
-    /// The `next` of the page before.
+    /// The `next` value of the previous page.
     #[serde(deserialize_with = "place")]
     #[param(value_type = Option<String>)]
     after: Option<i64>,
-    /// A page of large items may hold fewer.
+    /// The maximum number of items. A page may hold fewer if the items are large.
     #[serde(deserialize_with = "limit")]
     #[param(default = 100, minimum = 1, maximum = 1000)]
     limit: Option<usize>,
@@ -206,7 +207,7 @@ pub(crate) struct NoFilter {}
 #[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct AcknowledgeParams {
-    /// The problem's `upTo` in the status that you read; without it, all so far is acknowledged
+    /// The problem's `upTo` from the status that you read. By default everything counted so far is acknowledged
     pub up_to: Option<i64>,
 }
 
@@ -216,11 +217,11 @@ pub(crate) struct AcknowledgeParams {
 pub(crate) struct OrderParams {
     #[param(inline)]
     state: Option<OrderState>,
-    /// A reason, or `any`
+    /// A reason for attention, or `any`
     #[serde(deserialize_with = "reason_or_any")]
     #[param(value_type = Option<String>)]
     attention: Option<Option<OrderAttention>>,
-    /// `false` leaves out the orders that a person has dealt with
+    /// `false` leaves out the orders that a person has marked as resolved
     resolved: Option<bool>,
     token: Option<String>,
     network: Option<String>,
@@ -270,7 +271,7 @@ pub(crate) struct QuarantineParams {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct ForwardParams {
-    /// Without it, those pending or dead
+    /// By default, pending and dead changes are returned
     #[param(inline)]
     pub status: Option<ForwardStatus>,
 }
@@ -279,7 +280,7 @@ pub(crate) struct ForwardParams {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct HandlerParams {
-    /// Without it, `push`
+    /// The handler's name. Defaults to `push`
     handler: Option<String>,
 }
 

@@ -16,13 +16,13 @@ pub(crate) const NAMES: [&str; 4] = ["month", "from", "to", "zone"];
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct PeriodParams {
-    /// Such as 2026-09. It stands for both `from` and `to`
+    /// A month, such as 2026-09. It sets both `from` and `to`
     month: Option<String>,
-    /// Inclusive: an RFC 3339 time, or a date for the start of that day
+    /// The start of the period, inclusive: an RFC 3339 time, or a date, which means the start of that day
     from: Option<String>,
-    /// Exclusive
+    /// The end of the period, exclusive, in the same format as `from`
     to: Option<String>,
-    /// The IANA name of the zone that dates are in; without it, the ledger's zone
+    /// The IANA name of the time zone that dates are in. Defaults to the ledger's zone
     zone: Option<String>,
 }
 

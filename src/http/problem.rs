@@ -1,4 +1,4 @@
-//! Errors as RFC 9457 problems.
+//! Error responses in the RFC 9457 problem details format.
 
 use std::fmt;
 
@@ -69,7 +69,7 @@ impl Problem {
     pub fn body_removed() -> Self {
         Self::new(
             StatusCode::GONE,
-            "its body was erased, or removed for its age",
+            "the body was erased, or was pruned because of its age",
         )
     }
 
@@ -108,7 +108,7 @@ impl Responder for Problem {
     }
 }
 
-/// An outage is a 503, and anything else is a bug. The cause goes to the log, and not to the caller.
+/// A database outage gets 503. Any other error is a bug and gets 500. The cause is logged, and not sent to the caller.
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
         static LOG: Throttle = Throttle::new();
@@ -120,7 +120,7 @@ impl From<anyhow::Error> for Problem {
         } else {
             Self::new(
                 StatusCode::INTERNAL_SERVER_ERROR,
-                "the receiver failed at this request; its log says why",
+                "the receiver could not handle this request; its log says why",
             )
         }
     }

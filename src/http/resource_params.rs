@@ -21,7 +21,7 @@ pub(crate) struct ResourceParams {
     #[serde(flatten)]
     #[param(ignore)]
     facts: FactParams,
-    /// A reason, or `any`
+    /// A reason for attention, or `any`
     #[serde(deserialize_with = "reason_or_any")]
     #[param(value_type = Option<String>)]
     attention: Option<Option<Attention>>,
@@ -30,14 +30,14 @@ pub(crate) struct ResourceParams {
     tx_hash: Option<String>,
     token: Option<String>,
     network: Option<String>,
-    /// `none`: payments with money that belong to no order
+    /// `none` returns only the payments that have money and belong to no order
     #[serde(deserialize_with = "none")]
     #[param(value_type = Option<String>)]
     order: Option<()>,
 }
 
 impl ResourceParams {
-    /// `period` holds the resource's earliest observation.
+    /// Builds the ledger's filter. A resource matches `period` if its earliest observation falls within it.
     pub fn filter(self, kind: Kind, period: Period) -> Result<Filter, Problem> {
         let Self {
             facts,
@@ -72,7 +72,7 @@ impl ResourceParams {
     }
 }
 
-/// A filter for each fact, named after it. It takes every parameter that has no other meaning.
+/// Filters on the state of a fact, such as `funding=funded`. Every parameter that no other filter uses ends up here.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct FactParams(BTreeMap<String, String>);

@@ -19,7 +19,7 @@ use super::problem::Problem;
 use super::{Certificate, Service, Webhook, api, body, health, open_files, unread, webhook};
 
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
-/// These need no upgraded ledger, and the first two say how far the upgrade has come.
+/// These routes work while the ledger is being upgraded. The first two report the upgrade's progress.
 const SERVED_DURING_UPGRADE: [&str; 5] = [
     "/v1/status",
     "/metrics",
@@ -30,10 +30,10 @@ const SERVED_DURING_UPGRADE: [&str; 5] = [
 
 const MAX_WORKERS: usize = 4;
 const GRACE_SECONDS: u64 = 6;
-/// Longer than the 60 s for which load balancers keep an idle connection, so that none writes to one that we are closing.
+/// Load balancers keep an idle connection for 60 s. This is longer, so they never write to one that we are closing.
 const KEEP_ALIVE: Duration = Duration::from_secs(75);
 
-/// `variable` is the setting that gave the address.
+/// Binds a socket. `variable` names the setting that the address came from, for the error message.
 pub(crate) fn listen(variable: &str, address: SocketAddr) -> Result<TcpListener> {
     let bind = || {
         let socket = if address.is_ipv4() {
@@ -52,9 +52,9 @@ pub(crate) fn listen(variable: &str, address: SocketAddr) -> Result<TcpListener>
 #[derive(Clone, Copy)]
 pub(crate) struct Console {
     pub routes: fn(&mut web::ServiceConfig),
-    /// Turns a refusal into a page, if a browser has asked.
+    /// Turns an error response into an HTML page if the request was for a console page.
     pub as_page: fn(ServiceResponse) -> LocalBoxFuture<'static, actix_web::Result<ServiceResponse>>,
-    /// A link that signs the holder of a token in.
+    /// Builds a link that signs a token's holder in to the console.
     pub sign_in_link: fn(SocketAddr, &SecretString) -> String,
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct Servers {
 }
 
 impl Servers {
-    /// Starts the admin listener. `handlers` is how many there are, push included.
+    /// Starts the admin listener. `handlers` is the number of handlers, including `push`.
     pub fn start(
         admin: TcpListener,
         service: Service,
@@ -74,7 +74,7 @@ impl Servers {
         handlers: usize,
     ) -> Result<Self> {
         let shares = open_files::share_out(handlers * service.settings.forward_concurrency);
-        // The other half of the connections stays free for requests that do not wait.
+        // Long polls may use half of the connections. The other half stays free for ordinary requests.
         service.long_polls.add_permits(shares.admin / 2);
         let (admin_address, service) = (admin.local_addr()?, web::Data::new(service));
         Ok(Self {
@@ -90,14 +90,14 @@ impl Servers {
         })
     }
 
-    /// Starts the public listener, which a program that mounts the webhook does without.
+    /// Starts the public listener. A program that mounts the webhook in its own app does not call this.
     pub fn take_deliveries(
         &mut self,
         socket: TcpListener,
         tls: Option<Arc<Certificate>>,
     ) -> Result<SocketAddr> {
         let (address, shared) = (socket.local_addr()?, self.service.clone());
-        // The other half of the cores is for the database and the jobs.
+        // Use at most half of the cores, and leave the rest for the database and the background jobs.
         let workers =
             (std::thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, MAX_WORKERS);
         let public = HttpServer::new(move || {
@@ -137,7 +137,7 @@ impl Servers {
 impl Drop for Servers {
     fn drop(&mut self) {
         self.service.stopping.cancel();
-        // The order goes out at once; only the wait for it is dropped.
+        // `stop` sends its command immediately. Dropping the future only skips waiting for the server to finish.
         self.handles
             .iter()
             .for_each(|handle| drop(handle.stop(false)));
@@ -194,7 +194,7 @@ fn admin_server(
     })
     .workers(1)
     .keep_alive(KEEP_ALIVE)
-    // A long poll then ends when its client hangs up.
+    // Disallowing half-closed connections ends a long poll when its client disconnects.
     .h1_allow_half_closed(false)
     .max_connections(connections)
     .tcp_nodelay(true)
@@ -233,7 +233,7 @@ async fn refuse_during_upgrade(
     }
 }
 
-/// actix's own 405 has the `Allow` header, and no body.
+/// Adds a problem body to actix's own 405 response, which has the `Allow` header but no body.
 fn wrong_method<B>(refusal: ServiceResponse<B>) -> actix_web::Result<ErrorHandlerResponse<B>> {
     let mut problem = Problem::new(
         StatusCode::METHOD_NOT_ALLOWED,
@@ -248,7 +248,8 @@ fn wrong_method<B>(refusal: ServiceResponse<B>) -> actix_web::Result<ErrorHandle
     ))
 }
 
-/// actix drops a request whose client hangs up. A change may take several transactions, so it runs to its end in a task.
+/// Runs every request except a GET in its own task, so that it always finishes. actix drops a request when the client
+/// disconnects, which could otherwise interrupt a change that takes several transactions.
 async fn finish_changes(
     request: ServiceRequest,
     next: Next<BoxBody>,

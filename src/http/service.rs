@@ -1,4 +1,4 @@
-//! What the routes share.
+//! The state that all routes share.
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ pub(crate) struct Service {
     pub stopping: CancellationToken,
     pub(super) bodies: BodyBudget,
     pub too_large_log: Throttle,
-    /// One permit for each request that may wait for a change.
+    /// Limits how many requests may wait for a change at the same time.
     pub long_polls: Semaphore,
 }
 

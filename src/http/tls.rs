@@ -29,7 +29,7 @@ impl Certificate {
         }))
     }
 
-    /// Also watches the files until the stop.
+    /// Returns the TLS configuration, and starts a task that watches the files until `stopping` is cancelled.
     pub(super) fn serve(
         self: Arc<Self>,
         stopping: CancellationToken,
@@ -49,10 +49,10 @@ impl Certificate {
                     let mut current = self.current.write().unwrap_or_else(PoisonError::into_inner);
                     if current.cert != renewed.cert {
                         *current = Arc::new(renewed);
-                        tracing::info!("took up a renewed certificate");
+                        tracing::info!("loaded a renewed certificate");
                     }
                 }
-                // A renewal writes two files, and may be halfway.
+                // A renewal writes two files, and only one of them may have been written so far.
                 Err(error) if log.pass().is_some() => {
                     tracing::warn!("keeping the certificate in use: {error}")
                 }

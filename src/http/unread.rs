@@ -1,8 +1,8 @@
-//! Bounds what a large or chunked body costs when it is answered before its end.
+//! Limits the cost of a large or chunked request body when the response is sent before the body is fully read.
 //!
-//! actix reads and discards the rest, so that the sender gets to see the answer, into a buffer of
-//! up to 256 KiB. It does so for a second if the body is still held when the answer goes out, and
-//! for as long as the sender likes if a chunked one has been dropped.
+//! actix reads and discards the rest of the body, so that the sender can see the response. This uses a buffer of up to
+//! 256 KiB. If we still hold the body when the response is sent, actix stops after one second. If we have dropped a
+//! chunked body, actix reads for as long as the sender keeps sending.
 
 use std::cell::RefCell;
 use std::io;
@@ -21,7 +21,8 @@ use tokio::sync::Semaphore;
 
 use super::body::ALWAYS_FITS;
 
-/// With none free, the connection is reset without an answer, and Relay tries again.
+/// Limits how many connections may be discarding a body at once. When no permit is free, the connection is reset
+/// without a response, and Relay retries.
 static LINGERING: Semaphore = Semaphore::const_new(64);
 const LINGERS_FOR: Duration = Duration::from_millis(1500);
 

@@ -1,4 +1,4 @@
-//! `POST /relay/webhooks`. Relay never retries a 4xx, so every fault of ours is a 503.
+//! `POST /relay/webhooks`. Relay never retries a 4xx, so every failure on our side returns 503.
 
 use std::time::Instant;
 
@@ -16,13 +16,13 @@ use crate::relay::signature::{self, Rejection, Signature};
 pub(super) const PATH: &str = "/relay/webhooks";
 
 pub(super) fn routes(config: &mut web::ServiceConfig) {
-    // As one resource with two patterns, they would be matched by a regular expression.
+    // Register two resources, because actix would use a regular expression to match one resource with two patterns.
     for path in [PATH, &format!("{PATH}/")] {
         config.service(web::resource(path).post(deliver));
     }
 }
 
-/// A delivery from Relay, on the public listener
+/// Receive a delivery from Relay, on the public listener
 #[utoipa::path(post, path = "/relay/webhooks", tag = "deliveries", security(()),
     params(("Relay-Signature" = String, Header, description = "`t=<seconds>,v1=<hex>`")),
     request_body(content = std::collections::BTreeMap<String, serde_json::Value>, description = "An event, exactly as Relay signed it"),
@@ -64,7 +64,7 @@ async fn take(
     let claimed_id = header(request, "relay-event-id");
     let declared = header(request, "content-length").and_then(|length| length.parse().ok());
     let limit = service.settings.max_body;
-    // Nothing could verify this one, so its body is not worth any memory.
+    // A delivery with a missing or malformed signature can never be verified, so reject it without reading its body.
     if let Err(rejection) = Signature::parse(&signature)
         && declared.is_none_or(|length| length <= limit)
     {
@@ -146,7 +146,8 @@ fn rejected(rejection: Rejection) -> (DeliveryOutcome, Problem) {
     (outcome, Problem::bad_request(rejection))
 }
 
-/// Several lines count as one, joined by commas. Bytes are Latin-1, as they are to Relay's sample.
+/// Returns a header's value, joining repeated headers with commas. Bytes are read as Latin-1, as in Relay's sample
+/// code.
 fn header(request: &HttpRequest, name: &str) -> Option<String> {
     let lines = request
         .headers()

@@ -1,4 +1,4 @@
-//! Lets quarantined deliveries in, once they prove to be Relay's.
+//! Admits quarantined deliveries as events, once their signature proves that Relay sent them.
 
 use anyhow::Result;
 
@@ -22,7 +22,8 @@ pub(crate) enum AdmitError {
 }
 
 impl Inbox {
-    /// Judges each quarantined delivery by today's secrets, as of the time that it arrived.
+    /// Verifies each quarantined delivery again with the current secrets, and admits those that now pass. The timestamp
+    /// is compared with the time when the delivery arrived.
     pub async fn rejudge_quarantine(&self) -> Result<()> {
         let mut pager = PageRequest::first(200).pager();
         while let Some(page) = pager
@@ -68,7 +69,7 @@ impl Inbox {
         Ok(())
     }
 
-    /// Lets in a delivery whose signature was right and whose time was not. Gives its event's id.
+    /// Admits a delivery that was rejected only for its timestamp. Returns the event's id.
     pub async fn admit(&self, id: &str, remark: Remark<'_>) -> Result<String, AdmitError> {
         let rejected = self
             .ledger
@@ -85,7 +86,7 @@ impl Inbox {
             .ok_or(AdmitError::Unknown)
     }
 
-    /// Lets in all that may be, and tells how many.
+    /// Admits every delivery that was rejected only for its timestamp. Returns the number admitted.
     pub async fn admit_all(&self, remark: Remark<'_>) -> Result<usize> {
         self.ledger
             .audit()
@@ -105,7 +106,7 @@ impl Inbox {
             })
             .await?
         {
-            // What arrives meanwhile was not seen by whoever asked.
+            // Skip deliveries that arrived after this call began, because the person who asked has not seen them.
             page.retain(|rejected| rejected.seq <= last);
             admitted += self.let_in(page, Remark::default(), "").await?.len();
         }
@@ -130,7 +131,7 @@ impl Inbox {
             ..
         } in rejected
         {
-            // Another instance may be doing the same.
+            // Another instance may be admitting the same delivery. Only the instance that removes the row stores it.
             if sql::remove(&mut conn, &id).await? {
                 admitted.push(events::new_event(body, signature, self.ledger.clock.now()));
             }

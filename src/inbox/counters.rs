@@ -1,4 +1,4 @@
-//! What is counted for each delivery, and too often to write each time.
+//! Delivery counters that are kept in memory, because they change too often to write to the database each time.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicUsize};
@@ -13,7 +13,7 @@ use crate::store::Store;
 use crate::support::time::Moment;
 
 pub(crate) struct DeliveryCounts {
-    /// For each secret, when it last matched, or 0 if that has been saved.
+    /// For each secret, the time when it last matched a signature, or 0 if that time has been saved.
     matched: Vec<(Gauge, AtomicI64)>,
     too_large: AtomicUsize,
     unsigned: AtomicUsize,
@@ -62,7 +62,7 @@ impl DeliveryCounts {
         self.misrouted.fetch_add(1, Relaxed);
     }
 
-    /// When the secret at a position last matched, if that is yet to be saved.
+    /// Returns when the secret at `position` last matched a signature, if that time has not been saved yet.
     pub fn unsaved_match(&self, position: usize) -> Option<Moment> {
         Some(Moment(self.matched.get(position)?.1.load(Relaxed))).filter(|at| at.0 != 0)
     }
@@ -73,7 +73,7 @@ impl DeliveryCounts {
                 let mut conn = store.write().await?;
                 gauges::advance(&mut conn, gauge, at).await?;
                 conn.commit().await?;
-                let _ = unsaved.compare_exchange(at.0, 0, Relaxed, Relaxed); // Unless it has matched again.
+                let _ = unsaved.compare_exchange(at.0, 0, Relaxed, Relaxed); // Keep a newer match.
             }
         }
         self.save_refusals(store).await

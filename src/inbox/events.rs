@@ -1,4 +1,4 @@
-//! Stores verified bodies by their ids, with the job that applies them.
+//! Stores verified bodies under their event ids, and queues each new event to be applied.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -55,8 +55,10 @@ impl Writer for EventWriter {
     }
 }
 
-/// A statement takes one body for each id. Other bodies with that id go in a later one: to be
-/// counted as repeats if theirs is the body that was stored, and otherwise under their own hash.
+/// Stores events, and returns for each whether it is new or a repeat.
+///
+/// One SQL statement can store only one body per id, so other bodies with that id wait for a later statement. Such a
+/// body counts as a repeat if it equals the stored body. Otherwise it is stored with its own hash as its id.
 pub(super) async fn store(conn: &mut Conn, events: &[&NewEvent]) -> Result<Vec<Stored>> {
     let mut receipts = vec![Stored::Repeat; events.len()];
     let mut new = Vec::new();

@@ -1,5 +1,5 @@
-//! One writer commits whatever is waiting, and then answers each sender. There is no timer: what
-//! arrives during one commit shares the next.
+//! Group commit: one writer commits all waiting items in one transaction, and then replies to each sender. There is no
+//! timer. Items that arrive during one commit go into the next.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -15,28 +15,28 @@ use crate::support::throttle::Throttle;
 
 const MAX_ITEMS: usize = 512;
 const MAX_BATCH_BYTES: usize = 4 << 20;
-/// What an item costs in memory besides its bytes.
+/// The memory that an item uses in addition to its own bytes.
 const OVERHEAD: usize = 512;
-/// Relay waits for 10 s. Answering in under 5 leaves room for the network.
+/// How long a sender waits for its commit. Relay waits 10 s, so responding in under 5 s leaves time for the network.
 const DEADLINE: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(crate) enum Unavailable {
     #[error("too many deliveries are waiting to be stored")]
     Overloaded,
-    #[error("the database did not take the delivery")]
+    #[error("the database could not store the delivery")]
     Database,
 }
 
 pub(super) trait Writer: Send + Sync + 'static {
     type Item: Send + Sync;
     type Receipt: Send;
-    /// Whether to rest after a commit for as long as it took, leaving the database to others.
+    /// Whether to pause after each commit for as long as it took (at most 100 ms), so that other writers get a turn.
     const GIVES_WAY: bool;
 
     fn begin(&self) -> impl Future<Output = Result<Conn>> + Send;
 
-    /// Commits, and gives a receipt for each item in order.
+    /// Writes and commits the items, and returns a receipt for each item in order.
     fn write(
         &self,
         conn: Conn,
@@ -51,7 +51,7 @@ struct Waiting<W: Writer> {
 }
 
 pub(super) struct GroupCommit<W: Writer> {
-    /// Bounded by `room`, which counts bytes.
+    /// The channel is unbounded, but `room` limits the bytes that wait in it.
     queue: mpsc::UnboundedSender<Waiting<W>>,
     room: Arc<Semaphore>,
     failed_at: Mutex<Option<Instant>>,
@@ -60,7 +60,7 @@ pub(super) struct GroupCommit<W: Writer> {
 impl<W: Writer> GroupCommit<W> {
     pub fn start(writer: W, max_waiting_bytes: usize) -> Self {
         let (queue, waiting) = mpsc::unbounded_channel();
-        // In a task of its own, so that no request's time-out can cancel a transaction.
+        // The writer runs in its own task, so that a request's timeout cannot cancel a transaction.
         tokio::spawn(run(writer, waiting));
         Self {
             queue,
@@ -89,7 +89,7 @@ impl<W: Writer> GroupCommit<W> {
         receipt.ok_or(Unavailable::Database)
     }
 
-    /// How long ago the last item failed, if it did.
+    /// Returns how long ago the most recent item failed, or `None` if it did not fail.
     pub fn failed_ago(&self) -> Option<Duration> {
         self.failed_at
             .lock()
@@ -101,7 +101,7 @@ impl<W: Writer> GroupCommit<W> {
 async fn run<W: Writer>(writer: W, mut queue: mpsc::UnboundedReceiver<Waiting<W>>) {
     let log = Throttle::default();
     while let Some(first) = queue.recv().await {
-        // The batch is gathered after the wait for a connection, during which more arrive.
+        // Get the connection before gathering the batch, so that items arriving during the wait join the batch.
         let conn = writer.begin().await;
         let began = Instant::now();
         let mut bytes = first.room.num_permits();
@@ -131,7 +131,7 @@ async fn run<W: Writer>(writer: W, mut queue: mpsc::UnboundedReceiver<Waiting<W>
     }
 }
 
-/// If the batch fails, each item is tried alone, so that one cannot take the others with it.
+/// Commits the batch. If that fails, each item is retried alone, so that one bad item cannot fail the others.
 async fn commit_or_split<W: Writer>(
     writer: &W,
     conn: Conn,
@@ -149,7 +149,7 @@ async fn commit_or_split<W: Writer>(
     result
 }
 
-/// Answers and empties the batch, unless it fails.
+/// Commits the batch, replies to each sender and empties the batch. On failure the batch is left unchanged.
 async fn commit<W: Writer>(writer: &W, conn: Conn, batch: &mut Vec<Waiting<W>>) -> Result<()> {
     let items: Vec<&W::Item> = batch.iter().map(|waiting| &waiting.item).collect();
     let receipts = AssertUnwindSafe(writer.write(conn, &items))

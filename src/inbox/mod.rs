@@ -1,4 +1,4 @@
-//! Takes deliveries: verifies them, and stores them as events or in the quarantine.
+//! Receives deliveries: verifies them, and stores them as events or in the quarantine.
 
 mod admit;
 mod counters;
@@ -33,17 +33,17 @@ pub(crate) use events::Stored;
 pub(crate) use group_commit::Unavailable;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
-/// `/readyz` is public, so asking it often must not cost a write each time.
+/// How long a probe's result is cached. `/readyz` is public, so frequent requests must not each cause a write.
 const PROBE_KEEPS: Duration = Duration::from_millis(500);
 
-/// After a delivery that could not be stored, unless a later one is.
+/// How long the receiver reports "not ready" after failing to store a delivery, unless it stores a later one.
 const UNREADY_FOR: Duration = Duration::from_secs(3);
 const REFUSING_FOR: Duration = Duration::from_secs(60);
 
 pub(crate) struct Delivery {
     pub body: Bytes,
     pub signature: String,
-    /// The `Relay-Event-Id` header, which is not signed and so decides nothing.
+    /// The `Relay-Event-Id` header. It is not signed, so it is used only for diagnostics.
     pub claimed_id: Option<String>,
 }
 
@@ -63,14 +63,14 @@ pub(crate) struct Inbox {
     quarantine: GroupCommit<QuarantineWriter>,
     pub counts: DeliveryCounts,
     probed: Mutex<Option<(Instant, bool)>>,
-    /// One for each cause, so that a flood of forgeries cannot hide a drifting clock.
+    /// One log throttle for each cause of rejection, so that a flood of forgeries cannot hide a drifting clock.
     rejection_logs: [Throttle; 3],
     claimed_id_log: Throttle,
     misrouted_log: Throttle,
 }
 
 impl Inbox {
-    /// Its writers run until it is dropped.
+    /// Starts the inbox's writer tasks, which run until the inbox is dropped.
     pub fn start(store: Store, ledger: Arc<Ledger>, secrets: Vec<SecretString>) -> Self {
         Self {
             events: GroupCommit::start(EventWriter(store.clone(), ledger.clone()), 48 << 20),
@@ -86,7 +86,7 @@ impl Inbox {
         }
     }
 
-    /// Returns only once the delivery is on disk, as an event or in the quarantine.
+    /// Verifies and stores a delivery. It returns only after the write to the events or the quarantine is on disk.
     pub async fn receive(
         &self,
         Delivery {
@@ -96,7 +96,7 @@ impl Inbox {
         }: Delivery,
     ) -> Result<Stored, Refusal> {
         let now = self.ledger.clock.now();
-        // A sender signs by the real clock, even where the ledger's stands still.
+        // Senders sign with the real time, so verify against the system clock even if the ledger's clock is frozen.
         match Signature::parse(&signature)
             .and_then(|parsed| parsed.verify(&body, &self.secrets, Moment::now().unix_seconds()))
         {
@@ -179,7 +179,7 @@ impl Inbox {
                 probed.insert((Instant::now(), writable)).1
             }
         };
-        // A full disk may still take the probe's few bytes.
+        // A full disk may still accept the probe's small write, so also check for a delivery that failed recently.
         writable
             && self
                 .events
@@ -187,7 +187,7 @@ impl Inbox {
                 .is_none_or(|ago| ago >= UNREADY_FOR)
     }
 
-    /// Whether the last delivery got 503, and nothing says yet that the next would not.
+    /// Whether the last delivery could not be stored, and there is no sign yet that the next one can be.
     async fn is_refusing(&self) -> bool {
         match self.events.failed_ago() {
             Some(ago) => ago < REFUSING_FOR || !self.is_ready().await,
@@ -201,12 +201,12 @@ impl Inbox {
         conn.commit().await
     }
 
-    /// The ledger's status, with what this instance has counted and not yet saved.
+    /// Returns the ledger's status, including what this instance has counted but not yet saved.
     pub async fn status(&self, fetching: bool) -> Result<Status> {
         let matches: Vec<_> = (0..self.secrets.len())
             .map(|position| self.counts.unsaved_match(position))
             .collect();
-        // A database that takes no writes can still give its status, and the counts are saved later.
+        // Ignore a failure: a database that refuses writes can still report its status, and the counts are saved later.
         let _ = self.counts.save_refusals(&self.store).await;
         let mut status = self.ledger.status(&self.secrets, fetching).await?;
         for (secret, unsaved) in status.secrets.iter_mut().zip(matches) {
@@ -218,7 +218,7 @@ impl Inbox {
         Ok(status)
     }
 
-    /// Writes out what has been counted in memory.
+    /// Saves the in-memory counters to the database.
     pub async fn save_counts(&self) -> Result<()> {
         self.counts.save(&self.store).await
     }

@@ -1,5 +1,4 @@
-//! Relay never retries a 400, so a wrong secret or clock would lose events for good. Rejected
-//! deliveries are kept here.
+//! Stores rejected deliveries. Relay never retries a 400, so a wrong secret or clock would otherwise lose events.
 
 use anyhow::Result;
 use bytes::Bytes;
@@ -15,7 +14,7 @@ use crate::relay::signature::{Rejection, Signature};
 use crate::store::{Conn, Store};
 use crate::support::time::{DAY, Moment};
 
-/// Anyone at all can send a delivery that no secret matches.
+/// The largest body that is kept when no secret matches. The limit is low because anyone can send such a delivery.
 const MAX_UNVERIFIED_BODY: usize = 64 << 10;
 
 pub(super) fn keepable(
@@ -51,7 +50,8 @@ pub(super) fn keepable(
     })
 }
 
-/// Whether it cannot be Relay's: no secret matches, and it has no envelope or a time that no drift explains.
+/// Whether a delivery cannot be from Relay: no secret matches, and either its body is not an event or its timestamp is
+/// more than a day off, which clock drift does not explain.
 pub(super) fn is_junk(
     Rejected {
         cause,
@@ -73,7 +73,7 @@ pub(super) fn is_junk(
 pub(super) struct QuarantineWriter(pub Store);
 
 impl Writer for QuarantineWriter {
-    /// `None` is too large to keep, and counts as evicted.
+    /// `None` stands for a delivery that is too large to keep. It is counted as evicted.
     type Item = Option<Rejected>;
     type Receipt = ();
     const GIVES_WAY: bool = true;
@@ -84,9 +84,9 @@ impl Writer for QuarantineWriter {
 
     async fn write(&self, mut conn: Conn, all: &[&Option<Rejected>]) -> Result<Vec<()>> {
         let keepable: Vec<&Rejected> = all.iter().copied().flatten().collect();
-        // This row's lock also makes instances take turns, so that they agree on what to evict.
+        // Updating this row also locks it, so instances take turns and agree on what to evict.
         gauges::add(&mut conn, &Gauge::Evictions, all.len() - keepable.len()).await?;
-        // A repeat of an erased or pruned body brings no news, and must not bring the buyer's data back.
+        // Drop a repeat of an erased or pruned body. It has nothing new, and must not bring the buyer's data back.
         let bodies = keepable
             .iter()
             .filter(|one| !one.junk)

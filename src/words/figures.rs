@@ -1,14 +1,14 @@
-//! Amounts, counts and lengths of time.
+//! Formats amounts, counts and durations.
 
 use std::fmt::Display;
 
 use crate::rules::{Amount, FactName, Resource};
 use crate::support::time::{Moment, Timestamp};
 
-/// A table shows this many decimals, so that one long amount does not widen every row.
+/// A table shows at most this many decimals, so that one long amount does not widen every row.
 const DECIMALS_IN_TABLES: usize = 6;
 
-/// The amounts that a reason for attention is about, such as `payout of 99.00 USDC and fee of 1.00 USDC`.
+/// Describes the amounts behind a reason for attention, such as `payout of 99.00 USDC and fee of 1.00 USDC`.
 pub(crate) fn stake(parts: &[(FactName, Option<Amount>)], token: &str) -> String {
     let part = |(name, amount): &(FactName, Option<Amount>)| {
         let name = if *name == FactName::Funding {
@@ -28,7 +28,7 @@ pub(crate) fn stake(parts: &[(FactName, Option<Amount>)], token: &str) -> String
     parts.unwrap_or_else(|| "no money is known".to_owned())
 }
 
-/// The whole part and the fraction, with at least two decimals and no zeros after those.
+/// Splits an amount into its whole part and its fraction. Trailing zeros are removed, but two decimals always remain.
 fn figure(amount: impl Display) -> (String, String) {
     let amount = amount.to_string();
     let (whole, fraction) = amount.split_once('.').unwrap_or((&amount, ""));
@@ -40,7 +40,7 @@ fn figure(amount: impl Display) -> (String, String) {
     )
 }
 
-/// An amount in two parts, so that a column lines up on the point. An ellipsis stands for further decimals.
+/// Splits an amount in two, so that a column aligns on the decimal point. An ellipsis replaces excess decimals.
 pub(crate) fn table_figure(amount: impl Display) -> (String, String) {
     let (whole, mut fraction) = figure(amount);
     if fraction.len() > 1 + DECIMALS_IN_TABLES {
@@ -49,7 +49,7 @@ pub(crate) fn table_figure(amount: impl Display) -> (String, String) {
     (whole, fraction)
 }
 
-/// Whether it needs smaller type to fit a card.
+/// Whether the amount needs a smaller font to fit on a card.
 pub(crate) fn is_long(amount: impl Display) -> bool {
     whole_figure(amount).chars().count() > 16
 }
@@ -59,14 +59,14 @@ pub(crate) fn whole_figure(amount: impl Display) -> String {
     whole + &fraction
 }
 
-/// Such as `1,250.00 USDC`.
+/// Formats an amount with its token, such as `1,250.00 USDC`.
 pub(crate) fn money(amount: impl Display, token: &str) -> String {
     format!("{} {token}", whole_figure(amount))
         .trim_end()
         .to_owned()
 }
 
-/// What came in, or for a withdrawal what went out.
+/// Returns the amount that came in or, for a withdrawal, the amount that went out.
 pub(crate) fn main_amount(resource: &Resource) -> Option<&Amount> {
     resource
         .fact(FactName::Funding)

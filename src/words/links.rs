@@ -1,11 +1,11 @@
-//! The paths of the console's pages, below the console's own path.
+//! Builds the paths of the console's pages, relative to the console's root.
 
 use std::fmt::Display;
 
 use crate::relay::get_path::url_segment;
 use crate::rules::Kind;
 
-/// `kind` may be `order` too.
+/// Returns the path of a resource's page, or of an order's page if `kind` is `order`.
 pub(crate) fn resource_link(kind: impl Display, id: &str) -> String {
     format!(
         "/{}/{}",

@@ -1,5 +1,5 @@
-//! The ledger's names and figures as a person reads them, in the console and in alerts. Each of those escapes the text
-//! in its own way. What stands in backticks is a command or a setting.
+//! Formats the ledger's names and figures for people to read, in the console and in alerts. The text is not escaped,
+//! because the console and the alerts each do that differently. Backticks mark a command or a setting.
 
 mod figures;
 mod links;

@@ -1,4 +1,4 @@
-//! States, reasons and problems, for someone who has not read the manual.
+//! Titles and explanations of states, reasons and problems, for someone who has not read the manual.
 
 use std::fmt::Display;
 use std::ops::Bound::{Excluded, Unbounded};
@@ -17,7 +17,7 @@ pub(crate) fn label(name: impl Display) -> String {
         .unwrap_or_default()
 }
 
-/// What the console calls a state or a reason. Most of the API's names are too short to be understood alone.
+/// Returns the console's title for a state or a reason. Most of the API's names are too short to be understood alone.
 pub(crate) fn title(name: impl Display) -> String {
     let name = name.to_string();
     let plain = match name.as_str() {
@@ -51,7 +51,7 @@ pub(crate) fn title(name: impl Display) -> String {
     plain.to_owned()
 }
 
-/// What the console calls a figure of the books, or the type of an entry.
+/// Returns the console's title for a figure in the books or for an entry type.
 pub(crate) fn figure_title(name: impl Display) -> String {
     match name.to_string().as_str() {
         "received" => "Money in".to_owned(),
@@ -62,20 +62,20 @@ pub(crate) fn figure_title(name: impl Display) -> String {
     }
 }
 
-/// Gives an error's message a capital letter and a full stop.
+/// Capitalises an error message and ends it with a full stop.
 pub(crate) fn sentence(message: &str) -> String {
     let (first, rest) = message.split_at_checked(1).unwrap_or(("", message));
     format!("{}{}.", first.to_uppercase(), rest.trim_end_matches('.'))
 }
 
-/// Whether a text asks for a setting or a command, which only whoever runs the receiver can take care of.
+/// Whether a text mentions a setting or a command, and so needs someone with access to the server.
 pub(crate) fn needs_the_server(text: &str) -> bool {
     ["RECEIVER_", "RELAY_", "`relay-receiver "]
         .iter()
         .any(|part| text.contains(part))
 }
 
-/// The values of a filter. `first` goes before the variants, unless it is empty.
+/// Returns the options of a filter: `first`, unless it is empty, followed by the variants.
 pub(crate) fn choices(variants: &[impl Display], first: &str) -> Vec<String> {
     let all = [first.to_owned()]
         .into_iter()
@@ -83,7 +83,7 @@ pub(crate) fn choices(variants: &[impl Display], first: &str) -> Vec<String> {
     all.filter(|name| !name.is_empty()).collect()
 }
 
-/// A state's style, and a sign for those who cannot tell the colours apart.
+/// Returns a state's CSS class, and a symbol for people who cannot tell the colours apart.
 pub(crate) fn tone(state: impl Display) -> (&'static str, &'static str) {
     match state.to_string().as_str() {
         "paid" | "funded" | "settled" | "applied" | "delivered" | "resolved" => ("good", "✓"),
@@ -94,7 +94,7 @@ pub(crate) fn tone(state: impl Display) -> (&'static str, &'static str) {
     }
 }
 
-/// A list has columns only for funding and settlement. This gives a line such as `Fee: paid out` for each other fact.
+/// Returns a line such as `Fee: paid out` for each fact except funding and settlement, which have their own columns.
 pub(crate) fn further_facts(resource: &Resource) -> Vec<String> {
     let further = resource
         .facts
@@ -178,7 +178,8 @@ pub(crate) fn explain(reason: &Attention) -> &'static str {
     }
 }
 
-/// This must be true whatever the order's state. The order's own page has the advice that depends on the state.
+/// Explains a reason for attention in words that must hold in any state of the order. Advice that depends on the state
+/// is on the order's page.
 pub(crate) fn explain_order(reason: &OrderAttention) -> String {
     let text = match reason {
         OrderAttention::ClosedUnderpaid => {
@@ -208,7 +209,7 @@ pub(crate) fn explain_order(reason: &OrderAttention) -> String {
     text.to_owned()
 }
 
-/// A problem's title, and the page that shows more.
+/// Returns a problem's title, and the path of the page with its details, if there is one.
 pub(crate) fn problem(name: ProblemName) -> (&'static str, Option<&'static str>) {
     use ProblemName::*;
     match name {

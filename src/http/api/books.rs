@@ -1,4 +1,4 @@
-//! The books: a period's figures, its entries, and closing.
+//! Routes for the books: a period's figures, its entries, and closing the books.
 
 use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
@@ -17,7 +17,7 @@ use crate::ledger::books::{BookEntry, PeriodBooks};
 use crate::support::time::Timestamp;
 use crate::support::zone::Bound;
 
-/// What moved in a period, from opening to closing, for each kind, token and network
+/// Get a period's opening balance, movements and closing balance for each kind, token and network
 #[utoipa::path(get, path = "/v1/books", tag = "books", operation_id = "books", params(PeriodParams),
     responses((status = 200, description = "The figures", body = PeriodBooks)))]
 pub(super) async fn figures(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
@@ -26,7 +26,7 @@ pub(super) async fn figures(_: AnyToken, service: Data<Service>, request: HttpRe
     Ok(HttpResponse::Ok().json(service.ledger.books().of(period).await?))
 }
 
-/// A period's entries, in the order of their dates
+/// List a period's entries by date
 #[utoipa::path(get, path = "/v1/books/entries", tag = "books", operation_id = "book_entries", params(PeriodParams, EntryParams, Paging),
     responses((status = 200, description = "A page of entries", body = List<BookEntry>)))]
 pub(super) async fn entries(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
@@ -39,9 +39,9 @@ pub(super) async fn entries(_: AnyToken, service: Data<Service>, request: HttpRe
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Close {
-    /// A date. All before that day's start is closed.
+    /// A date. The books are closed for everything before the start of that day.
     to: String,
-    /// Without it, the ledger's zone. A ledger that has stored a zone takes no other.
+    /// The time zone of `to`. Defaults to the ledger's zone. If the ledger has stored a zone, any other is refused.
     zone: Option<String>,
 }
 
@@ -51,7 +51,7 @@ struct Closed {
     closed_to: Timestamp,
 }
 
-/// Admin: close the books, for good
+/// Admin: close the books up to a date; this cannot be undone
 #[utoipa::path(post, path = "/v1/books/close", tag = "books", operation_id = "close_books", request_body = Close,
     responses((status = 200, description = "They are closed", body = Closed), (status = 409, description = "They are closed to a later day")))]
 pub(super) async fn close(token: AdminToken, service: Data<Service>, payload: Payload) -> Reply {

@@ -1,4 +1,4 @@
-//! The feed.
+//! The route for the feed, which lists all changes in order.
 
 use std::time::Duration;
 
@@ -19,14 +19,14 @@ use crate::rules::{Change, Only, OrderChange};
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct FeedParams {
-    /// A cursor, or `now`; without it, the feed's start
+    /// The cursor to read after, or `now`. By default the feed is read from its start
     after: Option<String>,
-    /// How long to wait for a change, such as `30s`; more than `60s` counts as that
+    /// How long to wait for a change, such as `30s`. Longer times are capped at `60s`
     #[serde(deserialize_with = "wait")]
     #[param(value_type = Option<String>)]
     wait: Option<Duration>,
-    /// Only changes with one of these transitions, such as `order.paid` or `funding.funded,attention.*`. Without it, every
-    /// change of a resource
+    /// Return only changes with one of these transitions, such as `order.paid` or `funding.funded,attention.*`. By
+    /// default every change of a resource is returned
     #[serde(deserialize_with = "only")]
     #[param(value_type = Option<String>)]
     only: Option<Only>,
@@ -50,14 +50,14 @@ enum FeedItem {
 
 #[derive(Serialize, ToSchema)]
 struct FeedPage {
-    /// An order's change comes only if `only` asks for it.
+    /// The changes. Changes of orders are included only if the `only` parameter selects them.
     #[schema(value_type = Vec<FeedItem>)]
     items: Vec<Box<RawValue>>,
-    /// The `after` of the next request. Never null.
+    /// The cursor to pass as `after` in the next request. It is never null.
     next: String,
 }
 
-/// Changes, in the order they were written; a cursor that this database never issued gets 410
+/// List changes in the order they were written; returns 410 for a cursor that this database never issued
 #[utoipa::path(get, path = "/v1/changes", tag = "changes", params(FeedParams),
     responses((status = 200, description = "The next changes, perhaps none", body = FeedPage)))]
 pub(super) async fn feed(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {

@@ -23,14 +23,14 @@ struct EventRecord {
     event_type: Option<String>,
     /// `pending`, `applied` or `held`.
     status: String,
-    /// Why it is held: `unknown_type`, `unknown_schema`, `unreadable` or `id_conflict`.
+    /// Why the event is held (could not be read): `unknown_type`, `unknown_schema`, `unreadable` or `id_conflict`.
     reason: Option<String>,
-    /// The field at fault, or why applying it keeps failing.
+    /// The field that could not be read, or the reason why applying the event keeps failing.
     detail: Option<String>,
     deliveries: i64,
     received_at: Timestamp,
     last_received_at: Timestamp,
-    /// The Relay-Signature header of its first delivery. Empty once its body was erased or pruned.
+    /// The Relay-Signature header of the event's first delivery. It is empty once the body has been erased or pruned.
     signature: String,
     resource_kind: Option<String>,
     resource_id: Option<String>,
@@ -62,7 +62,7 @@ struct QuarantineRecord {
     /// `no_secret_matches` or `timestamp_out_of_tolerance`.
     cause: String,
     received_at: Timestamp,
-    /// Of the body and the signature header, in bytes.
+    /// The combined size of the body and the signature header, in bytes.
     size: i64,
 }
 
@@ -77,7 +77,7 @@ impl From<QuarantineRow> for QuarantineRecord {
     }
 }
 
-/// Events, oldest first
+/// List events, oldest first
 #[utoipa::path(get, path = "/v1/events", tag = "events", operation_id = "list_events",
     params(EventParams, Paging),
     responses((status = 200, description = "A page", body = List<EventRecord>)))]
@@ -93,7 +93,7 @@ pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpReque
     ))
 }
 
-/// One event
+/// Get one event
 #[utoipa::path(get, path = "/v1/events/{id}", tag = "events", operation_id = "get_event", params(("id" = String, Path)),
     responses((status = 200, description = "The event", body = EventRecord)))]
 pub(super) async fn one(_: AnyToken, service: Data<Service>, id: Path<String>) -> Reply {
@@ -108,7 +108,7 @@ pub(super) async fn one(_: AnyToken, service: Data<Service>, id: Path<String>) -
     ))
 }
 
-/// An event's body, byte for byte
+/// Get an event's body, byte for byte
 #[utoipa::path(get, path = "/v1/events/{id}/body", tag = "events", params(("id" = String, Path)),
     responses((status = 200, description = "The bytes that were signed", content_type = "application/octet-stream"),
         (status = 410, description = "They were erased or pruned")))]
@@ -126,7 +126,7 @@ pub(super) async fn body(_: AnyToken, service: Data<Service>, id: Path<String>) 
         .body(body))
 }
 
-/// Admin: rejected deliveries, oldest first
+/// Admin: list rejected deliveries, oldest first
 #[utoipa::path(get, path = "/v1/quarantine", tag = "events",
     params(QuarantineParams, Paging),
     responses((status = 200, description = "A page", body = List<QuarantineRecord>)))]
@@ -152,7 +152,7 @@ struct Admitted {
     event_id: String,
 }
 
-/// Admin: let in a delivery whose signature was right and whose timestamp was not; any other gets 409
+/// Admin: admit a delivery that was rejected only for its timestamp; returns 409 if its signature is wrong
 #[utoipa::path(post, path = "/v1/quarantine/{id}/admit", tag = "events", params(("id" = String, Path)),
     responses((status = 200, description = "It is an event now", body = Admitted)))]
 pub(super) async fn admit(token: AdminToken, service: Data<Service>, id: Path<String>) -> Reply {
@@ -166,7 +166,7 @@ struct AllAdmitted {
     admitted: usize,
 }
 
-/// Admin: let in every delivery whose signature was right and whose timestamp was not
+/// Admin: admit every delivery that was rejected only for its timestamp
 #[utoipa::path(post, path = "/v1/quarantine/admit", tag = "events",
     responses((status = 200, description = "How many", body = AllAdmitted)))]
 pub(super) async fn admit_all(token: AdminToken, service: Data<Service>) -> Reply {

@@ -1,4 +1,4 @@
-//! Handlers, and the changes on their way to them.
+//! Routes for handlers and for the changes that are sent to them, which the API calls forwards.
 
 use actix_web::web::{Data, Path, Payload};
 use actix_web::{HttpRequest, HttpResponse};
@@ -15,13 +15,13 @@ use crate::http::problem::Reply;
 use crate::ledger::outbox::{Forward, ForwardStatus, HandlerState};
 use crate::support::time::Timestamp;
 
-/// A change on its way to one handler.
+/// The delivery status of one change for one handler.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct ForwardRecord {
     /// The change's id.
     id: String,
-    /// `push`, or the name of a handler in the process.
+    /// `push`, or the name of an in-process handler.
     handler: String,
     /// `pending`, `dead`, `delivered` or `skipped`.
     status: String,
@@ -31,9 +31,9 @@ struct ForwardRecord {
     resource_kind: String,
     resource_id: String,
     attempts: i64,
-    /// Null while it waits behind an earlier change of its resource that has failed.
+    /// When the next attempt is due. Null while the change waits for an earlier, failed change of the same resource.
     due_at: Option<Timestamp>,
-    /// Null until it has been tried.
+    /// When the last attempt was made. Null before the first attempt.
     attempted_at: Option<Timestamp>,
     error: Option<String>,
 }
@@ -69,7 +69,7 @@ impl From<Forward> for ForwardRecord {
     }
 }
 
-/// Changes on their way to the app or a handler
+/// List the changes that are sent to the app or to a handler, with their delivery status
 #[utoipa::path(get, path = "/v1/forwards", tag = "changes", operation_id = "forwards", params(ForwardParams, Paging),
     responses((status = 200, description = "A page", body = List<ForwardRecord>)))]
 pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
@@ -92,7 +92,7 @@ struct Retried {
     retried: usize,
 }
 
-/// Admin: send the dead ones again
+/// Admin: retry the dead changes, whose automatic retries have ended
 #[utoipa::path(post, path = "/v1/forwards/retry", tag = "changes", operation_id = "retry",
     responses((status = 200, description = "How many", body = Retried)))]
 pub(super) async fn retry_dead(token: AdminToken, service: Data<Service>) -> Reply {
@@ -122,7 +122,7 @@ pub(super) async fn retry_one(
     Ok(HttpResponse::Ok().json(Retried { retried: 1 }))
 }
 
-/// Admin: give one change up, so that those behind it go on
+/// Admin: skip one change, so that the changes waiting behind it can be sent
 #[utoipa::path(post, path = "/v1/forwards/{id}/skip", tag = "changes", params(("id" = String, Path, description = "The change's id"), HandlerParams),
     responses((status = 204, description = "It is skipped")))]
 pub(super) async fn skip(
@@ -147,17 +147,17 @@ pub(super) async fn skip(
 #[serde(rename_all = "camelCase")]
 struct Handler {
     name: String,
-    /// How many of its changes are pending or dead.
+    /// The number of this handler's changes that are pending or dead.
     backlog: i64,
     dead: i64,
-    /// Whether an instance runs it.
+    /// Whether an instance is running this handler.
     served: bool,
     failing_since: Option<Timestamp>,
-    /// Its filter: transitions, or `resources` or `orders` for every change of those.
+    /// The handler's filter: a list of transitions, where `resources` or `orders` selects every change of that type.
     only: String,
 }
 
-/// Every handler that has run and was not forgotten
+/// List every handler that has ever run, except those that were deleted
 #[utoipa::path(get, path = "/v1/handlers", tag = "changes", responses((status = 200, description = "All of them", body = List<Handler>)))]
 pub(super) async fn handlers(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
     Params::of(&request).paged::<NoFilter>()?;
@@ -202,7 +202,7 @@ struct Resent {
     resent: usize,
 }
 
-/// Admin: send every stored change since a time again, through the handler's filter and in order for each resource
+/// Admin: resend every stored change since a given time that matches the handler's filter, in order for each resource
 #[utoipa::path(post, path = "/v1/handlers/{name}/resend", tag = "changes", params(("name" = String, Path)), request_body = Resend,
     responses((status = 200, description = "How many are due", body = Resent)))]
 pub(super) async fn resend(
@@ -220,7 +220,7 @@ pub(super) async fn resend(
     Ok(HttpResponse::Ok().json(Resent { resent }))
 }
 
-/// Admin: forget a handler and its undelivered changes; 409 while an instance runs it
+/// Admin: delete a handler and its undelivered changes; returns 409 while an instance is running the handler
 #[utoipa::path(delete, path = "/v1/handlers/{name}", tag = "changes", params(("name" = String, Path)),
     responses((status = 204, description = "It is forgotten")))]
 pub(super) async fn forget(token: AdminToken, service: Data<Service>, name: Path<String>) -> Reply {

@@ -1,4 +1,4 @@
-//! The JSON bodies that routes take.
+//! Reads and validates JSON request bodies.
 
 use actix_web::web::Payload;
 use serde::Deserialize;
@@ -15,7 +15,7 @@ use crate::support::time::{CLOCK_TOLERANCE, Moment, Timestamp};
 
 const MAX_BODY: usize = 128 << 10;
 
-/// No body is an empty object.
+/// Parses the request body as JSON. An empty body is treated as `{}`.
 pub(super) async fn read<T: DeserializeOwned>(
     service: &Service,
     mut payload: Payload,
@@ -43,9 +43,9 @@ pub(super) async fn read<T: DeserializeOwned>(
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Decision {
-    /// For the history.
+    /// A note to record in the history.
     note: Option<String>,
-    /// With it, 409 if there has been a change since.
+    /// The revision that you last saw. If it is given and there has been a change since, the request gets 409.
     revision: Option<i64>,
 }
 
@@ -58,13 +58,13 @@ impl Decision {
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Dismissal {
-    /// One of its `attention`.
+    /// The reason to dismiss. It must be in the `attention` of the order or resource.
     pub reason: String,
     #[serde(flatten)]
     pub decision: Decision,
 }
 
-/// Refuses a time that is ahead of our clock by more than two machines' clocks may differ.
+/// Refuses a time that is ahead of our clock by more than the allowed clock skew. A time within it is capped at now.
 pub(super) fn not_in_the_future(
     service: &Service,
     name: &str,
@@ -81,7 +81,7 @@ pub(super) fn not_in_the_future(
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Note {
-    /// For the audit.
+    /// A note to record in the audit log.
     note: Option<String>,
 }
 

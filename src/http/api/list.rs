@@ -1,4 +1,4 @@
-//! The reply of every route that lists things.
+//! The response of every route that returns a list.
 
 use actix_web::HttpResponse;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use crate::ledger::Page;
 #[derive(Serialize, ToSchema)]
 pub(super) struct List<T> {
     pub items: Vec<T>,
-    /// The `after` of the next page, or null on the last.
+    /// The value to pass as `after` to get the next page. It is null on the last page.
     pub next: Option<String>,
 }
 

@@ -1,4 +1,4 @@
-//! `/v1`, and the OpenAPI document that is made from its handlers.
+//! The `/v1` routes, and the OpenAPI document that is generated from them.
 
 mod books;
 mod changes;
@@ -141,7 +141,7 @@ fn document() -> Value {
     document
 }
 
-/// After its first paragraph, the description of a public type is about Rust.
+/// Cuts each description that has a code example down to its first paragraph, because the rest is only about Rust.
 fn drop_rust_examples(json: &mut Value) {
     match json {
         Value::String(text) if text.contains("```") => {

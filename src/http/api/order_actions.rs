@@ -1,4 +1,4 @@
-//! What a shop or an operator decides about an order.
+//! Routes for the decisions that a shop or an operator makes about an order.
 
 use actix_web::HttpResponse;
 use actix_web::web::{Data, Path, Payload};
@@ -30,7 +30,7 @@ struct Cancellation {
     decision: Decision,
 }
 
-/// Cancel an order, so that money which comes afterwards is late; 409 once it has signalled
+/// Cancel an order, so that money arriving afterwards is late; returns 409 if the order has signalled `order.paid`
 #[utoipa::path(post, path = "/v1/orders/{reference}/cancel", tag = "orders", operation_id = "cancel_order", params(Referenced),
     request_body = Option<Cancellation>, responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn cancel(
@@ -61,7 +61,7 @@ pub(super) async fn cancel(
     )
 }
 
-/// Remove an order's cancellation, and judge it again
+/// Remove an order's cancellation, and recompute its state
 #[utoipa::path(post, path = "/v1/orders/{reference}/reopen", tag = "orders", operation_id = "reopen_order", params(Referenced),
     request_body = Option<Decision>, responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn reopen(
@@ -89,7 +89,7 @@ struct Attachment {
     decision: Decision,
 }
 
-/// Add a payment to an order's list, where a later PUT leaves it; 409 if another order lists it or was paid by it
+/// Attach a payment to an order; a later PUT keeps it; returns 409 if it is attached to or has paid another order
 #[utoipa::path(post, path = "/v1/orders/{reference}/payments", tag = "orders", operation_id = "attach_payment", params(Referenced),
     request_body = Attachment, responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn attach(
@@ -109,7 +109,7 @@ pub(super) async fn attach(
     )
 }
 
-/// Take a payment off an order's list; 409 if it has paid the order
+/// Detach a payment from an order; returns 409 if the payment has paid the order
 #[utoipa::path(delete, path = "/v1/orders/{reference}/payments/{id}", tag = "orders", operation_id = "detach_payment",
     params(Referenced, ("id" = String, Path)), responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn detach(
@@ -137,7 +137,8 @@ struct Acceptance {
     decision: Decision,
 }
 
-/// Admin: call an order paid with the money that it has now, and clear its attention; 409 if it has none
+/// Admin: mark an order as paid with the money it has now, and clear its attention; returns 409 if it has no money,
+/// unless `withoutMoney` is set
 #[utoipa::path(post, path = "/v1/orders/{reference}/accept", tag = "orders", operation_id = "accept_order", params(Referenced),
     request_body = Acceptance, responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn accept(
@@ -160,7 +161,7 @@ pub(super) async fn accept(
     )
 }
 
-/// Record that a person has dealt with an order as it stands; this ships nothing, and clears its attention
+/// Record that a person has dealt with an order, and clear its attention; this does not mark the order as paid
 #[utoipa::path(post, path = "/v1/orders/{reference}/resolve", tag = "orders", operation_id = "resolve_order", params(Referenced),
     request_body = Decision, responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn resolve(
@@ -180,7 +181,7 @@ pub(super) async fn resolve(
     )
 }
 
-/// Admin: hide a reason for attention until other money causes it
+/// Admin: hide one of an order's reasons for attention until other money raises it again
 #[utoipa::path(post, path = "/v1/orders/{reference}/dismiss", tag = "orders", operation_id = "dismiss_order", params(Referenced),
     request_body = Dismissal, responses((status = 200, description = "The order afterwards", body = Order)))]
 pub(super) async fn dismiss(
@@ -203,7 +204,8 @@ pub(super) async fn dismiss(
     )
 }
 
-/// Admin: erase the buyer's data from an order and from every resource with its reference; 409 while it waits for money
+/// Admin: erase the buyer's data from an order and from every resource with its reference; returns 409 while the order
+/// is waiting for money
 #[utoipa::path(post, path = "/v1/orders/{reference}/erase", tag = "orders", operation_id = "erase_order", params(Referenced),
     request_body = Note, responses((status = 200, description = "What was erased", body = Erased)))]
 pub(super) async fn erase(

@@ -18,7 +18,7 @@ use crate::ledger::orders::{OrderError, OrderRecord};
 use crate::rules::Order;
 use crate::rules::order::TermsBody;
 
-/// An order, as a path names it.
+/// The path parameter that identifies an order.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 pub(crate) struct Referenced {
@@ -33,7 +33,10 @@ impl Referenced {
     }
 }
 
-/// Place an order, or edit it; 409 for another price once it has signalled, for other terms while it is cancelled, or for a payment that another order has
+/// Place or edit an order
+///
+/// Returns 409 if the price changes after the order has signalled `order.paid`, if the terms change while the order is
+/// cancelled, or if a listed payment belongs to another order.
 #[utoipa::path(put, path = "/v1/orders/{reference}", tag = "orders", operation_id = "put_order", params(Referenced), request_body = TermsBody,
     responses((status = 201, description = "The new order", body = Order), (status = 200, description = "A repeat or an edit", body = Order)))]
 pub(super) async fn put(
@@ -59,7 +62,7 @@ pub(super) async fn put(
     .json(order))
 }
 
-/// Orders, oldest first
+/// List orders, oldest first
 #[utoipa::path(get, path = "/v1/orders", tag = "orders", operation_id = "list_orders", params(OrderParams, Paging),
     responses((status = 200, description = "A page", body = List<Order>)))]
 pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
@@ -78,15 +81,15 @@ pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpReque
 #[serde(default)]
 #[into_params(parameter_in = Query)]
 struct WaitParams {
-    /// How long to wait for a revision above `revision`, such as `30s`; more than `60s` counts as that
+    /// How long to wait for a revision above `revision`, such as `30s`. Longer times are capped at `60s`
     #[serde(deserialize_with = "wait")]
     #[param(value_type = Option<String>)]
     wait: Option<Duration>,
-    /// The revision that you have seen
+    /// The revision of the order that you last saw
     revision: Option<i64>,
 }
 
-/// One order, now or as soon as it changes
+/// Get one order, or wait until it changes
 #[utoipa::path(get, path = "/v1/orders/{reference}", tag = "orders", operation_id = "get_order", params(Referenced, WaitParams),
     responses((status = 200, description = "The order", body = Order)))]
 pub(super) async fn one(
@@ -100,7 +103,7 @@ pub(super) async fn one(
         return Ok(HttpResponse::Ok().json(path.record(&service).await?.order()));
     };
     let revision = revision.ok_or_else(|| {
-        Problem::bad_request("wait: also give `revision`, the one that you have seen")
+        Problem::bad_request("wait: also give `revision`, the last revision that you saw")
     })?;
     let _permit = service.begin_long_poll()?;
     let waiting = service
@@ -116,7 +119,7 @@ pub(super) async fn one(
     Ok(HttpResponse::Ok().json(record.order()))
 }
 
-/// All that changed an order
+/// List everything that changed an order
 #[utoipa::path(get, path = "/v1/orders/{reference}/history", tag = "orders", operation_id = "order_history", params(Referenced, Paging),
     responses((status = 200, description = "A page", body = List<HistoryEntry>)))]
 pub(super) async fn history(

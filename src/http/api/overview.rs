@@ -1,4 +1,4 @@
-//! The ledger as a whole: its counts, its sums and its audit.
+//! Routes about the ledger as a whole: its status, the report and the audit log.
 
 use actix_web::web::{Data, Path};
 use actix_web::{HttpRequest, HttpResponse};
@@ -15,13 +15,13 @@ use crate::ledger::audit::AuditLine;
 use crate::ledger::report::Report;
 use crate::ledger::status::Status;
 
-/// The counts that say whether all is well
+/// Get the counts and problems that show whether the receiver is healthy
 #[utoipa::path(get, path = "/v1/status", tag = "overview", responses((status = 200, description = "The counts", body = Status)))]
 pub(super) async fn status(_: AnyToken, service: Data<Service>) -> Reply {
     Ok(HttpResponse::Ok().json(service.status().await?))
 }
 
-/// Admin: hide a problem that counts things past, until there are more
+/// Admin: hide a problem that counts past incidents, until another incident occurs
 #[utoipa::path(post, path = "/v1/problems/{name}/acknowledge", tag = "overview", params(("name" = String, Path), AcknowledgeParams),
     responses((status = 204, description = "It is hidden")))]
 pub(super) async fn acknowledge(
@@ -37,11 +37,12 @@ pub(super) async fn acknowledge(
 
 #[derive(Serialize, ToSchema)]
 struct Restored {
-    /// The references of the orders that have signalled `order.paid` just now.
+    /// The references of the orders that signalled `order.paid` because the restore finished.
     paid: Vec<String>,
 }
 
-/// Admin: end a restore, and let the orders that are covered signal; 409 if the ledger is not restoring
+/// Admin: finish a restore, so that orders with enough money signal `order.paid`; returns 409 if no restore is under
+/// way
 #[utoipa::path(post, path = "/v1/restore/finish", tag = "overview",
     responses((status = 200, description = "The restore is finished", body = Restored)))]
 pub(super) async fn finish_restore(token: AdminToken, service: Data<Service>) -> Reply {
@@ -49,7 +50,7 @@ pub(super) async fn finish_restore(token: AdminToken, service: Data<Service>) ->
     Ok(HttpResponse::Ok().json(Restored { paid }))
 }
 
-/// Exact sums for each kind, token and network
+/// Get exact sums for each kind, token and network
 #[utoipa::path(get, path = "/v1/report", tag = "overview",
     params(PeriodParams),
     responses((status = 200, description = "The sums", body = Report)))]
@@ -59,7 +60,7 @@ pub(super) async fn report(_: AnyToken, service: Data<Service>, request: HttpReq
     Ok(HttpResponse::Ok().json(service.ledger.report(period).await?))
 }
 
-/// Admin: each change that a person or a command made, oldest first
+/// Admin: list the audit log, which records each change that a person or a command made, oldest first
 #[utoipa::path(get, path = "/v1/audit", tag = "overview", params(AuditParams, Paging),
     responses((status = 200, description = "A page", body = List<AuditLine>)))]
 pub(super) async fn audit(_: AdminToken, service: Data<Service>, request: HttpRequest) -> Reply {

@@ -19,7 +19,7 @@ use crate::ledger::removal::{Erased, Whose};
 use crate::ledger::resources::{ResourceRecord, UnknownResource};
 use crate::rules::{Key, Kind, Resource};
 
-/// The pattern of a path that starts with any kind's collection.
+/// Returns a route pattern that matches the collection of any kind, such as `/payments`.
 pub(crate) fn any_kind() -> String {
     let collections: Vec<_> = Kind::all().map(Kind::collection).collect();
     format!("/{{kind:{}}}", collections.join("|"))
@@ -40,7 +40,7 @@ impl PartialSchema for Collection {
 
 impl ToSchema for Collection {}
 
-/// A resource, as a path names it.
+/// The path parameters that identify a resource.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 pub(crate) struct Located {
@@ -72,7 +72,7 @@ impl Located {
     }
 }
 
-/// Resources, oldest first; a period is about each one's earliest observation
+/// List resources, oldest first; the period filter applies to each resource's earliest observation
 #[utoipa::path(get, path = "/v1/{kind}", tag = "resources", operation_id = "list_resources",
     params(
         ("kind" = Collection, Path), FactParams, ResourceParams, PeriodParams, Paging),
@@ -94,14 +94,14 @@ pub(super) async fn list(
     Ok(list_reply(found.map(|record| record.resource())))
 }
 
-/// One resource
+/// Get one resource
 #[utoipa::path(get, path = "/v1/{kind}/{id}", tag = "resources", operation_id = "get_resource", params(Located),
     responses((status = 200, description = "The resource", body = Resource)))]
 pub(super) async fn one(_: AnyToken, service: Data<Service>, path: Path<Located>) -> Reply {
     Ok(HttpResponse::Ok().json(path.record(&service).await?.resource()))
 }
 
-/// A resource's events, fetches and dismissals, and what each did
+/// List a resource's events, fetches and dismissals, and what each of them changed
 #[utoipa::path(get, path = "/v1/{kind}/{id}/history", tag = "resources", params(Located, Paging),
     responses((status = 200, description = "A page", body = List<HistoryEntry>)))]
 pub(super) async fn history(
@@ -121,11 +121,11 @@ pub(super) async fn history(
 
 #[derive(Serialize, ToSchema)]
 struct Requested {
-    /// False while RELAY_API_URL is not set: the fetch then waits until it is.
+    /// False if RELAY_API_URL is not set. The fetch then waits until it is set.
     fetching: bool,
 }
 
-/// Fetch a resource from Relay now; an unknown id becomes known
+/// Fetch a resource from Relay now; an unknown id is added to the ledger
 #[utoipa::path(post, path = "/v1/{kind}/{id}/reconcile", tag = "resources", params(Located),
     responses((status = 202, description = "The fetch is due", body = Requested)))]
 pub(super) async fn reconcile(
@@ -143,7 +143,7 @@ pub(super) async fn reconcile(
     }))
 }
 
-/// Admin: hide a reason for attention until something new causes it
+/// Admin: hide one of a resource's reasons for attention until something new raises it again
 #[utoipa::path(post, path = "/v1/{kind}/{id}/dismiss", tag = "resources", params(Located), request_body = Dismissal,
     responses((status = 200, description = "The resource afterwards", body = Resource)))]
 pub(super) async fn dismiss(
@@ -166,7 +166,7 @@ pub(super) async fn dismiss(
     ))
 }
 
-/// Admin: forget a resource that is known by its id alone; 409 for any other
+/// Admin: delete a resource of which only the id is known; returns 409 for any other resource
 #[utoipa::path(delete, path = "/v1/{kind}/{id}", tag = "resources", operation_id = "delete_resource", params(Located),
     responses((status = 204, description = "It is forgotten")))]
 pub(super) async fn delete(
@@ -182,7 +182,7 @@ pub(super) async fn delete(
     Ok(HttpResponse::NoContent().finish())
 }
 
-/// Admin: remove its bodies, data, reference and notes from every table, for good; the money stays
+/// Admin: permanently erase a resource's bodies, data, reference and notes from every table; its amounts are kept
 #[utoipa::path(post, path = "/v1/{kind}/{id}/erase", tag = "resources", params(Located), request_body = Note,
     responses((status = 200, description = "What was erased", body = Erased)))]
 pub(super) async fn erase(

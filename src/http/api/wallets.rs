@@ -24,7 +24,7 @@ pub(crate) struct WalletParams {
     pub reference: Option<String>,
 }
 
-/// Wallets, in the order that they became known
+/// List wallets in the order that the receiver first saw them
 #[utoipa::path(get, path = "/v1/wallets", tag = "wallets", operation_id = "list_wallets", params(WalletParams, Paging),
     responses((status = 200, description = "A page", body = List<Wallet>)))]
 pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpRequest) -> Reply {
@@ -43,7 +43,7 @@ pub(super) async fn list(_: AnyToken, service: Data<Service>, request: HttpReque
     ))
 }
 
-/// One wallet, with its totals
+/// Get one wallet with its totals
 #[utoipa::path(get, path = "/v1/wallets/{id}", tag = "wallets", operation_id = "get_wallet", params(("id" = String, Path)),
     responses((status = 200, description = "The wallet", body = WalletWithTotals)))]
 pub(super) async fn one(_: AnyToken, service: Data<Service>, id: Path<String>) -> Reply {
@@ -51,7 +51,7 @@ pub(super) async fn one(_: AnyToken, service: Data<Service>, id: Path<String>) -
     Ok(HttpResponse::Ok().json(wallet.ok_or_else(Problem::no_such_wallet)?))
 }
 
-/// The credit policy; 404 if there is none
+/// Get the credit policy; returns 404 if none is set
 #[utoipa::path(get, path = "/v1/credit-policy", tag = "wallets", operation_id = "get_credit_policy",
     responses((status = 200, description = "The policy", body = CreditPolicy)))]
 pub(super) async fn policy(_: AnyToken, service: Data<Service>) -> Reply {
@@ -60,7 +60,7 @@ pub(super) async fn policy(_: AnyToken, service: Data<Service>) -> Reply {
         .json(policy.ok_or_else(|| Problem::not_found("there is no credit policy"))?))
 }
 
-/// Admin: say which deposits are credited; a deposit that is accepted already stays accepted
+/// Admin: set the policy that decides which deposits are credited; deposits that are already accepted stay accepted
 #[utoipa::path(put, path = "/v1/credit-policy", tag = "wallets", operation_id = "put_credit_policy", request_body = CreditPolicy,
     responses((status = 200, description = "The policy", body = CreditPolicy)))]
 pub(super) async fn put_policy(
@@ -77,7 +77,7 @@ pub(super) async fn put_policy(
     Ok(HttpResponse::Ok().json(policy))
 }
 
-/// Admin: credit a deposit whatever the policy says
+/// Admin: credit a deposit regardless of the credit policy
 #[utoipa::path(post, path = "/v1/customer-deposits/{id}/accept", tag = "wallets", operation_id = "accept_deposit",
     params(("id" = String, Path)), request_body = Decision,
     responses((status = 200, description = "The deposit afterwards", body = Resource)))]
