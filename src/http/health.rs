@@ -30,9 +30,7 @@ pub(super) async fn ready(service: Data<Service>) -> Reply {
     } else if service.inbox.is_ready().await {
         Ok(HttpResponse::Ok().body("ready\n"))
     } else {
-        Err(Problem::unavailable(
-            "the database cannot store deliveries",
-        ))
+        Err(Problem::unavailable("the database cannot store deliveries"))
     }
 }
 
