@@ -1,4 +1,4 @@
-//! Compares a statement from outside with the ledger.
+//! Compares an external statement, such as a CSV export from Relay, with the ledger.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -17,12 +17,12 @@ use crate::support::time::Period;
 #[derive(Default)]
 pub(crate) struct Stated {
     pub lines: Vec<u64>,
-    /// By the token in lower case. `None` is for the rows that name no token.
+    /// The rows' sums, keyed by lower-case token. `None` is the key for rows that name no token.
     sums: BTreeMap<Option<String>, TokenSum>,
 }
 
 struct TokenSum {
-    /// As the statement first writes it.
+    /// The token's name, as the statement first spells it.
     token: Option<String>,
     /// `None` if a row has no amount, as when only ids are compared.
     amount: Option<BigDecimal>,
@@ -51,7 +51,7 @@ impl Stated {
             .all(|sum| sum.amount.as_ref().is_some_and(Zero::is_zero))
     }
 
-    /// Such as `50 USDT + 1.5 TRX`. A single token is named only if `names_token`.
+    /// Formats the sums, such as `50 USDT + 1.5 TRX`. If there is only one token, it is named only if `names_token`.
     fn describe(&self, names_token: bool) -> Option<String> {
         let parts = self.sums.values().take(TOKENS_SHOWN).filter_map(|sum| {
             let token = sum
@@ -66,7 +66,7 @@ impl Stated {
 
 const TOKENS_SHOWN: usize = 3;
 
-/// A hexadecimal hash in lower case and without `0x`, since statements write it either way.
+/// Returns a hexadecimal hash in lower case and without `0x`, since statements differ in both respects.
 pub(crate) fn hash_digits(hash: &str) -> Option<String> {
     let lower = is_hexadecimal(hash).then(|| hash.to_ascii_lowercase())?;
     Some(lower.trim_start_matches("0x").to_owned())
@@ -75,12 +75,12 @@ pub(crate) fn hash_digits(hash: &str) -> Option<String> {
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Comparison {
-    /// In the statement, and unknown to the ledger.
+    /// The ids that are in the statement but unknown to the ledger.
     pub missing_here: Vec<Finding>,
-    /// With money in the period, and not in the statement.
+    /// The resources whose money moved in the period but that are not in the statement.
     pub missing_there: Vec<Finding>,
     pub different: Vec<Finding>,
-    /// The ids that agree, and whose money the books have at least partly in another period.
+    /// The ids whose amounts agree, but whose money the books date at least partly in another period.
     #[serde(skip)]
     pub booked_elsewhere: Vec<String>,
 }
@@ -89,30 +89,30 @@ pub(crate) struct Comparison {
 pub(crate) struct Finding {
     pub id: String,
     pub lines: Vec<u64>,
-    /// The ledger's amount, and the statement's.
+    /// The ledger's amount. `there` is the statement's amount.
     pub here: Option<String>,
     pub there: Option<String>,
-    /// The resources that a fetch could settle it for.
+    /// The ids of the resources to fetch, since a fetch could resolve this finding.
     #[serde(skip)]
     pub to_fetch: Vec<String>,
 }
 
-/// What the ledger has of one resource.
+/// The amounts that the ledger has for one resource.
 struct Money {
     id: String,
     token: Option<String>,
-    /// As it stands. `None` if it counts and Relay gave no amount.
+    /// The current amount. `None` if the fact's state counts as money but Relay gave no amount.
     now: Option<BigDecimal>,
-    /// What of it moved in the period.
+    /// The amount that moved in the period.
     moved: Option<BigDecimal>,
     goes_out: bool,
 }
 
 struct Scope {
-    /// Without it, what came in, or for a withdrawal what went out.
+    /// The fact to compare. `None` means the funding, or the settlement for a withdrawal.
     fact: Option<FactName>,
     period: Period,
-    /// By resource. `None` if the period is all time.
+    /// The amount that each resource moved in the period. `None` if the period is all time.
     moved: Option<HashMap<ResourceSeq, BigDecimal>>,
 }
 
@@ -165,8 +165,9 @@ fn with_token(amount: Option<&BigDecimal>, token: Option<&String>) -> Option<Str
 }
 
 impl Ledger {
-    /// A statement's id is a resource's. Failing that, it is the id in another letter case, or the transaction hash,
-    /// of those with money in the period.
+    /// Compares a statement with the ledger. Each id in the statement is first looked up as a resource id. Failing
+    /// that, it is matched by id in any letter case, or by transaction hash, with the resources that moved money in the
+    /// period.
     pub async fn compare(
         &self,
         kind: Kind,
@@ -257,7 +258,7 @@ impl Ledger {
     }
 }
 
-/// How the rows of one id stand against the ledger's money in one token. Later variants are worse.
+/// How well the rows of one id agree with the ledger's money in one token. Later variants are worse.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Agreement {
     Agrees,
@@ -266,7 +267,7 @@ enum Agreement {
     OtherToken,
 }
 
-/// A dashboard shows an amount as it stands, and a statement what moved in its period. Either agrees.
+/// Accepts either the current amount, which a dashboard shows, or the period's movement, which a statement shows.
 fn compare_amounts(ours: &[&Money], there: Option<BigDecimal>) -> Agreement {
     let now: Option<BigDecimal> = ours.iter().map(|money| money.now.clone()).sum();
     let moved: Option<BigDecimal> = ours.iter().map(|money| money.moved.clone()).sum();
@@ -284,7 +285,8 @@ fn compare_amounts(ours: &[&Money], there: Option<BigDecimal>) -> Agreement {
     }
 }
 
-/// Rows in other tokens, such as gas, are left out. Where Relay named no token, the rows of any one token may agree.
+/// Compares the amounts in one token, and ignores rows in other tokens, such as gas. If Relay named no token, it is
+/// enough that the rows of any one token agree.
 fn compare_token(token: &Option<String>, ours: &[&Money], stated: &Stated) -> Agreement {
     let in_token = |token: &Option<String>| {
         let named = stated.sums.get(token).filter(|_| token.is_some());

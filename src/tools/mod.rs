@@ -1,4 +1,4 @@
-//! What the service can run without: the doctor, the simulator, fixtures, exports and `compare`.
+//! Tools that the service does not need in order to run: the doctor, the simulator, fixtures, exports and `compare`.
 
 pub(crate) mod comparison;
 pub(crate) mod doctor;

@@ -1,4 +1,4 @@
-//! What a column's values say of the amount that it could be.
+//! Judges from a column's values whether the column could be one of the amount fields.
 
 use bigdecimal::{BigDecimal, Signed};
 
@@ -9,11 +9,11 @@ use crate::relay::meanings::{Field, Meaning};
 use crate::relay::path::Path;
 use crate::rules::Kind;
 
-/// Among which a sum is looked for.
+/// The maximum number of amount columns that are searched for values that add up.
 const MAX_AMOUNTS: usize = 16;
 
 impl Study<'_> {
-    /// Whether it may be in another currency than the token, or in the token's smallest unit.
+    /// Whether the column may be in a currency other than the token, or in the token's smallest unit.
     pub fn has_other_unit(&self, column: &Column) -> bool {
         let holder = |column: &Column| {
             column
@@ -48,7 +48,7 @@ impl Study<'_> {
         })
     }
 
-    /// Whether the items of its list may be attempts at one payout, and not parts of it.
+    /// Whether the column is in a list whose items may be repeated attempts at one payout, rather than parts of it.
     pub fn has_attempts(&self, column: &Column) -> bool {
         let Some((list, _)) = column.path.as_str().split_once('[') else {
             return false;
@@ -84,7 +84,7 @@ impl Study<'_> {
             .take(MAX_AMOUNTS)
     }
 
-    /// What is paid and what is due add up to the price, and nothing is due once a payment is funded.
+    /// Tests values as the amount paid or due. The two add up to the price, and nothing is due on a funded payment.
     pub fn fit_as_paid_or_due(&self, field: Field, values: &Values) -> Fit {
         let is_paid = |values: &Values| {
             self.events_that_mean(Meaning::Funded)
@@ -128,7 +128,7 @@ impl Study<'_> {
         }
     }
 
-    /// No more goes out than came in.
+    /// Tests values as a payment's payout, which should not exceed the amount paid.
     pub fn fit_as_payout(&self, values: &Values) -> Fit {
         let Some(paid) = self.known.get(&Field::Amount) else {
             return Fit::Possible("its values are exact decimals");
@@ -158,7 +158,7 @@ impl Study<'_> {
         )
     }
 
-    /// A deposit is the merchant's share and a smaller fee.
+    /// Tests values as a deposit's amount, merchant's share or fee. The amount is the share plus a smaller fee.
     pub fn fit_as_share(&self, field: Field, values: &Values) -> Fit {
         let add_up = |whole: &Values, share: &Values, fee: &Values| {
             let mut rows = (0..self.rows.len())

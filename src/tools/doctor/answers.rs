@@ -1,4 +1,4 @@
-//! Proposes where in an answer the resource and its version are.
+//! Proposes the paths of the resource and of its version in a GET response.
 
 use std::collections::BTreeSet;
 

@@ -24,7 +24,7 @@ impl Candidate {
         matches!(self.fit, Fit::Shown(_))
     }
 
-    /// What the values show counts for more than any name.
+    /// Ranks the candidate. Evidence from its values outweighs any match of its name.
     pub fn score(&self) -> (bool, Likeness) {
         (self.is_shown(), self.name)
     }
@@ -68,7 +68,7 @@ pub(super) fn likeness(vocabulary: &Vocabulary, written: &[Path], column: &Colum
     }
 }
 
-/// The best first.
+/// Returns the unused columns that could be `field`, best first.
 pub(super) fn candidates(study: &Study, field: Field, taken: &[usize]) -> Vec<Candidate> {
     let vocabulary = Vocabulary::of(study.kind, field);
     let is_free = |column: &Column| {

@@ -1,4 +1,4 @@
-//! The proposed overrides, and the file that they make.
+//! The proposed profile overrides, and the TOML file that is written from them.
 
 use std::collections::BTreeMap;
 
@@ -13,22 +13,22 @@ use crate::support::json::printable;
 
 const HEADER: &str = "\
 # Drafted by `relay-receiver doctor`. Read each line's evidence before you rely on it.
-# A line that is commented out does nothing until you take away its #.
+# A line that is commented out does nothing until you remove its #.
 ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Certainty {
     Proposed,
-    /// It would make money count on a guess, so it is written commented out.
+    /// The proposal is a guess that would change which money counts, so it is written commented out.
     ToConfirm,
-    /// The evidence does not single out one field. Each is written commented out.
+    /// The evidence fits several choices, or is too weak for one. Each choice is written commented out.
     Undecided,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Proposal {
-    /// Such as `payment.fields.token`.
+    /// The profile key, such as `payment.fields.token`.
     pub key: String,
     pub certainty: Certainty,
     pub choices: Vec<Choice>,
@@ -41,7 +41,7 @@ pub(crate) struct Choice {
 }
 
 pub(super) struct Draft {
-    /// The overrides that there were, by their whole keys.
+    /// The existing overrides, by their full dotted keys.
     kept: BTreeMap<String, Value>,
     pub proposals: Vec<Proposal>,
 }
@@ -60,7 +60,7 @@ impl Draft {
         self.kept.contains_key(key)
     }
 
-    /// In place of an earlier proposal for the key.
+    /// Adds a proposal, replacing any earlier proposal for the same key.
     pub fn propose(&mut self, key: String, certainty: Certainty, choices: Vec<Choice>) {
         let proposal = Proposal {
             key,
@@ -77,7 +77,7 @@ impl Draft {
         }
     }
 
-    /// Adds a spelling to those that a key has.
+    /// Proposes adding `name` to the list of names that a key accepts.
     pub fn add_name(
         &mut self,
         key: String,
@@ -113,7 +113,7 @@ impl Draft {
         }
     }
 
-    /// The profile if a person agreed with each line that waits for one.
+    /// Returns the profile that would result if a person accepted every `ToConfirm` proposal too.
     pub fn as_confirmed(&self) -> Result<Profile> {
         let decided = self
             .proposals
@@ -178,7 +178,7 @@ impl Draft {
     }
 }
 
-/// A key's table, and its name there.
+/// Splits a dotted key into its TOML table and its name in that table.
 fn split(key: &str) -> (&str, &str) {
     key.rsplit_once('.').unwrap_or(("", key))
 }
@@ -194,7 +194,7 @@ fn flatten(table: &str, overrides: Table, into: &mut BTreeMap<String, Value>) {
     }
 }
 
-/// Whether outside text can stand in a draft, on one line.
+/// Whether untrusted text can be written on one line of a draft.
 pub(super) fn is_writable(text: &str) -> bool {
     (1..=100).contains(&text.len()) && !text.contains(char::is_control)
 }

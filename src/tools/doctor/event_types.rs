@@ -1,4 +1,4 @@
-//! Proposes what unknown event types mean. That one means funded is only ever asked.
+//! Proposes meanings for unknown event types. A proposal that a type means "funded" always needs confirmation.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -65,7 +65,8 @@ pub(super) fn propose_by_name(profile: &Profile, sample: &Sample, draft: &mut Dr
     }
 }
 
-/// By the part before its first dot, which gives `true`, or else by the id that its data has.
+/// Finds an event type's resource kind from the type's prefix (before the first dot), or else from the id field in the
+/// event's data. The flag is `true` if the prefix decided.
 fn kind_of(profile: &Profile, name: &str, envelope: &Envelope) -> Option<(Kind, bool)> {
     let akin = || {
         profile
@@ -104,18 +105,18 @@ fn meaning_of_type(kind: Kind, name: &[String]) -> Option<Meaning> {
     })
 }
 
-/// For a payment's types whose names say nothing.
+/// Infers the meaning of payment event types from the events' fields, for types whose names reveal nothing.
 pub(super) fn propose_by_fields(study: &Study, draft: &mut Draft) {
     if study.kind == Kind::Payment {
         propose_types_by_status(study, draft);
-        // A merchant who has named the settling event has answered this.
+        // If the merchant has already named the settlement event, there is nothing to infer.
         if !draft.keeps("payment.events.settled") {
             propose_type_by_amount(study, draft);
         }
     }
 }
 
-/// A type that comes with one settlement status, and that status with no other type.
+/// Proposes a meaning for an event type that always has one settlement status, if no other type has that status.
 fn propose_types_by_status(study: &Study, draft: &mut Draft) {
     let Some(statuses) = study.known.get(&Field::SettlementStatus) else {
         return;
@@ -153,13 +154,13 @@ fn propose_types_by_status(study: &Study, draft: &mut Draft) {
                 known,
                 name,
                 Certainty::ToConfirm,
-                &format!("it alone has the status of {said}, and always"),
+                &format!("it always has the status {said}, and no other type does"),
             );
         }
     }
 }
 
-/// A type with which the settled amount first comes.
+/// Proposes "settled" as the meaning of the event type in which the settlement amount first appears.
 fn propose_type_by_amount(study: &Study, draft: &mut Draft) {
     let (Some(amounts), Some(known)) = (
         study.known.get(&Field::SettlementAmount),
@@ -202,7 +203,7 @@ fn propose_type_by_amount(study: &Study, draft: &mut Draft) {
                 known,
                 name,
                 Certainty::ToConfirm,
-                "the settled amount first comes with it",
+                "the settled amount first appears in this event type",
             );
         }
     }

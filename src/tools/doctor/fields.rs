@@ -11,7 +11,7 @@ use crate::relay::meanings::Field;
 use crate::relay::profile::Spellings;
 use crate::rules::Kind;
 
-/// With fewer, a field of an unknown name may behave rightly by chance.
+/// With fewer resources than this, a column with an unrecognised name could behave like a field by chance.
 const ENOUGH_RESOURCES: usize = 10;
 
 pub(super) fn propose(study: &mut Study, built_in: &Spellings, draft: &mut Draft) {
@@ -27,7 +27,7 @@ pub(super) fn propose(study: &mut Study, built_in: &Spellings, draft: &mut Draft
         .copied()
         .filter(|&field| is_open(study, built_in, field))
         .collect();
-    // The surest first, since each takes a column from the others, and may be evidence for them.
+    // Decide the most certain field first. Each decision uses up a column, and may be evidence for other fields.
     while let Some((field, best)) = open
         .iter()
         .filter_map(|&field| {
@@ -50,7 +50,7 @@ pub(super) fn propose(study: &mut Study, built_in: &Spellings, draft: &mut Draft
         open.retain(|other| *other != field);
     }
     for field in open {
-        // Without these, money is not counted or pays no order, so even a field of an unknown name is shown.
+        // Without these fields, money is not counted or pays no order, so even unrecognised names are offered.
         let is_needed = matches!(
             field,
             Field::Amount
@@ -78,7 +78,8 @@ pub(super) fn propose(study: &mut Study, built_in: &Spellings, draft: &mut Draft
     }
 }
 
-/// A merchant who set a label to `""` meant it. Money is looked for all the same.
+/// Whether a path should be proposed for the field. A label that the merchant set to `""` stays off, but amounts are
+/// searched for even then.
 fn is_open(study: &Study, built_in: &Spellings, field: Field) -> bool {
     let is_wanted = match field {
         Field::Confirmations | Field::RequiredConfirmations => {
@@ -90,7 +91,8 @@ fn is_open(study: &Study, built_in: &Spellings, field: Field) -> bool {
     !study.known.contains_key(&field) && !is_fixed && (study.spellings.has(field) || is_wanted)
 }
 
-/// The candidate that the evidence singles out. A wrong amount or count costs money, so those need more of it.
+/// Returns the candidate that the evidence singles out, if any. Amounts and confirmation counts need stronger evidence,
+/// because a wrong choice there costs money.
 fn decide(study: &Study, field: Field, candidates: &[Candidate]) -> Option<Candidate> {
     let (best, others) = candidates.split_first()?;
     let column = &study.columns[best.column];
@@ -111,7 +113,7 @@ fn decide(study: &Study, field: Field, candidates: &[Candidate]) -> Option<Candi
         }
         _ if is_costly => best.name == Likeness::Full,
         Field::FundedAt | Field::SettledAt | Field::WalletId => best.name == Likeness::Full,
-        // A wrong one would pay the wrong order.
+        // A wrong reference would mark the wrong order as paid.
         Field::Reference => best.name == Likeness::Full,
         _ => best.name >= Likeness::Partial,
     };

@@ -1,4 +1,4 @@
-//! Says which keys of a profile to change. Whatever may miss money is a problem.
+//! Reports which keys of a profile to change. Anything that could make the ledger miss money is rated a problem.
 
 use std::collections::BTreeMap;
 
@@ -61,7 +61,7 @@ fn listed<'a>(counts: impl IntoIterator<Item = (&'a str, usize)>) -> String {
         .join(", ")
 }
 
-/// The studies are made with the draft, so that a key is not blamed for another's fault.
+/// Returns all findings. `studies` must use the drafted profile, so that one wrong key does not make others look wrong.
 pub(super) fn all(
     profile: &Profile,
     built_in: &Profile,
@@ -91,8 +91,9 @@ pub(super) fn all(
     }));
     for (&(kind, fact), count) in &now.unknown_amounts {
         let field = Field::amount_of(kind, fact).unwrap_or(Field::Amount);
-        let message =
-            format!("it gives no amount for money that moved, which is then in no sum ({count})");
+        let message = format!(
+            "it gives no amount for money that moved, so the totals leave that money out ({count})"
+        );
         findings.push(Finding::new(
             problem_if(profile.of(kind).has(field)),
             &format!("{kind}.fields.{field}"),
@@ -177,7 +178,7 @@ fn if_not_sent(field: Field) -> &'static str {
     }
 }
 
-/// The paths that never matched, and for which nothing is proposed.
+/// Reports the paths that never matched. The caller drops the findings for keys that have a proposal.
 fn of_paths(study: &Study, built_in: &Spellings) -> Vec<Finding> {
     let (kind, spellings) = (study.kind, study.spellings);
     let never = |paths: &[Path]| {
@@ -228,7 +229,7 @@ fn of_paths(study: &Study, built_in: &Spellings) -> Vec<Finding> {
                 continue;
             }
             Field::Confirmations | Field::RequiredConfirmations => true,
-            // These would be in every body, so a path of the merchant's own that finds none is wrong.
+            // These fields should be in every body, so a custom path that never matches is wrong.
             Field::Token | Field::Network | Field::Reference | Field::WalletId => {
                 spellings.paths(field) != built_in.paths(field)
             }
@@ -243,7 +244,7 @@ fn of_paths(study: &Study, built_in: &Spellings) -> Vec<Finding> {
     findings
 }
 
-/// An answer has no type, so it states only what its fields do.
+/// Reports required fields that no GET response has. A response has no event type, so only its fields state facts.
 fn of_answers(study: &Study) -> impl Iterator<Item = Finding> {
     let needed: &[Field] = match study.kind {
         _ if study.answers().next().is_none() => &[],
@@ -261,7 +262,7 @@ fn of_answers(study: &Study) -> impl Iterator<Item = Finding> {
             })
     };
     needed.iter().filter(is_missing).map(|field| {
-        let message = "no answer has it, so a GET cannot find lost money; if answers have it elsewhere, list both paths".to_owned();
+        let message = "no GET response has it, so a fetch cannot find lost money; if responses have it elsewhere, list both paths".to_owned();
         Finding::new(Level::Problem, &format!("{}.fields.{field}", study.kind), message)
     })
 }
@@ -288,7 +289,7 @@ fn of_meanings(study: &Study) -> Vec<Finding> {
                 && study.says(row, ValueMeaning::StatusRefunded)
         }) {
             let message = format!(
-                "\"{}\" sounds like a refund, and its status is none, so its money still counts",
+                "\"{}\" sounds like a refund, but its status is not mapped as a refund, so its money still counts",
                 excerpt(name)
             );
             findings.push(Finding::new(
@@ -320,15 +321,15 @@ fn of_meanings(study: &Study) -> Vec<Finding> {
         if unknown.is_empty() {
             continue;
         }
-        // A payment's settlement may be told by its status alone.
+        // A payment's status may be the only sign of its settlement, so an unknown settlement status may hide money.
         let may_be_money = (kind, field) == (Kind::Payment, Field::SettlementStatus)
             && unknown.keys().any(|value| {
                 !value.is_empty() && !words::has(&words::of(value), &[words::NOTHING])
             });
         let advice = if may_be_money {
-            "give each a meaning, if only settlement_pending"
+            "give each a meaning, even if it is only settlement_pending"
         } else {
-            "which is harmless unless one should"
+            "which is harmless unless one of them reports money"
         };
         findings.push(Finding::new(
             problem_if(may_be_money),

@@ -1,4 +1,4 @@
-//! What a column's values say of the field that it could be.
+//! Judges from a column's values whether the column could be a given field.
 
 use bigdecimal::Signed;
 
@@ -11,9 +11,9 @@ use crate::support::time::Moment;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fit {
     No,
-    /// Its values have the right form.
+    /// The values have the right format for the field. The text is the evidence shown to the user.
     Possible(&'static str),
-    /// They behave as only that field's would.
+    /// The values behave as only this field's values would. The text is the evidence shown to the user.
     Shown(&'static str),
 }
 
@@ -27,7 +27,7 @@ impl Fit {
     }
 }
 
-/// True of at least one, and of two in three.
+/// Whether at least two thirds of the items are true. Returns `false` if there are no items.
 pub(super) fn mostly(all: impl Iterator<Item = bool>) -> bool {
     let (true_of, count) = all.fold((0, 0), |(true_of, count), is_true| {
         (true_of + usize::from(is_true), count + 1)
@@ -70,7 +70,7 @@ impl Values {
         )
     }
 
-    /// Whether they could be ids or references.
+    /// Whether the values could be ids or references.
     fn are_names(&self) -> bool {
         !self.are_times()
             && !self
@@ -82,7 +82,8 @@ impl Values {
 }
 
 impl Study<'_> {
-    /// An id is in every event, and no resource has one version twice, but for a rare conflict.
+    /// Tests values as the resource id. Every event must have one, and no resource may have two different events with
+    /// the same version. Up to 1% of events may break these rules, to allow for rare conflicts.
     pub fn fit_as_id(&self, values: &Values) -> Fit {
         let (groups, events) = (self.grouped_by(values), self.events().count());
         let faults = self
@@ -117,7 +118,7 @@ impl Study<'_> {
                 self.fit_as_paid_or_due(field, values)
             }
             Field::SettlementAmount if self.kind == Kind::Payment => self.fit_as_payout(values),
-            // Only its name can tell a refund from any other amount.
+            // Only a column's name can distinguish a refund from any other amount.
             Field::RefundedAmount => Fit::Possible("it holds amounts"),
             Field::Amount if self.kind == Kind::WalletTransaction && !self.is_steady(values) => {
                 Fit::No
@@ -192,7 +193,7 @@ impl Study<'_> {
                 "its values are known networks",
                 "it stays the same",
             ),
-            // A few trials may share a reference, and many resources do not.
+            // A few test payments may all share one reference, but ten or more resources would not.
             Field::Reference if self.resources.len() >= 10 && values.counted().len() == 1 => {
                 Fit::No
             }

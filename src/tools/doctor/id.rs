@@ -1,4 +1,4 @@
-//! Proposes the field that names a resource.
+//! Proposes the field that holds a resource's id.
 
 use std::cmp::Reverse;
 
@@ -8,7 +8,8 @@ use super::fit::Fit;
 use super::study::Study;
 use super::words::{Likeness, Vocabulary};
 
-/// Also groups the study by the likeliest id, decided or not, so that the other fields can be judged.
+/// Proposes the id, and returns the most likely column. The study's events are grouped by that column even if the
+/// choice is undecided, so that the other fields can be judged.
 pub(super) fn propose(study: &mut Study, draft: &mut Draft) -> Option<usize> {
     let all = study
         .columns
@@ -17,7 +18,7 @@ pub(super) fn propose(study: &mut Study, draft: &mut Draft) -> Option<usize> {
         .filter(|(_, column)| !column.path.as_str().contains('['))
         .map(|(index, column)| Candidate {
             column: index,
-            // One transaction can hold several transfers.
+            // A hash is a poor id, because one transaction can hold several transfers.
             name: if column.values.are_hashes() || study.uses(column) {
                 Likeness::Other
             } else {
@@ -32,7 +33,7 @@ pub(super) fn propose(study: &mut Study, draft: &mut Draft) -> Option<usize> {
                     || !study.columns[candidate.column].values.are_counts())
         })
         .collect();
-    // What differs within a resource is the event's, and not the resource's.
+    // If some column is constant across a resource's events, the columns that vary identify events, not resources.
     if found.iter().any(|candidate| {
         candidate.is_shown()
             && (candidate.name != Likeness::Other
@@ -43,7 +44,7 @@ pub(super) fn propose(study: &mut Study, draft: &mut Draft) -> Option<usize> {
     let is_hash = |candidate: &Candidate| study.columns[candidate.column].values.are_hashes();
     found.sort_by_key(|candidate| (Reverse(candidate.name), is_hash(candidate)));
     let (best, others) = found.split_first()?;
-    // An order's reference behaves just as an id does, so beside one only the name can tell.
+    // An order reference behaves exactly like an id, so only the column's name can distinguish the two.
     let is_decided = match best.name {
         Likeness::Full => others.iter().all(|other| other.name < Likeness::Full),
         Likeness::Partial => others.iter().all(is_hash),

@@ -1,4 +1,4 @@
-//! Holds a profile against what Relay has really sent, and drafts a better one. Nothing here does I/O.
+//! Checks a profile against what Relay has actually sent, and drafts a better one. Nothing here does I/O.
 
 mod amounts;
 mod answers;
@@ -31,20 +31,20 @@ use crate::relay::profile::Profile;
 pub(crate) struct Diagnosis {
     pub findings: Vec<Finding>,
     pub proposals: Vec<Proposal>,
-    /// As TOML: the overrides that there were, and the proposals.
+    /// The existing overrides and the proposals, as TOML.
     pub draft: String,
-    /// What the events add up to with the profile as it is.
+    /// The sample's totals with the current profile.
     pub now: Tally,
     pub drafted: Tally,
-    /// With the lines that a person has to confirm, if there are any.
+    /// The totals if every proposal that needs confirmation were accepted. `None` if there are no such proposals.
     pub confirmed: Option<Tally>,
 }
 
-/// `overrides` is TOML, as `RELAY_PROFILE` has it.
+/// Checks a profile against a sample. `overrides` is TOML, in the format of `RELAY_PROFILE`.
 pub(crate) fn examine(overrides: &str, sample: &Sample) -> Result<Diagnosis> {
     let (profile, built_in) = (Profile::with(overrides)?, Profile::with("")?);
     let mut draft = Draft::over(overrides)?;
-    // What one round finds lets the next see more: an event's type, an id, an answer's wrapper.
+    // Each round builds on what the previous one found, such as an event type, an id or a GET response's wrapper.
     for _ in 0..3 {
         let before = draft.proposals.clone();
         event_types::propose_by_name(&draft.as_confirmed()?, sample, &mut draft);
@@ -72,7 +72,7 @@ pub(crate) fn examine(overrides: &str, sample: &Sample) -> Result<Diagnosis> {
         .any(|proposal| proposal.certainty == Certainty::ToConfirm);
     let drafted = Tally::of(&Profile::with(&text)?, sample);
     let confirmed = has_doubts.then(|| Tally::of(&assumed, sample));
-    // A type's meaning is not worth a question where the fields say it all.
+    // Do not ask the user to confirm an event type's meaning if confirming would not change the totals.
     if confirmed.as_ref().is_some_and(|confirmed| {
         confirmed.money == drafted.money && confirmed.held.total == drafted.held.total
     }) {

@@ -1,4 +1,4 @@
-//! Proposes a better path for a field that matches, and still misses some of what is there.
+//! Proposes a better path for a field whose current path matches, but reads the data incompletely or wrongly.
 
 use super::candidate::{Candidate, candidates, is_label};
 use super::draft::{Certainty, Choice, Draft};
@@ -13,7 +13,7 @@ pub(super) fn propose(study: &Study, draft: &mut Draft) {
     propose_fallbacks(study, draft);
 }
 
-/// For a sum that takes in payouts that failed.
+/// Proposes reading only a list's last item, when the profile sums a list that includes failed payouts.
 fn propose_last_item(study: &Study, draft: &mut Draft) {
     let field = Field::SettlementAmount;
     let summed = study
@@ -36,7 +36,7 @@ fn propose_last_item(study: &Study, draft: &mut Draft) {
     }
 }
 
-/// For an amount that the profile takes from one item of a list, where other items have money too.
+/// Proposes summing a list, when the profile reads an amount from one item but other items hold money too.
 fn propose_sum(study: &Study, draft: &mut Draft) {
     for (&field, known) in study.known.iter().filter(|(field, _)| {
         matches!(
@@ -78,7 +78,7 @@ fn propose_sum(study: &Study, draft: &mut Draft) {
     }
 }
 
-/// For a label that some bodies have elsewhere.
+/// Proposes an additional path for a label that some bodies hold in a different place.
 fn propose_fallbacks(study: &Study, draft: &mut Draft) {
     for (&field, known) in study
         .known
@@ -117,7 +117,8 @@ fn propose_fallbacks(study: &Study, draft: &mut Draft) {
                 .chain([value])
                 .collect::<Vec<toml::Value>>()
                 .into();
-            let evidence = format!("the last is there only where the others are not: {evidence}");
+            let evidence =
+                format!("the last path matches only where the others do not: {evidence}");
             draft.propose(
                 study.key(field),
                 Certainty::Proposed,

@@ -4,8 +4,8 @@ use crate::rules::Key;
 
 #[derive(Default)]
 pub(crate) struct Sample {
-    /// Newest first, each with the id that it is stored under.
+    /// Event bodies, newest first, each with the id that it is stored under.
     pub events: Vec<(String, Vec<u8>)>,
-    /// Each with the resource that was asked for.
+    /// GET response bodies, each with the key of the resource that was requested.
     pub answers: Vec<(Key, Vec<u8>)>,
 }

@@ -1,4 +1,4 @@
-//! The bodies of one kind, laid out as a table: a row for each body, and a column for each field.
+//! The bodies of one resource kind, laid out as a table with a row for each body and a column for each JSON path.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -14,7 +14,8 @@ use crate::relay::profile::{Profile, Spellings};
 use crate::rules::{Amount, Kind};
 use crate::support::json::Json;
 
-/// Of each kind. Beyond that, only a few more of each type are taken, so that a rare one is still seen.
+/// The maximum number of events studied for each kind. Past this limit, an event is still taken if it is among the
+/// first `MORE_OF_A_TYPE` of its type, so that rare types are seen.
 const MAX_EVENTS: usize = 2000;
 const MORE_OF_A_TYPE: usize = 20;
 const MAX_TYPES: usize = 200;
@@ -22,25 +23,25 @@ const MAX_PATHS: usize = 200;
 
 pub(super) struct Row<'a> {
     pub data: Json<'a>,
-    /// `None` for an answer.
+    /// `None` for a GET response.
     pub event_type: Option<String>,
     pub meaning: Option<Meaning>,
     version: i64,
 }
 
-/// One value for each row.
+/// The values of one column or field, with an entry for each row.
 #[derive(Clone)]
 pub(super) struct Values {
     pub texts: Vec<Option<String>>,
-    /// Empty unless every text is a decimal.
+    /// The texts parsed as decimals. Empty unless every text is a decimal.
     pub decimals: Vec<Option<BigDecimal>>,
 }
 
 pub(super) struct Column {
     pub path: Path,
-    /// Whether it is in the object that holds most fields.
+    /// Whether the column is a direct member of the main object, which is the JSON object with the most fields.
     pub is_at_home: bool,
-    /// The words of its path, without that object's.
+    /// The words of the column's path, without the path of the main object.
     pub words: Vec<String>,
     pub values: Values,
 }
@@ -50,9 +51,9 @@ pub(super) struct Study<'a> {
     pub spellings: &'a Spellings,
     pub rows: Vec<Row<'a>>,
     pub columns: Vec<Column>,
-    /// The fields that the profile finds, or that have been proposed.
+    /// The values of the fields that the profile finds, or for which a path has been proposed.
     pub known: BTreeMap<Field, Values>,
-    /// The rows of each resource's events, by version. Empty while the id is unknown.
+    /// For each resource, the row indexes of its events, sorted by version. Empty while the id field is unknown.
     pub resources: Vec<Vec<usize>>,
 }
 
@@ -94,7 +95,7 @@ impl Values {
 }
 
 impl<'a> Study<'a> {
-    /// For each kind of which there is a body.
+    /// Builds a study for each kind that has at least one body in the sample.
     pub fn of_each_kind(profile: &'a Profile, sample: &'a Sample) -> Vec<Self> {
         let (mut rows, mut of_type) = (BTreeMap::<Kind, Vec<Row>>::new(), HashMap::new());
         for (kind, row) in sample
@@ -115,7 +116,7 @@ impl<'a> Study<'a> {
             }
         }
         for (key, body) in &sample.answers {
-            // One that is wrapped or about something else would teach the wrong paths.
+            // Skip responses with an unknown wrapper or about another resource. They would suggest wrong paths.
             if let Some((data, _)) = profile
                 .key_of_answer(key.kind, body)
                 .and_then(|_| profile.unwrap_answer(body).ok())
@@ -216,7 +217,7 @@ impl<'a> Study<'a> {
         format!("{}.fields.{field}", self.kind)
     }
 
-    /// Whether a row has a value of this meaning.
+    /// Whether the row has a value that the profile maps to `meaning`.
     pub fn says(&self, row: usize, meaning: ValueMeaning) -> bool {
         let text = self
             .known
@@ -239,7 +240,7 @@ impl<'a> Study<'a> {
             .filter(move |&row| self.rows[row].meaning == Some(meaning))
     }
 
-    /// The events that share each value, by version.
+    /// Groups the event rows by their value in `values`, and sorts each group by version.
     pub fn grouped_by(&self, values: &Values) -> Vec<Vec<usize>> {
         let mut groups = BTreeMap::<&str, Vec<usize>>::new();
         self.events()
@@ -251,7 +252,7 @@ impl<'a> Study<'a> {
         groups.into_values().collect()
     }
 
-    /// How many of a group's events have the version of the one before, and other data.
+    /// Counts the events in a group that have the same version as the previous event, but different data.
     pub fn repeated_versions(&self, group: &[usize]) -> usize {
         group
             .windows(2)
@@ -262,7 +263,7 @@ impl<'a> Study<'a> {
             .count()
     }
 
-    /// Whether every resource keeps one value through its events.
+    /// Whether the value stays the same across each resource's events.
     pub fn is_steady(&self, values: &Values) -> bool {
         self.resources.iter().all(|rows| {
             rows.iter()
@@ -273,7 +274,7 @@ impl<'a> Study<'a> {
         })
     }
 
-    /// The one value that all events of a meaning have, and no earlier event of their resources.
+    /// Returns the value that every event with `meaning` has, provided that no earlier event of those resources has it.
     pub fn value_that_comes_with<'v>(
         &self,
         values: &'v Values,
@@ -292,7 +293,7 @@ impl<'a> Study<'a> {
         .then_some(value)
     }
 
-    /// Whether the profile reads a column already, in whichever item of its list.
+    /// Whether the profile already reads this column, ignoring list indexes.
     pub fn uses(&self, column: &Column) -> bool {
         let fields = self
             .spellings
@@ -332,7 +333,8 @@ fn event_row<'a>(profile: &Profile, stored_id: &str, body: &'a [u8]) -> Option<(
     ))
 }
 
-/// Of a list, the last item stands for all. A name that a path cannot spell is passed over.
+/// Collects the path of each scalar. A list is represented by its last item. Names that a path cannot express are
+/// skipped.
 fn collect_paths(path: &str, json: &Json, paths: &mut BTreeSet<String>) {
     match json {
         _ if paths.len() >= MAX_PATHS || !(path.is_empty() || is_writable(path)) => {}

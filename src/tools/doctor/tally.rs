@@ -1,4 +1,4 @@
-//! What a sample adds up to with one profile, by the ledger's own parsing and fold.
+//! Totals a sample under one profile, using the ledger's own parsing and projection code.
 
 use std::collections::BTreeMap;
 
@@ -12,19 +12,19 @@ use crate::rules::{
 use crate::support::json::Json;
 use crate::support::time::Moment;
 
-/// In each count, since what is counted comes from outside.
+/// The maximum number of distinct causes in one `Causes`. It is limited because the causes come from untrusted input.
 const MAX_CAUSES: usize = 20;
 
 #[derive(Default)]
 pub(crate) struct Tally {
     pub events: usize,
     pub held: Causes,
-    /// Such as a test from Relay's dashboard. They are not among the others.
+    /// Held events that name no resource or amount, such as a test from Relay's dashboard. `held` excludes them.
     pub held_without_money: Causes,
     pub unreadable_answers: Causes,
-    /// The money of the events, by token in upper case.
+    /// The sums of the events' money, keyed by upper-case token.
     pub money: BTreeMap<Option<String>, Sums>,
-    /// How often money moved and has no amount.
+    /// The number of facts in which money moved but the amount is unknown.
     pub unknown_amounts: BTreeMap<(Kind, FactName), usize>,
     pub resources: BTreeMap<Key, Projection>,
 }
@@ -104,7 +104,7 @@ impl Tally {
         self.held.total + self.held_without_money.total
     }
 
-    /// Of a kind, the resource whose answer should have the most to show.
+    /// Returns the resource of this kind that has progressed furthest, since its GET response should show the most.
     pub fn furthest(&self, kind: Kind) -> Option<(&Key, &Projection)> {
         let moved = |projection: &Projection| {
             projection

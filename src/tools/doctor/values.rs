@@ -1,4 +1,4 @@
-//! Proposes what unknown statuses mean. That one means funded is only ever asked.
+//! Proposes meanings for unknown statuses. A proposal that a status means "funded" always needs confirmation.
 
 use super::draft::{Certainty, Draft, is_writable};
 use super::study::{Study, Values};
@@ -18,7 +18,8 @@ pub(super) fn is_known(spellings: &Spellings, field: Field, value: &str) -> bool
         .any(|(meaning, names)| meaning.field() == field && names.has(value))
 }
 
-/// Each meaning of a value, with the words that say it, and the event that it comes with. The first that fits counts.
+/// Each meaning that a value can have, with the words that suggest it and the event that accompanies it. The first
+/// match wins.
 const VALUES: [(ValueMeaning, &[&str], Option<Meaning>); 15] = [
     (ValueMeaning::StatusRefunded, &[REFUNDED], None),
     (
@@ -146,7 +147,7 @@ fn has_moved(study: &Study, row: usize) -> bool {
         || by_counts.unwrap_or_else(|| study.says(row, ValueMeaning::StatusConfirmed))
 }
 
-/// Whether an answer has the status, or a resource ends in it with nothing to say that its money moved.
+/// Whether a GET response has this status, or a resource ends in it without any event saying that its money moved.
 fn is_last_word(study: &Study, statuses: &Values, status: &str) -> bool {
     let unmoved = study
         .resources
@@ -158,7 +159,7 @@ fn is_last_word(study: &Study, statuses: &Values, status: &str) -> bool {
         .any(|row| statuses.text(row) == Some(status))
 }
 
-/// Whether a status only ever follows the money's moving, and comes with no other news.
+/// Whether a status appears only after the money has moved, and in events that report nothing else.
 fn may_be_refund(study: &Study, statuses: &Values, status: &str) -> bool {
     let settlement = |row: usize| {
         [Field::SettlementStatus, Field::SettlementAmount]
@@ -187,7 +188,7 @@ fn meaning_of_value(
     value: &str,
 ) -> Option<(ValueMeaning, String)> {
     let name = words::of(value);
-    // "Not settled" and "refund pending" say less than their other word does.
+    // "Not settled" does not mean settled, and "refund pending" does not mean refunded.
     let is_undone = words::has(&name, &[NOTHING, PENDING]);
     let can_mean = |meaning| match meaning {
         ValueMeaning::SettlementPending => !words::has(&name, &[NOTHING]),

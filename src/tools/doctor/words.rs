@@ -1,5 +1,6 @@
-//! What a name says. A list is words with spaces between; one of five letters or more also stands for any word that
-//! begins with it.
+//! Guesses what a field, status or event name means from the words in it.
+//!
+//! Each word list is a space-separated string. A listed word of five or more letters also matches as a prefix.
 
 use heck::ToSnakeCase;
 
@@ -33,12 +34,12 @@ const REQUIRED: &str = "requir needed min minimum target threshold";
 const WALLET: &str = "wallet account vault";
 const REFERENCE: &str = "reference ref order external customer client memo";
 const PAID: &str = "confirmed received paid credited collected funded";
-/// A decimal of such a name is not the token's money.
+/// A decimal field with one of these words in its name is not an amount of the token.
 const NO_MONEY: &str = "fiat rate price gas miner network tax discount refund balance limit min max minimum maximum local display estimat quote count confirmation block decimals";
-/// They tell no field from another.
+/// Words that do not help to distinguish one field from another.
 const NEUTRAL: &str = "data detail info payment intent transaction tx txn deposit transfer relay crypto onchain on current total code name";
 
-/// In any case style. Words that were run together are parted.
+/// Splits a name in any case style into lower-case words. Run-together words, such as `walletid`, are split too.
 pub(super) fn of(name: &str) -> Vec<String> {
     let phrases = [
         ("paid_out", "paidout"),
@@ -79,20 +80,20 @@ pub(super) fn has(words: &[String], lists: &[&str]) -> bool {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Likeness {
-    /// It names something else.
+    /// The name suggests a different field.
     Other,
     Unknown,
-    /// It has the right words, and some that are not known.
+    /// The name has the required words, but also some unrecognised ones.
     Partial,
     Full,
 }
 
 pub(super) struct Vocabulary {
-    /// A name has a word of each of these lists,
+    /// A matching name must have a word from each of these lists.
     needs: &'static [&'static str],
-    /// perhaps of these,
+    /// A matching name may also have words from these lists.
     may: &'static [&'static str],
-    /// and of none of these.
+    /// A matching name must have no word from these lists.
     not: &'static [&'static str],
 }
 
@@ -190,7 +191,7 @@ impl Vocabulary {
                 &[TIME, DONE],
                 &[FEE, PENDING, "expected estimat due"],
             ),
-            // A field that a fork adds has no words, and `fit` finds no column for it.
+            // A field that a fork adds has no vocabulary, and `fit` finds no column for it.
             #[allow(unreachable_patterns)]
             _ => (&[], &[], &[]),
         };
@@ -212,7 +213,7 @@ impl Vocabulary {
     }
 }
 
-/// Whether what a profile has is a slip of the hand for a path that is there.
+/// Whether the path `written` in the profile looks like a typo for the path `found` in the data.
 pub(super) fn is_mistyped(written: &Path, found: &Path) -> bool {
     let [written, found] = [written, found].map(|path| {
         path.as_str()

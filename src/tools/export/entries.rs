@@ -1,4 +1,4 @@
-//! The entries of the books: as a table, as a bank statement, and as a journal.
+//! Exports the entries of the books as a table, a bank statement or a journal.
 
 use std::io::Write;
 
@@ -47,7 +47,7 @@ const STATEMENT_COLUMNS: [(&str, Cell); 5] = [
 #[error("a statement has one currency, and these entries are in \"{}\" and \"{}\"; give --token, or --rates and --currency", excerpt(.0), excerpt(.1))]
 pub(crate) struct SeveralTokens(String, String);
 
-/// The entries as of one moment. What is booked while they are written is left out, so that they add up to `books`.
+/// A snapshot of the entries. Entries booked during the export are left out, so that the export adds up to `books`.
 pub(crate) struct Entries<'a> {
     ledger: &'a Ledger,
     books: PeriodBooks,
@@ -57,7 +57,7 @@ pub(crate) struct Entries<'a> {
 }
 
 impl<'a> Entries<'a> {
-    /// Fails if a rate is missing, before anything is written.
+    /// Takes the snapshot. A missing rate is reported here, before anything is written.
     pub async fn new(
         ledger: &'a Ledger,
         mut filter: EntryFilter,
@@ -103,7 +103,7 @@ impl<'a> Entries<'a> {
         Ok(())
     }
 
-    /// The entry's rate, its value and the currency, if there are rates.
+    /// Returns the entry's rate, value and currency, or `None` if no rates were given.
     fn valuation(&self, entry: &BookEntry) -> Result<Option<[String; 3]>> {
         let Some(rates) = &self.rates else {
             return Ok(None);
@@ -164,7 +164,8 @@ impl<'a> Entries<'a> {
         ]
     }
 
-    /// QuickBooks wants no amount of zero and no digits in a description, so the ids go under `Reference`.
+    /// Writes a bank statement. QuickBooks accepts no zero amounts and no digits in a description, so zero entries are
+    /// skipped and ids go in the `Reference` column.
     pub async fn write_statement(&self, format: SheetFormat, out: impl Write) -> Result<()> {
         if self.rates.is_none() {
             let mut first = None;

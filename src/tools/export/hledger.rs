@@ -1,4 +1,6 @@
-//! The books as a double-entry journal. Below each account come the kind and the network, and the commodity is the token.
+//! Exports the books as a double-entry journal for hledger.
+//!
+//! Each account has subaccounts for the kind and the network. The commodity is the token.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -13,7 +15,8 @@ use crate::rules::{EntryType, Kind};
 use crate::support::time::Timestamp;
 use crate::support::zone::Zone;
 
-/// A journal has no way to quote, so all else is written as in a URL. It is then ASCII, which hledger reads in any locale.
+/// The characters to percent-encode, since the journal format has no escaping. The result is ASCII, which hledger reads
+/// in any locale.
 const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 fn text(outside: &str) -> String {
@@ -36,7 +39,7 @@ fn holding_account(kind: Kind) -> &'static str {
 /// The account on the other side of an entry. Only a payment is income.
 fn other_account(kind: Kind, entry_type: EntryType) -> &'static str {
     match (kind, entry_type) {
-        // A payout passes through here on its way to the merchant's wallet, and so does a transfer between two wallets.
+        // A payout to the merchant's wallet passes through this account, and so does a transfer between two wallets.
         (Kind::WalletTransaction, _) | (_, EntryType::Settled) => "assets:settled",
         (_, EntryType::Fees) => "expenses:fees",
         (_, EntryType::Withheld) => "expenses:withheld",
@@ -48,14 +51,14 @@ fn other_account(kind: Kind, entry_type: EntryType) -> &'static str {
 
 pub(super) struct Journal {
     zone: Zone,
-    /// hledger minds letter case, so each token and network gets one spelling.
+    /// One spelling for each token and network, because hledger is case-sensitive.
     spellings: BTreeMap<String, String>,
     /// The last day for which each token's price was written.
     priced: BTreeMap<String, String>,
 }
 
 impl Journal {
-    /// Also returns the journal's beginning, with the opening balances.
+    /// Returns a new journal and its opening text, which includes the opening balances.
     pub fn begin(books: &PeriodBooks, zone: Zone) -> Result<(Self, String)> {
         let mut journal = Self {
             zone,
@@ -87,7 +90,7 @@ impl Journal {
         Ok((journal, out))
     }
 
-    /// The price of the entry's token on its day. This is empty if that price has been written already.
+    /// Returns the price directive for the entry's token and day, or an empty string if it was already written.
     pub fn price(&mut self, entry: &BookEntry, rate: &str, currency: &str) -> String {
         let (token, date) = (self.spelt(&entry.account().token), self.date(entry.at));
         if self.priced.insert(token.clone(), date.clone()).as_ref() == Some(&date) {

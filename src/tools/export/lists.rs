@@ -56,7 +56,8 @@ pub(crate) enum Rows {
     Facts,
 }
 
-/// Writes the resources that pass the filter and have a fact whose `since` is in the period, or those facts.
+/// Writes the resources that pass the filter and have a fact whose `since` is in the period. With `Rows::Facts`, writes
+/// a row for each such fact instead.
 pub(crate) async fn resources(
     ledger: &Ledger,
     rows: Rows,

@@ -1,4 +1,4 @@
-//! The ledger, written out: as CSV, as a workbook, as a journal for hledger, and as a scenario for a replay.
+//! Exports the ledger as CSV, as an Excel workbook, as an hledger journal, or as a scenario to replay.
 
 pub(crate) mod entries;
 mod hledger;

@@ -1,4 +1,4 @@
-//! A ledger's order as a scenario's.
+//! Converts an order in the ledger into an order in a scenario.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use crate::rules::order::Terms;
 use crate::support::time::Timestamp;
 use crate::tools::fixtures::orders::ScenarioOrder;
 
-/// Gives the order, and what to expect of it. `name` gives what stands for an id.
+/// Returns the scenario order and its expected result. `name` maps a payment id to the id to export.
 pub(super) async fn export(
     ledger: &Ledger,
     record: &OrderRecord,
@@ -24,7 +24,8 @@ pub(super) async fn export(
     let (tracked, order) = (&record.tracked, record.order());
     let mut expected = json!({ "received": order.received, "payments": names(&order.payments) });
 
-    // A replay has another clock, no dismissals, and the order from the start.
+    // A replay has a different clock and no dismissals, and it knows the order from the start. So the order's state is
+    // expected only if it depends on none of these.
     let (seqs, payments): (Vec<_>, Vec<_>) = ledger
         .orders()
         .payments(record.seq)

@@ -1,5 +1,6 @@
-//! Replaces whatever could identify someone. It goes by what is known to be harmless, so that a
-//! field which Relay adds later is replaced too.
+//! Replaces any value that could identify someone with a pseudonym.
+//!
+//! Only values known to be harmless are kept, so a field that Relay adds later is replaced too.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -13,22 +14,22 @@ use crate::support::json::Json;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Redaction {
-    /// So that the shop's own orders still match.
+    /// Keeps references, so that the shop's own orders still match.
     ButReferences,
     Whole,
 }
 
 pub(super) struct Redactor {
     redaction: Redaction,
-    /// Random, so that nobody can test a guess against a stand-in.
+    /// The HMAC key. It is random, so that nobody can test a guess against a pseudonym.
     key: [u8; 32],
-    /// Paths in `data` whose values the facts need.
+    /// The paths in an event's `data` whose values are kept, because the facts depend on them.
     kept: Vec<Vec<Step>>,
-    /// The same in an answer, and its version.
+    /// The same paths in a GET response, plus the path of the response's version.
     kept_in_answers: Vec<Vec<Step>>,
-    /// Every step of a path in the profile.
+    /// Every member name that occurs in a path of the profile.
     known_names: HashSet<String>,
-    /// Sorted. Ids break ties between events, so their stand-ins keep their order.
+    /// The event ids, sorted. Ids break ties between events, so their pseudonyms must sort in the same order.
     event_ids: Vec<String>,
 }
 
@@ -89,7 +90,8 @@ impl Redactor {
         })
     }
 
-    /// A GET path may name the merchant's account, and a replay needs none.
+    /// Redacts profile overrides. GET paths are removed, since they may name the merchant's account and a replay does
+    /// not need them.
     pub fn overrides(&self, overrides: &mut toml::Table) {
         for kind in overrides
             .iter_mut()
@@ -108,7 +110,7 @@ impl Redactor {
         }
     }
 
-    /// What stands for an order's reference.
+    /// Returns the reference to export for an order.
     pub fn reference(&self, reference: &str) -> String {
         match self.redaction {
             Redaction::ButReferences => reference.to_owned(),
@@ -116,7 +118,8 @@ impl Redactor {
         }
     }
 
-    /// What a resource's id reads as afterwards. `paths` are the fields that it is joined from, of which some may be kept.
+    /// Returns the id that a resource has after redaction. `paths` are the fields that the id is joined from. A part
+    /// whose field is kept stays unchanged.
     pub fn id(&self, paths: &[Path], id: &str) -> String {
         let part = |(part, path): (&str, &Path)| {
             if self.kept.contains(&path.steps) {
@@ -132,7 +135,8 @@ impl Redactor {
             .join(":")
     }
 
-    /// Part by part, so that an id that is joined from several fields still is.
+    /// Returns a pseudonym. Each `:`-separated part is replaced separately, so that a joined id still matches its
+    /// fields.
     fn stand_in(&self, text: &str) -> String {
         let part = |part: &str| {
             format!(
@@ -159,7 +163,7 @@ impl Redactor {
                         .binary_search_by(|known| known.as_str().cmp(id))
                         .ok()
                 }) {
-                    // With a part of its own, so that two exports can share a ledger.
+                    // The id has a part that is unique to this export, so that two exports can share a ledger.
                     Some(place) => Json::Text(
                         format!("event-{}-{place:08}", self.stand_in("event ids")).into(),
                     ),
@@ -180,7 +184,7 @@ impl Redactor {
         )
     }
 
-    /// `kept` holds what is left of each kept path that leads here.
+    /// Redacts a JSON value. `kept` holds the remaining steps of each kept path that leads to this value.
     fn value<'a>(&self, kept: Vec<&[Step]>, value: Json<'a>) -> Json<'a> {
         let below = |leads_on: &dyn Fn(&Step) -> bool| {
             let steps = kept.iter().filter_map(|steps| steps.split_first());
@@ -208,7 +212,7 @@ impl Redactor {
                 Json::List(items.collect())
             }
             _ if kept.iter().any(|steps| steps.is_empty()) => value,
-            // What could not be an id must not become one.
+            // Text that is not usable as an id becomes empty, because a pseudonym would be a usable id.
             _ => value
                 .scalar()
                 .map(|text| {
@@ -222,7 +226,7 @@ impl Redactor {
         }
     }
 
-    /// An object may be keyed by addresses or the like.
+    /// Redacts a member name that is not a plain word, since an object may be keyed by addresses or similar data.
     fn name<'a>(&self, name: Cow<'a, str>) -> Cow<'a, str> {
         let is_word = name.len() <= 30 && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
         if is_word || self.known_names.contains(&*name) {

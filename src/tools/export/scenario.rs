@@ -1,4 +1,4 @@
-//! Turns stored events and answers into a scenario, whose expectation is the ledger's own facts.
+//! Turns stored events and GET responses into a scenario whose expected result is the ledger's current facts.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -21,7 +21,7 @@ use crate::tools::fixtures::scenario::{Api, RecordedAnswer};
 
 const MAX_BUNDLE: i64 = 16 << 20;
 
-/// Everything of a scenario but its events.
+/// All parts of a scenario except its events.
 #[derive(Default, Serialize)]
 pub(crate) struct Exported {
     pub expected: BTreeMap<&'static str, BTreeMap<String, Value>>,
@@ -31,11 +31,11 @@ pub(crate) struct Exported {
     pub credit_policy: Option<CreditPolicy>,
     pub api: Api,
     pub answers: Vec<RecordedAnswer>,
-    /// As TOML, the keys of the ledger's profile that differ from the built-in one.
+    /// The keys of the ledger's profile that differ from the built-in profile, as TOML.
     pub profile: String,
     #[serde(skip)]
     pub events: usize,
-    /// Bodies that are no JSON, and so have no place in an events file.
+    /// The number of bodies that were left out because an events file can hold only JSON objects.
     #[serde(skip)]
     pub left_out: usize,
 }
@@ -45,14 +45,14 @@ pub(crate) struct Exported {
 pub(crate) struct Selection {
     resources: BTreeSet<ResourceSeq>,
     orders: BTreeMap<OrderSeq, OrderRecord>,
-    /// Each with its size.
+    /// The selected events, each with its size in bytes.
     events: BTreeMap<EventSeq, i64>,
-    /// Resources and orders that cannot be replayed, since bodies of theirs were erased or pruned.
+    /// Resources and orders that cannot be replayed, because some of their bodies were erased or pruned.
     pub incomplete: BTreeSet<SubjectSeq>,
 }
 
 impl Selection {
-    /// With its order, if it has one.
+    /// Adds a resource, and its order if it has one.
     pub async fn add_resource(&mut self, ledger: &Ledger, resource: ResourceSeq) -> Result<()> {
         if !self.resources.contains(&resource)
             && let Some(record) = ledger.resources().by_seqs(&[resource]).await?.pop()
@@ -63,7 +63,7 @@ impl Selection {
         self.add_alone(ledger, resource).await
     }
 
-    /// With all its payments, since its verdict depends on them.
+    /// Adds an order and all its payments, since its verdict depends on them.
     pub async fn add_order(&mut self, ledger: &Ledger, order: OrderRecord) -> Result<()> {
         let mut is_whole = true;
         for payment in ledger.orders().payments(order.seq).await? {
@@ -78,7 +78,7 @@ impl Selection {
         Ok(())
     }
 
-    /// With all its events, since its facts depend on them.
+    /// Adds a resource without its order. All its events are added, since its facts depend on them.
     async fn add_alone(&mut self, ledger: &Ledger, resource: ResourceSeq) -> Result<()> {
         if self.resources.contains(&resource) || self.incomplete.contains(&resource.into()) {
             return Ok(());
@@ -93,7 +93,7 @@ impl Selection {
         Ok(())
     }
 
-    /// The events that arrived in a period, and the resources that they name.
+    /// Adds the events that arrived in a period, and the resources that they name.
     pub async fn add_period(&mut self, ledger: &Ledger, period: Period) -> Result<()> {
         let mut pager = PageRequest::first(1000).pager();
         while let Some(events) = pager
@@ -114,7 +114,7 @@ impl Selection {
         self.resources.is_empty() && self.orders.is_empty() && self.events.is_empty()
     }
 
-    /// In the order they arrived, a bounded amount at a time.
+    /// Splits the events into batches of bounded size, in arrival order.
     fn batches(&self) -> Vec<Vec<EventSeq>> {
         let sized: Vec<_> = self
             .events
@@ -125,7 +125,7 @@ impl Selection {
     }
 }
 
-/// Writes the events as JSON Lines, and gives the rest.
+/// Writes the events as JSON Lines, and returns the rest of the scenario.
 pub(crate) async fn export(
     ledger: &Ledger,
     selection: &Selection,
@@ -254,7 +254,7 @@ pub(crate) async fn export(
     Ok(exported)
 }
 
-/// The whole scenario as one JSON file, in memory.
+/// Builds the whole scenario in memory as one JSON file.
 pub(crate) async fn bundle(
     ledger: &Ledger,
     selection: &Selection,
@@ -279,7 +279,7 @@ pub(crate) async fn bundle(
     Ok(serde_json::to_vec_pretty(&Bundle { events, rest })?)
 }
 
-/// What does not depend on the clock, or on which observation told of it.
+/// Returns the parts of a resource that depend neither on the clock nor on which observation reported them.
 fn expectation(resource: &Resource) -> Value {
     let facts = resource.facts.iter().map(|(name, fact)| {
         (

@@ -1,4 +1,4 @@
-//! A table, written as CSV or as a workbook. In both, text from an event stays text.
+//! Writes a table as CSV or as an Excel workbook. In both formats, text from an event is never run as a formula.
 
 use std::io::{self, Seek, Write};
 
@@ -8,10 +8,10 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 use crate::support::time::Moment;
 use crate::support::zone::Zone;
 
-/// Without this at its start, Excel reads a CSV file in the computer's old code page. A program may take it for a part
-/// of the first column's name, so the commands write it only when asked.
+/// The byte order mark. Without it, Excel reads a CSV file in the computer's legacy code page. Other programs may read
+/// it as part of the first column's name, so the commands write it only on request.
 const EXCEL_MARK: &str = "\u{FEFF}";
-/// What a worksheet holds below its header.
+/// The maximum number of rows that a worksheet holds below its header.
 pub(crate) const MAX_WORKBOOK_ROWS: usize = 1_048_575;
 const MAX_CELL_CHARACTERS: usize = 32_767;
 
@@ -22,14 +22,14 @@ pub(crate) enum SheetFormat {
     Workbook,
 }
 
-/// What a column holds. An empty cell may stand in any of them.
+/// The type of a column's cells. A cell of any type may be empty.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Cell {
     Text,
     Count,
     /// A spreadsheet's number has only 15 digits, so a workbook gets a second column with the exact amount as text.
     Amount,
-    /// RFC 3339. A workbook shows it in the ledger's zone.
+    /// An RFC 3339 time. A workbook shows it in the ledger's time zone.
     Time,
     Day,
 }
@@ -90,7 +90,7 @@ impl<W: Write> Sheet<W> {
         }
     }
 
-    /// A workbook is written only now, so a refusal leaves no part of one behind.
+    /// Completes the output. A workbook is written only here, so an earlier error leaves no partial workbook behind.
     pub async fn finish(self) -> Result<()> {
         match self.sink {
             Sink::Csv(mut writer) => Ok(writer.flush()?),
@@ -112,7 +112,7 @@ pub(super) fn or_empty(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-/// A spreadsheet runs a CSV cell that starts with one of these, quoted or not.
+/// Prefixes `'` to text that starts like a formula, since a spreadsheet would run that CSV cell even if it is quoted.
 fn inert(text: String) -> String {
     let is_formula = text
         .trim_start()
@@ -121,7 +121,7 @@ fn inert(text: String) -> String {
     if is_formula { format!("'{text}") } else { text }
 }
 
-/// The library keeps the rows in a temporary file, so memory does not grow with them.
+/// A workbook being written. The library keeps the rows in a temporary file, so memory use does not grow with them.
 struct WorkbookSink {
     workbook: Workbook,
     zone: Zone,

@@ -1,4 +1,4 @@
-//! The stand-in's GET API, on loopback.
+//! The simulator's imitation of Relay's GET API. It listens only on loopback.
 
 use std::collections::{HashMap, HashSet};
 use std::net::SocketAddr;
@@ -21,7 +21,7 @@ use crate::tools::fixtures::scenario;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(crate) struct ApiFaults {
-    /// GETs that a lagging replica answers, in percent
+    /// GETs that get a stale response, as from a lagging replica, in percent
     #[arg(long, default_value_t = 10, value_parser = percent())]
     pub api_lag: u8,
     /// GETs that get a 5xx, in percent
@@ -43,7 +43,7 @@ struct State {
     faults: ApiFaults,
     rng: Rng,
     by_path: HashMap<String, Source>,
-    /// Paths whose last answer lagged. A replica has caught up by the next GET.
+    /// The paths whose last response was stale. The simulated replica catches up before the next GET.
     lagged: HashSet<String>,
     requests: usize,
 }
@@ -208,7 +208,7 @@ impl State {
         else {
             return HttpResponse::NotFound().finish();
         };
-        // An answer may be as sparse as its event, and two of one version differ in a timestamp.
+        // A response may omit the same fields as its event, and two responses for one version differ in `updatedAt`.
         let mut body = if self.rng.bool() {
             &event.data
         } else {

@@ -1,4 +1,4 @@
-//! Judges a receiver's books by the truth of each step of each life, in whole millionths.
+//! Compares a receiver's books with the true money movements of each simulated step. Amounts are in millionths.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -29,7 +29,7 @@ fn add(sum: &mut Moved, more: Moved) {
         .for_each(|(sum, more)| *sum += more);
 }
 
-/// What has come in, what has been settled, the fees, and what Relay has kept.
+/// Returns the amounts received, settled, paid in fees and withheld by Relay.
 fn position(kind: Kind, truth: &Truth) -> [i128; 4] {
     let [settled, fees] = ["settlement", "fee"].map(|fact| truth.micros(fact, &["settled"]));
     let kept = if kind == Kind::Payment && settled > 0 {
@@ -107,7 +107,7 @@ impl ReceiverApi {
     }
 }
 
-/// `booked` is by source and time.
+/// Describes how a resource's entries differ from the truth, if they do. `booked` is keyed by source and time.
 fn difference(
     world: &World,
     subject: &Subject,
@@ -125,7 +125,7 @@ fn difference(
             "in, settled, fees and withheld are {truth:?} millionths, and its entries add up to {found:?}"
         ));
     }
-    // Where an answer told of money, its date is that of the GET.
+    // Money learned from a GET response is dated at that GET, so its entries cannot be matched with events.
     if subject.events.iter().any(|event| event.sent.is_empty())
         || booked.keys().any(|(source, _)| source == "fetch")
     {

@@ -25,9 +25,9 @@ pub(crate) struct Courier {
     url: Url,
     secrets: Vec<SecretString>,
     connections: Semaphore,
-    /// How many times faster than Relay's the retry clock runs.
+    /// How many times faster than Relay the courier retries.
     pub speed: u32,
-    /// How far into the run, in percent, the first secret gives way to the second.
+    /// The point in the run, in percent, at which the rotation from the first secret to the second begins.
     pub rotate_at: Option<u8>,
 }
 
@@ -35,7 +35,7 @@ pub(crate) enum Delivered {
     Acknowledged {
         attempts: u32,
     },
-    /// With the last answer, or the lack of one.
+    /// Holds a description of the last HTTP status or connection error.
     GivenUp(String),
 }
 
@@ -89,7 +89,7 @@ impl Courier {
         })
     }
 
-    /// One attempt, signed with every secret.
+    /// Makes one delivery attempt, signed with every secret.
     pub async fn post(&self, event_id: Option<&str>, body: &Bytes) -> reqwest::Result<Response> {
         self.post_signed(event_id, body, &self.secrets).await
     }
@@ -156,7 +156,8 @@ impl Courier {
         Delivered::GivenUp(refusal)
     }
 
-    /// In a rotation: the old secret, then both for a fifth of the run, then the new one.
+    /// Returns the secrets to sign with. A rotation uses the old one, then both for a fifth of the run, then the new
+    /// one.
     fn secrets_now(&self, world: &World) -> &[SecretString] {
         let Some(rotate_at) = self.rotate_at.filter(|_| self.secrets.len() > 1) else {
             return &self.secrets;

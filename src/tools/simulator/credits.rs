@@ -1,4 +1,4 @@
-//! Keeps customers' balances as an app would, and compares them with what is true.
+//! Keeps customers' balances as an app would, and compares them with the true balances.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use super::world::World;
 use crate::relay::get_path::url_segment;
 use crate::rules::{Kind, Label};
 
-/// In millionths of a USDC.
+/// The smallest deposit that is credited, in millionths of a USDC.
 const MINIMUM: u64 = 200_000_000;
 
 fn policy() -> Value {
@@ -20,8 +20,8 @@ fn policy() -> Value {
 }
 
 impl ReceiverApi {
-    /// Gives a ledger without a credit policy the simulator's own. Another policy is left alone, and so is a ledger
-    /// whose app token we have. Balances are then not compared.
+    /// Sets the simulator's credit policy if the ledger has none. An existing policy is left alone, and an app token is
+    /// not allowed to set one. If the simulator's policy is not in force, balances are not compared.
     pub(super) async fn offer_credit_policy(&self) -> Result<()> {
         if self.get("credit-policy").await?.is_null() {
             let _ = self

@@ -1,4 +1,4 @@
-//! The lives that resources can lead, step by step, each with what is then true of its money.
+//! The life cycles of simulated resources. Each step records the true state of the resource's money after it.
 
 use std::collections::BTreeMap;
 
@@ -7,23 +7,23 @@ use fastrand::Rng;
 use crate::relay::meanings::{Field, Meaning, ValueMeaning};
 use crate::rules::Kind;
 
-/// What is true of a resource's money, in the API's words.
+/// The true state of a resource's money, using the names of the receiver's API.
 #[derive(Clone, Default)]
 pub(crate) struct Truth {
     /// The state and amount of each fact.
     pub facts: BTreeMap<&'static str, (&'static str, Option<String>)>,
-    /// What its life gives lasting cause for, sorted.
+    /// The attention reasons that the resource should keep showing, sorted.
     pub attention: Vec<&'static str>,
-    /// It was funded and no longer is, so whether it was signalled depends on which event came first.
+    /// Whether the resource was funded and no longer is. If so, whether it signalled depends on event order.
     pub was_funded: bool,
-    /// What a payment was created for, in millionths.
+    /// The amount that a payment was created for, in millionths.
     pub price: u64,
-    /// The most that it was ever funded with.
+    /// The highest amount that the resource was ever funded with, in millionths.
     pub most_funded: u64,
 }
 
 impl Truth {
-    /// A fact's amount in millionths while it is in one of these states, and else zero.
+    /// Returns a fact's amount in millionths if the fact is in one of `states`, and zero otherwise.
     pub fn micros(&self, fact: &str, states: &[&str]) -> u64 {
         let amount = self
             .facts
@@ -35,7 +35,7 @@ impl Truth {
             .unwrap_or(0)
     }
 
-    /// What has come in.
+    /// Returns the amount received, in millionths.
     pub fn money(&self) -> u64 {
         self.micros("funding", &["partial", "received", "funded"])
     }
@@ -51,7 +51,7 @@ pub(crate) enum Value {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum EventName {
     Meaning(Meaning),
-    /// After the kind's prefix. Relay's guide lists no such names, so these are made up.
+    /// The part of the event type after the kind's prefix. Relay's guide lists no such names, so these are made up.
     Invented(&'static str),
 }
 
@@ -60,9 +60,9 @@ pub(super) struct Step {
     pub name: EventName,
     pub fields: BTreeMap<Field, Value>,
     pub truth: Truth,
-    /// No GET that the receiver has cause to make would reveal its loss.
+    /// Whether the event must never be lost, because no GET that the receiver would make could reveal the loss.
     pub must_arrive: bool,
-    /// Its event, and some of its answers, leave out the token, the network and the reference.
+    /// Whether the event, and some GET responses for this step, omit the token, the network and the reference.
     pub is_sparse: bool,
 }
 
@@ -144,7 +144,7 @@ impl Life {
             .fact("funding", state, Some(paid))
     }
 
-    /// `plain` is a payment that is created, paid in two parts and settled.
+    /// Generates a payment. If `plain`, the payment is simply created, paid in two parts and settled.
     pub fn payment(rng: &mut Rng, reference: String, plain: bool) -> Self {
         let mut life = Self::new(Kind::Payment, rng);
         let price = rng.u64(500..90_000) * 10_000;
@@ -186,7 +186,7 @@ impl Life {
                 .emit(EventName::Invented("updated"), false);
             return life;
         }
-        // What a later event takes back or leaves out can be known only from this one.
+        // If a later event reverses or omits something, the funded event is the only record of it, so it must arrive.
         let must_arrive = paid_late || (27..48).contains(&fate);
         life.say(ValueMeaning::StatusSuccessful)
             .paid("funded", paid, price)
@@ -274,7 +274,7 @@ impl Life {
         life
     }
 
-    /// Each seed has six customers of its own.
+    /// Generates a deposit from one of six customers. Each seed has its own customers.
     pub fn customer_deposit(rng: &mut Rng, seed: u64) -> Self {
         let mut life = Self::new(Kind::CustomerDeposit, rng);
         let amount = rng.u64(1000..200_000) * 10_000;
@@ -295,7 +295,7 @@ impl Life {
         }
         life.say(ValueMeaning::StatusFunded)
             .fact("funding", "funded", Some(amount))
-            // What a later event takes back can be known only from this one.
+            // If a later event reverses the funding, this event is the only record of it, so it must arrive.
             .emit(EventName::Meaning(Meaning::Funded), fate >= 80);
         if fate >= 90 {
             life.truth.was_funded = true;

@@ -1,5 +1,7 @@
-//! A stand-in for Relay, as its guide describes it. It keeps a truth of its own, and shares only
-//! the profile's spellings and the signature with the receiver, never its rules.
+//! Simulates Relay as its guide describes it.
+//!
+//! The simulator tracks the true state of each resource itself. It shares only the profile's names and the signature
+//! code with the receiver, never the receiver's rules.
 
 pub(crate) mod api;
 mod books;
@@ -21,10 +23,10 @@ use self::courier::{Courier, DeliveryCounts};
 use self::receiver::ReceiverApi;
 use self::world::World;
 
-/// Deliveries that are waiting for their time, under way, or between attempts.
+/// The maximum number of deliveries that are scheduled, in flight or between attempts at one time.
 const MAX_OPEN: usize = 4096;
 
-/// Lets every resource live its life. With a receiver's API, the shop places its orders meanwhile.
+/// Delivers the events of every resource. If `receiver` is given, the simulated shop places its orders meanwhile.
 pub(crate) async fn run(
     world: &World,
     courier: &Courier,
@@ -39,7 +41,7 @@ pub(crate) async fn run(
     if let Some(receiver) = receiver
         && receiver.is_restoring().await?
     {
-        // The backup lacks some orders and events, so the shop follows the manual's checklist.
+        // A restored backup lacks some orders and events, so the shop follows the manual's restore checklist.
         receiver.place_orders(world).await?;
         deliver(world, courier).await;
         receiver.finish_restore().await?;
@@ -47,7 +49,7 @@ pub(crate) async fn run(
     Ok(counts)
 }
 
-/// Delivers the events as the world has fated them.
+/// Delivers the events on the world's schedule, which includes delays, repeats and losses.
 async fn deliver(world: &World, courier: &Courier) -> DeliveryCounts {
     let mut sendings: Vec<_> = world.sendings().collect();
     sendings.sort_by_key(|sending| sending.at);

@@ -1,4 +1,4 @@
-//! The orders that the simulated shop places. Some of them are for other money than comes.
+//! The orders that the simulated shop places. Some deliberately do not match the money that arrives.
 
 use std::time::Duration;
 
@@ -13,28 +13,28 @@ use crate::support::time::{DAY, HOUR, Moment, Timestamp};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Twist {
     None,
-    /// It asks for a cent more than the payment is for.
+    /// The order asks for one cent more than the payment's price.
     Short,
-    /// The same, within its tolerance.
+    /// The order asks for one cent more, but its tolerance covers the difference.
     Tolerated,
-    /// It asks for a tenth.
+    /// The order asks for a tenth of the payment's price.
     Over,
     WrongToken,
     WrongNetwork,
-    /// It had expired before the payment began.
+    /// The order expired before the payment began.
     Late,
-    /// It lists the payment, which names another reference.
+    /// The order lists the payment by id, and the payment has a different reference.
     Listed,
-    /// It lists a second payment.
+    /// The order lists a second payment.
     Twice,
     Cancelled,
-    /// Its time runs out during the run.
+    /// The order expires during the run.
     Expires,
-    /// It expires just as the first part of its payment comes, so that any top-up is late.
+    /// The order expires just as the first part of its payment arrives, so that any top-up is late.
     ExpiresMidway,
 }
 
-/// When a payment's first part came, if its event is sent and nothing else happens at that moment.
+/// Returns the time of a payment's first partial amount, if that event is sent and the next is over 2 ms later.
 fn first_part_at(subject: &Subject) -> Option<Duration> {
     let index = subject
         .events
@@ -47,18 +47,18 @@ fn first_part_at(subject: &Subject) -> Option<Duration> {
 
 pub(crate) struct Plan {
     pub reference: String,
-    /// Places among the world's subjects.
+    /// Indexes into the world's `subjects`.
     pub(super) payments: Vec<usize>,
     pub(super) twist: Twist,
-    /// In millionths.
+    /// The order's amount, in millionths.
     pub(super) amount: u64,
     pub(super) tolerance: u64,
     pub(super) body: Value,
-    /// Since the world began.
+    /// When the order is placed, measured from the start of the simulation.
     pub(super) placed: Duration,
 }
 
-/// Most payments get an order. The first `scripted` get a plain one, in good time.
+/// Plans an order for most payments. The first `scripted` payments get an ordinary order, placed before they begin.
 pub(super) fn plan(
     subjects: &[Subject],
     scripted: usize,
@@ -125,11 +125,12 @@ pub(super) fn plan(
             "payments": listed.map(|(_, listed)| [&listed.id]),
             "expiresAt": Timestamp(expires_at),
         });
-        // Before the payment, during it or after it.
+        // The order may be placed before, during or after its payment.
         let delay = Duration::from_millis(if index < scripted { 0 } else { rng.u64(..900) });
         let mut placed = (first.occurs + delay).saturating_sub(Duration::from_millis(300));
         if twist == ExpiresMidway {
-            // A GET just before the expiry could be answered after the top-up, which would then count as on time.
+            // Place the order after its expiry. Otherwise, a GET sent just before the expiry could return the top-up,
+            // which would then count as on time.
             placed += Duration::from_secs(1);
         }
         plans.push(Plan {

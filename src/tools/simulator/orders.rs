@@ -1,4 +1,4 @@
-//! Places the shop's orders, and compares each with what is true of it.
+//! Places the simulated shop's orders, and compares the receiver's view of each with the truth.
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
@@ -16,7 +16,7 @@ use super::world::World;
 use crate::rules::Kind;
 
 impl Plan {
-    /// Whether the receiver is told the payment's id, and so can find it with no webhook.
+    /// Whether the order lists the payment's id, so that the receiver can find the payment without a webhook.
     pub(super) fn lists(&self, subject: &Subject) -> bool {
         self.body["payments"][0] == subject.id
     }
@@ -31,7 +31,8 @@ impl Plan {
             .sum()
     }
 
-    /// The states that it may end in. Whether it signalled before money went can depend on what arrived first.
+    /// Returns the states that the order may end in. There can be several, because event order decides whether the
+    /// order signalled before its money was taken back.
     fn states(&self, world: &World) -> Vec<&'static str> {
         let funded = |truth: &Truth| truth.micros("funding", &["funded"]);
         let is_sound = |truth: &Truth| {
@@ -117,7 +118,7 @@ impl Plan {
         let mut attention: Vec<&str> = self.attention(world).into_iter().collect();
         attention.extend(is_closed_underpaid.then_some("closed_underpaid"));
         attention.extend(self.has_late_money(world).then_some("paid_late"));
-        // Whether a review has lasted long enough depends on the receiver's settings.
+        // The receiver's settings decide when an order in review is flagged `unconfirmed`, so the flag is optional.
         let is_unexplained = state == "review"
             && !attention
                 .iter()
@@ -182,7 +183,7 @@ impl ReceiverApi {
             .map(drop)
     }
 
-    /// `cursor` is the feed's head from before the world began.
+    /// Returns how the receiver's orders differ from the truth. `cursor` is the feed's head from before the simulation.
     pub(super) async fn order_differences(
         &self,
         world: &World,
@@ -228,7 +229,7 @@ impl ReceiverApi {
                 != (subject.truth.money() > 0 && !claimed.contains(&index))
             {
                 differences.push(format!(
-                    "payment {}: the list of money that no order claims is wrong about it",
+                    "payment {}: it is wrongly in, or missing from, the list of payments without an order",
                     subject.id
                 ));
             }

@@ -1,4 +1,4 @@
-//! The public API of the receiver that is being judged.
+//! A client for the API of the receiver under test.
 
 use anyhow::{Result, anyhow, bail};
 use reqwest::{Client, Method, StatusCode, Url};
@@ -25,7 +25,7 @@ impl ReceiverApi {
         })
     }
 
-    /// `null` for a 404.
+    /// Sends a request and returns the response's JSON, or `null` for a 404.
     pub async fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Value> {
         let url = format!("{}/v1/{path}", self.url.as_str().trim_end_matches('/'));
         let failed = |error| anyhow!("the receiver's API: {}", outbound::describe(error));
@@ -59,7 +59,7 @@ impl ReceiverApi {
         self.call(Method::GET, path, None).await
     }
 
-    /// Hands over each item of a list, or of the feed. `path` has a query already.
+    /// Calls `take` for each item on every page of a list or of the feed. `path` must already have a query string.
     pub async fn each(
         &self,
         path: &str,

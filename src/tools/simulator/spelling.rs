@@ -1,4 +1,4 @@
-//! Writes a step of a life as Relay would, by a profile.
+//! Writes a simulated step as the JSON that Relay would send, using a profile's names and paths.
 
 use std::collections::BTreeMap;
 
@@ -32,7 +32,7 @@ pub(crate) fn event_type(spellings: &Spellings, name: EventName) -> String {
     }
 }
 
-/// Makes true of a life what the profile takes as given: fixed labels, thresholds, and the status that confirms.
+/// Adjusts a life cycle to the profile's assumptions: fixed labels, confirmation thresholds and the confirming status.
 pub(super) fn conform(spellings: &Spellings, life: &mut Life) {
     let required = spellings.fields.get(&Field::RequiredConfirmations);
     for step in &mut life.steps {
@@ -72,7 +72,7 @@ pub(super) fn conform(spellings: &Spellings, life: &mut Life) {
     }
 }
 
-/// A step's `data`, and the id that a reader will find in it.
+/// Returns a step's `data`, and the resource id that the receiver will read from it.
 pub(super) fn data(spellings: &Spellings, own_id: &str, step: &Step) -> (JsonValue, String) {
     spell(spellings, own_id, &step.fields)
 }
@@ -89,12 +89,12 @@ pub(crate) fn spell(
             Value::Count(count) => json!(count),
             Value::Meaning(meaning) => json!(first(spellings.values.get(meaning))),
         };
-        // Where the profile has several places, each resource keeps to one.
+        // If the profile has several paths for a field, each resource always uses the same one.
         let paths = spellings.paths(*field);
         let choice = own_id.bytes().map(usize::from).sum::<usize>() % paths.len().max(1);
         fields.extend(paths.get(choice).map(|path| (path, value)));
     }
-    // An id may be made of fields that have a meaning of their own.
+    // An id may be joined from fields that already have a value, such as the transaction hash.
     let part = |path: &Path| {
         fields
             .iter()
@@ -111,7 +111,7 @@ pub(crate) fn spell(
             .iter()
             .zip(parts.iter().map(|part| json!(part))),
     );
-    // Sums first, so that a list has its length before its last item is looked for.
+    // Write summed lists first, so that a list has its full length before its last item is addressed.
     fields.sort_by_key(|(path, _)| !path.is_sum());
     let mut data = json!({});
     fields
@@ -120,7 +120,7 @@ pub(crate) fn spell(
     (data, parts.join(":"))
 }
 
-/// The `data` of a step's event, which may leave out what an answer has.
+/// Returns the `data` of a step's event, which may omit fields that a GET response has.
 pub(super) fn event_data(spellings: &Spellings, own_id: &str, step: &Step) -> JsonValue {
     let mut sparse = step.clone();
     let is_id = |field: Field| {
@@ -138,7 +138,7 @@ pub(super) fn event_data(spellings: &Spellings, own_id: &str, step: &Step) -> Js
     data(spellings, own_id, &sparse).0
 }
 
-/// The labels that a reader will find in a step, but for its status.
+/// Returns the labels that the receiver will read from a step, except the status.
 pub(super) fn labels(spellings: &Spellings, step: &Step) -> Labels {
     let sent = Field::LABELS
         .into_iter()
@@ -147,7 +147,7 @@ pub(super) fn labels(spellings: &Spellings, step: &Step) -> Labels {
         .collect()
 }
 
-/// An empty path is no field.
+/// Sets the value at `path`. Does nothing if the path is empty.
 pub(crate) fn put(target: &mut JsonValue, path: &str, value: JsonValue) {
     if !path.is_empty() {
         put_steps(target, &Path::from(path.to_owned()).steps, value);

@@ -13,20 +13,20 @@ use crate::relay::profile::Profile;
 use crate::rules::{Kind, Label, Labels};
 use crate::support::time::{Moment, Timestamp};
 
-/// The longest pause between two steps of a life.
+/// The longest pause between two steps of a resource's life cycle.
 pub(super) const STEP: Duration = Duration::from_millis(120);
 
 pub(crate) struct Event {
     pub id: String,
     pub body: Bytes,
     pub data: Value,
-    /// As its body has it, which may be less.
+    /// The `data` in the event's body, which may omit some fields of `data` above.
     pub sent_data: Value,
-    /// What is true after it.
+    /// The true state of the resource after this event.
     pub truth: Truth,
-    /// Since the world began.
+    /// When the event occurs, measured from the start of the simulation.
     pub occurs: Duration,
-    /// When it is sent: never, once, or more often.
+    /// The times at which the event is sent. Empty if the event is lost.
     pub sent: Vec<Duration>,
 }
 
@@ -34,10 +34,10 @@ pub(crate) struct Subject {
     pub kind: Kind,
     pub id: String,
     pub events: Vec<Event>,
-    /// What is true once its life is over.
+    /// The true state of the resource after its last event.
     pub truth: Truth,
     pub labels: Labels,
-    /// Whether its answers carry a version.
+    /// Whether the resource's GET responses include a version.
     pub versioned: bool,
     /// Whether the receiver has acknowledged any of its events.
     pub heard_of: AtomicBool,
@@ -59,7 +59,7 @@ impl Subject {
         let spellings = profile.of(life.kind);
         let (mut events, mut id) = (Vec::new(), String::new());
         for (step, version) in life.steps.iter().zip(1..) {
-            // Some steps share a moment with the one before, so that only their versions order them.
+            // Some steps have the same time as the previous step, so that only their versions give their order.
             at += STEP * rng.u32(10..=100).saturating_sub(40) / 60;
             let (data, event_id);
             ((data, id), event_id) = (spelling::data(spellings, own_id, step), uuid(rng));

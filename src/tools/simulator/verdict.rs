@@ -14,7 +14,8 @@ use super::subject::Subject;
 use super::world::World;
 use crate::rules::Label;
 
-/// What a resource shows only if its life gives cause, once the receiver has asked.
+/// The attention reasons that are checked. After its fetches, the receiver must show these only where the truth has
+/// them.
 const JUDGED: [&str; 7] = [
     "version_gap",
     "version_conflict",
@@ -26,8 +27,8 @@ const JUDGED: [&str; 7] = [
 ];
 
 impl ReceiverApi {
-    /// Waits up to `patience` for the two to agree, and gives what still differs. `cursor` is the
-    /// feed's head from before the world began.
+    /// Waits up to `patience` for the ledger to agree with the truth, and returns the remaining differences. `cursor`
+    /// is the feed's head from before the simulation.
     pub async fn differences(
         &self,
         world: &World,
@@ -35,8 +36,8 @@ impl ReceiverApi {
         patience: Duration,
     ) -> Result<Vec<String>> {
         tokio::time::sleep_until(world.began + world.length).await;
-        // A merchant knows which payments it created, and asks for those of which it has heard nothing. Those that an
-        // order lists need no asking.
+        // A merchant knows which payments it created, and requests a fetch for those that had no webhook. The receiver
+        // fetches payments that an order lists without being asked.
         let plans = world.orders.iter().flat_map(|plan| {
             plan.payments
                 .iter()
@@ -54,7 +55,7 @@ impl ReceiverApi {
         let deadline = Instant::now() + patience;
         let mut unsettled: Vec<&Subject> = world.subjects.iter().collect();
         let mut differences = Vec::new();
-        // Those that agreed early are looked at again in the end, in case they have changed since.
+        // Resources that agreed early are checked again at the end, in case they have changed since.
         let mut is_whole = true;
         loop {
             differences.clear();
@@ -80,14 +81,14 @@ impl ReceiverApi {
             };
             sleep(Duration::from_millis(100)).await;
         }
-        // An expiry may still be due.
+        // Retry, because the receiver may not have processed an order's expiry yet.
         let mut of_orders = self.order_differences(world, &cursor).await?;
         while !of_orders.is_empty() && Instant::now() < deadline {
             sleep(Duration::from_millis(500)).await;
             of_orders = self.order_differences(world, &cursor).await?;
         }
         differences.extend(of_orders);
-        // So may an event that is held back, whose money an answer has told of already.
+        // Retry, because a delayed event may still be pending after a GET response has reported its money.
         let mut of_books = self.book_differences(world).await?;
         while !of_books.is_empty() && Instant::now() < deadline {
             sleep(Duration::from_millis(500)).await;
@@ -100,7 +101,7 @@ impl ReceiverApi {
         Ok(differences)
     }
 
-    /// Letter case must split no sum, and hide no hash.
+    /// Checks that letter case neither splits a sum in the report nor prevents a search by hash.
     async fn letter_case_differences(&self, world: &World) -> Result<Vec<String>> {
         let (mut differences, mut accounts) = (Vec::new(), HashSet::new());
         for row in self.get("report").await?["items"]
@@ -127,7 +128,7 @@ impl ReceiverApi {
             );
             if self.get(&list).await?["items"][0]["id"] != subject.id {
                 differences.push(format!(
-                    "{} {}: its hash in lower case does not find it",
+                    "{} {}: a search for its hash in lower case does not find it",
                     subject.kind, subject.id
                 ));
             }
@@ -135,7 +136,7 @@ impl ReceiverApi {
         Ok(differences)
     }
 
-    /// Each funded resource must have been signalled once, and no money that came in taken back on the way.
+    /// Checks that each funded resource signalled exactly once, and that no funding was taken back and then restored.
     async fn feed_differences(&self, world: &World, cursor: String) -> Result<Vec<String>> {
         let mut signalled = HashMap::<String, Vec<String>>::new();
         let note = |change: &Value| {
@@ -225,5 +226,5 @@ fn difference(subject: &Subject, resource: &Value) -> Option<String> {
             .collect::<Vec<_>>(),
     );
     (found != *truth)
-        .then(|| format!("its life gives cause for {truth:?}, and the receiver shows {found:?}"))
+        .then(|| format!("its attention should be {truth:?}, and the receiver shows {found:?}"))
 }

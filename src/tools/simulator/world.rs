@@ -1,4 +1,4 @@
-//! Everything that will happen, decided from a seed before it begins.
+//! The whole plan of a simulation, generated from a seed before the simulation begins.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ pub(crate) struct Conditions {
     /// How many payments; a quarter as many wallet transactions and customer deposits come with them
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub payments: u32,
-    /// How many of them begin each second
+    /// How many payments begin each second
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     pub pace: u32,
     /// Events that are sent twice, in percent
@@ -48,13 +48,13 @@ pub(crate) struct World {
     /// What the shop expects to be paid.
     pub orders: Vec<Plan>,
     pub began: Instant,
-    /// The same by the clock, in the whole milliseconds that events are dated in.
+    /// The wall-clock time of `began`, rounded down to whole milliseconds like the events' timestamps.
     pub epoch: Moment,
-    /// When the last event is sent.
+    /// The time from the start of the simulation until the last event occurs or is sent.
     pub length: Duration,
 }
 
-/// What befalls the first payments of a scripted world, so that a demo can point at each.
+/// A delivery fault that is scripted for one of the first payments, so that a demo can show each fault.
 #[derive(Clone, Copy)]
 pub(crate) enum Mishap {
     Repeat,
@@ -160,7 +160,7 @@ impl Conditions {
 }
 
 impl Mishap {
-    /// Of a payment's four events: created, partly paid, funded, settled.
+    /// Returns when to send an event. `index` selects a payment's created, partly paid, funded or settled event.
     fn sendings(self, index: usize, occurs: Duration) -> Vec<Duration> {
         match (self, index) {
             (Self::Repeat, 2) => vec![occurs, occurs + STEP],

@@ -4,7 +4,7 @@ use chrono::{Datelike, NaiveDate};
 
 use crate::support::json::excerpt;
 
-/// `%y` comes before `%Y` in each pair, which would read `26` as the year 26.
+/// In each pair, `%y` must come before `%Y`, because `%Y` would read `26` as the year 26.
 const UNAMBIGUOUS: [&str; 11] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -21,7 +21,7 @@ const UNAMBIGUOUS: [&str; 11] = [
 const DAY_FIRST: [&str; 3] = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 3] = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"];
 
-/// A time after the date is ignored.
+/// Parses a date, ignoring any time after it.
 fn day(cell: &str, layouts: [&str; 3]) -> Option<NaiveDate> {
     UNAMBIGUOUS.into_iter().chain(layouts).find_map(|layout| {
         let (day, rest) = NaiveDate::parse_and_remainder(cell, layout).ok()?;
@@ -30,7 +30,8 @@ fn day(cell: &str, layouts: [&str; 3]) -> Option<NaiveDate> {
     })
 }
 
-/// Reads a column's cells, each with its line. `4/9/2026` is read only if another cell shows which part is the day.
+/// Parses a column of dates, given with their line numbers. An ambiguous date such as `4/9/2026` is accepted only if
+/// another cell shows which part is the day.
 pub(super) fn days(cells: &[(u64, &str)]) -> Result<Vec<NaiveDate>, String> {
     let read = |layouts| {
         cells
@@ -54,7 +55,7 @@ pub(super) fn days(cells: &[(u64, &str)]) -> Result<Vec<NaiveDate>, String> {
         (Err(one), Err(other)) => {
             let (line, cell) = one.max(other);
             Err(format!(
-                "line {line}: \"{}\" is no date, or not written as the others are; write it like 2026-09-20",
+                "line {line}: \"{}\" is not a date, or its format differs from the other rows; write it like 2026-09-20",
                 excerpt(cell)
             ))
         }

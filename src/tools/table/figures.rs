@@ -5,14 +5,15 @@ use bigdecimal::BigDecimal;
 use crate::rules::Amount;
 use crate::support::json::excerpt;
 
-/// What stands before the decimals. The other mark may group the thousands.
+/// The character before the decimals. The other character may separate thousands.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub(crate) enum DecimalMark {
     Point,
     Comma,
 }
 
-/// The figure, and the token's name before or after it. That must stand apart, or 5k would be 5.
+/// Splits a cell into its number and the token name before or after it. The name must be separated by white space, or
+/// `5k` would be read as 5.
 pub(crate) fn without_token(cell: &str) -> (&str, Option<&str>) {
     let after = cell.rsplit_once(char::is_whitespace);
     let before = cell
@@ -25,7 +26,7 @@ pub(crate) fn without_token(cell: &str) -> (&str, Option<&str>) {
     named.map_or((cell, None), |(figure, token)| (figure, Some(token)))
 }
 
-/// Its value if it is written with this mark.
+/// Parses a cell with the given decimal mark. Returns `None` if the cell is not a valid amount with that mark.
 fn value(cell: &str, mark: DecimalMark) -> Option<BigDecimal> {
     let (decimal, grouping) = if mark == DecimalMark::Point {
         ('.', ',')
@@ -60,9 +61,10 @@ fn value(cell: &str, mark: DecimalMark) -> Option<BigDecimal> {
     is_grouped_rightly.then(|| amount.value())
 }
 
-/// Reads a column's cells, each with its line, as amounts. An empty cell is zero. An error has the line.
+/// Parses a column of amounts, given with their line numbers. An empty cell is zero. An error names the line.
 ///
-/// `1,234` is always ambiguous. `1.234` is not, where nothing speaks for a decimal comma and something for a point.
+/// Without `mark`, `1,234` is always ambiguous. `1.234` is read with a decimal point if no cell needs a decimal comma,
+/// and either some cell needs a point or the file is comma-separated.
 pub(crate) fn amounts(
     cells: &[(u64, &str)],
     separator: u8,

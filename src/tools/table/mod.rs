@@ -1,4 +1,4 @@
-//! A table as a dashboard or a spreadsheet saves it. Every error names the file, and the line where there is one.
+//! Reads a CSV file saved by a dashboard or spreadsheet. Every error names the file, and the line where there is one.
 
 mod days;
 pub(crate) mod figures;
@@ -12,18 +12,19 @@ use crate::rules::Key;
 use crate::support::json::{excerpt, printable};
 use crate::support::text_file;
 
-/// A title may stand above the header, and the header is among so many rows.
+/// The number of rows that are searched for the header, since a title may come before it.
 const HEADER_WITHIN: usize = 100;
 
-/// No text file has it. It is put after the last row, and so ends up in a cell only if a quote is never closed.
+/// A marker that no text file contains. It is appended as a last row, so it ends up inside another row's cell only if a
+/// quote is never closed.
 const END: &str = "\0";
 
-/// What the column of ids holds in a row that is about no payment.
+/// Values in the id column that mark a row as not being about a payment, such as a row of totals.
 const NOT_IDS: [&str; 6] = ["", "total", "totals", "grand total", "subtotal", "sum"];
 
 /// A table whose header has been found.
 pub(crate) struct Table {
-    /// Its name, for messages.
+    /// The file's name, for messages.
     pub file: String,
     pub separator: u8,
     text: String,
@@ -44,7 +45,7 @@ pub(crate) struct Row<const N: usize> {
 
 pub(crate) struct Rows<const N: usize> {
     pub rows: Vec<Row<N>>,
-    /// What a person should know of the rows that have cells and no id, as a total has.
+    /// A note for the user about the non-empty rows that were skipped because they have no id, such as totals.
     pub remark: Option<String>,
 }
 
@@ -56,9 +57,9 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Cells> {
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    // The reader's own count of lines is behind after an empty one, and after a carriage return.
+    // Count lines here, because the CSV reader's count falls behind after an empty line or a carriage return.
     let (mut line, mut counted) = (1, 0);
-    // Text in memory, with rows of any length, gives no error.
+    // `flatten` hides no errors: the text is in memory, and rows may have any length.
     reader
         .into_records()
         .flatten()
@@ -98,7 +99,7 @@ fn width(cells: &[String]) -> usize {
     cells.iter().filter(|cell| !cell.is_empty()).count()
 }
 
-/// The separator, and the first of the widest rows that fit.
+/// Finds the separator and the header row, which is the first of the widest rows for which `fits` is true.
 fn header(text: &str, fits: impl Fn(&[String]) -> bool) -> Option<(u8, Cells)> {
     let candidates = b",;\t".iter().flat_map(|&separator| {
         rows(text, separator)
@@ -111,7 +112,7 @@ fn header(text: &str, fits: impl Fn(&[String]) -> bool) -> Option<(u8, Cells)> {
 }
 
 impl Table {
-    /// Finds the header by the name of the column with the ids.
+    /// Reads a file, and finds its header by looking for a cell named `id_column`.
     pub fn read(path: &Path, id_column: &str) -> Result<Self> {
         let mut text = text_file::read_lossy(path, text_file::MAX_TABLE)?;
         text.extend(["\n", END]);
@@ -171,8 +172,8 @@ impl Table {
         }
     }
 
-    /// The rows that meet every condition, each with its cells in `columns`. A column that is `None` gives empty
-    /// cells. Only the cells that are used need to be UTF-8.
+    /// Returns the rows that meet every condition, each with its cells in `columns`. A column that is `None` yields
+    /// empty cells. Only the cells that are used need to be UTF-8.
     pub fn rows<const N: usize>(
         &self,
         columns: [Option<Column>; N],
@@ -181,7 +182,7 @@ impl Table {
         let file = &self.file;
         let (mut found, mut without_id) = (Vec::new(), Vec::new());
         for (line, cells) in rows(&self.text, self.separator) {
-            // Files that were joined repeat their header.
+            // The header repeats in a file that was concatenated from several.
             if line <= self.header_line || width(&cells) == 0 || cells == self.names {
                 continue;
             }

@@ -12,7 +12,7 @@ use super::figures::{self, DecimalMark};
 use super::{Row, Table};
 use crate::support::json::excerpt;
 
-/// A rate serves for this many days after its own, which covers weekends and holidays.
+/// A rate stays valid for this many days after its date, which covers weekends and holidays.
 const MAX_AGE_IN_DAYS: i64 = 7;
 
 #[derive(Debug, thiserror::Error)]
@@ -26,7 +26,7 @@ pub(crate) struct MissingRate {
 pub(crate) struct Rates {
     pub currency: String,
     file: String,
-    /// By the token in lower case.
+    /// The rates by day, keyed by lower-case token.
     by_token: HashMap<String, BTreeMap<NaiveDate, BigDecimal>>,
 }
 
@@ -88,7 +88,7 @@ impl Rates {
         })
     }
 
-    /// The latest rate on or before a day. An entry without a token takes the rate of the token `none`.
+    /// Returns the latest valid rate on or before `day`. An entry without a token uses the rate of the token `none`.
     pub fn of(&self, token: Option<&str>, day: NaiveDate) -> Result<&BigDecimal, MissingRate> {
         let token = token.unwrap_or("none");
         let latest = self
