@@ -17,11 +17,11 @@ use crate::ledger::work::POLL;
 use crate::store::queue::WorkerSpec;
 use crate::support::throttle::Throttle;
 
-/// After a batch of at least this many events that was not full, the job rests. The next batch then grows, and its
-/// events share the fixed costs.
+/// After a batch of at least this many events, the job waits for `REST` unless the next batch is already full. The next
+/// batch then grows, so that more events share the fixed cost of a commit.
 const BUSY_FROM: usize = 16;
 const REST: Duration = Duration::from_millis(80);
-/// After this long, the job leaves the remaining events to its successor.
+/// After this long, the job leaves the remaining events to a new job.
 const RUNS_FOR: Duration = Duration::from_secs(30);
 const TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -61,8 +61,8 @@ async fn run(job: ApplyEvents, context: Arc<Context>) -> Result<()> {
     Ok(())
 }
 
-/// A large batch computes for longer than deliveries should wait for a thread. Dropping the returned future, as the
-/// job's time-out does, stops the work on that thread too.
+/// Runs `work` on its own thread, since a large batch would block a runtime thread and delay deliveries. Dropping the
+/// returned future, as the job's time-out does, also stops the work on that thread.
 async fn on_own_thread(work: impl Future<Output = Result<()>> + Send + 'static) -> Result<()> {
     let dropped = CancellationToken::new();
     let _cancel_on_drop = dropped.clone().drop_guard();
@@ -72,7 +72,7 @@ async fn on_own_thread(work: impl Future<Output = Result<()>> + Send + 'static) 
     finished.unwrap_or(Ok(()))
 }
 
-/// A job that a process had claimed dies with that process, and its events stay pending.
+/// Enqueues a new job for pending events. When a process dies, the job that it had claimed is lost.
 async fn replace_lost_jobs(context: Arc<Context>, worker: Arc<Worker>) {
     let log = Throttle::default();
     loop {

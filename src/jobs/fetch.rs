@@ -17,7 +17,7 @@ pub(super) struct FetchResource {
 impl Job for FetchResource {
     const QUEUE: Queue = Queue::FETCH;
 
-    /// No more jobs run than the rate limit lets through in two seconds, so a GET and its wait fit in the job's lease.
+    /// Runs at most as many jobs as the rate limit allows in two seconds, so that a GET and its wait fit in the lease.
     fn limits(context: &Context) -> Option<Limits> {
         let rate = context.settings.api.as_ref()?.rate as usize;
         Some(Limits {

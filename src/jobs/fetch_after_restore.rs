@@ -8,7 +8,7 @@ use crate::ledger::work::{Limits, Queue};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct FetchAfterRestore {
-    /// The job takes the next resources that are numbered below this.
+    /// The job handles the next page of resources that are numbered below this.
     before: i64,
 }
 

@@ -1,4 +1,4 @@
-//! What a kind of job has to provide, and what it is given.
+//! The trait that each kind of job implements, and the context that jobs receive.
 
 use std::sync::Arc;
 
@@ -32,10 +32,10 @@ pub(super) struct Context {
 pub(super) trait Job: Serialize + DeserializeOwned + Send + Sync + Unpin + 'static {
     const QUEUE: Queue;
 
-    /// Whether the job runs by the clock. If so, it is made due with the subject 0 whenever a service starts.
+    /// Whether the job is periodic. If so, it is made due with the subject 0 whenever a service starts.
     const RUNS_AT_START: bool = false;
 
-    /// `None` if this instance lacks a setting that the job needs, and so leaves it to the others.
+    /// Returns `None` if this instance lacks a setting that the job needs. Other instances then run the job.
     fn limits(context: &Context) -> Option<Limits>;
 
     /// While this is true, no job is enqueued.
@@ -43,10 +43,10 @@ pub(super) trait Job: Serialize + DeserializeOwned + Send + Sync + Unpin + 'stat
         async { Ok(false) }
     }
 
-    /// `subjects` are those of the due rows. There is at least one, and at most [`Limits::batch`].
+    /// Creates a job for the `subjects` of due rows. There is at least one subject, and at most [`Limits::batch`].
     fn new(subjects: &[i64]) -> Self;
 
-    /// Does the work, and deletes its rows of `work` or writes them afresh. After an error, they are tried again with
-    /// backoff. The job is stopped after 13.5 s, and may run twice, so it must check that its work is still due.
+    /// Does the work, and deletes or rewrites its rows of `work`. After an error, the rows are retried with backoff.
+    /// The job is stopped after 13.5 s and may run twice, so it must check that its work is still due.
     fn run(self, context: &Context) -> impl Future<Output = Result<()>> + Send;
 }

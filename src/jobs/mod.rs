@@ -1,5 +1,5 @@
-//! Background work. Each kind of job is a type in its own file, and runs on an apalis queue that any instance may serve.
-//! The tables say what is due, so a job that is lost delays its work and never loses it.
+//! Background work. Each kind of job is a type in its own file, and runs on an apalis queue that any instance may
+//! serve. The ledger's tables record what is due, so losing a job only delays its work.
 
 mod alerts;
 mod apply;
@@ -39,7 +39,7 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
-    /// Starts only what must run even during an upgrade: the upkeep of the database, and alerts of its outage.
+    /// Starts only the tasks that must run even during an upgrade: database maintenance and outage alerts.
     pub fn new(
         store: &Store,
         ledger: &Arc<Ledger>,
@@ -68,7 +68,7 @@ impl Jobs {
         })
     }
 
-    /// The ledger must be upgraded, and the handlers registered.
+    /// Starts the other jobs. The ledger must already be upgraded, and the handlers must be registered.
     pub async fn start(&self, handlers: Vec<NamedHandler>) {
         let Self {
             supervisor,
@@ -86,10 +86,10 @@ impl Jobs {
         scheduler::start::<prune::Prune>(supervisor, context);
     }
 
-    /// Takes no more jobs, and gives those under way until `deadline`.
+    /// Stops taking jobs, and waits until `deadline` for the running jobs to finish.
     pub async fn stop(&self, deadline: Instant) {
         self.supervisor.stop(deadline).await;
-        // Should this fail, the other instances forget this one after a while.
+        // If this fails, the other instances forget this instance after a while.
         let leaving = self.context.ledger.remove_instance(&self.context.instance);
         let _ = tokio::time::timeout(std::time::Duration::from_secs(1), leaving).await;
     }

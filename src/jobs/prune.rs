@@ -10,7 +10,7 @@ use super::job::{Context, Job};
 use crate::ledger::work::{Limits, Queue};
 use crate::support::time::HOUR;
 
-/// After this long, the job leaves the rest of the pass to the next one.
+/// After this long, the job leaves the rest of the pass to a new job.
 const RUNS_FOR: Duration = Duration::from_secs(5);
 
 #[derive(Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! The job that tries an event again which could not be applied with its batch.
+//! The job that retries an event which could not be applied with its batch.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};

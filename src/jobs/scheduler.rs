@@ -44,7 +44,8 @@ pub(super) fn start<J: Job>(supervisor: &Supervisor, context: &Arc<Context>) {
     supervisor.spawn(enqueue_when_due::<J>(context.clone(), limits, worker));
 }
 
-/// If the job panics or times out, its lease runs out.
+/// Runs a job, and postpones its work after an error. After a panic or time-out, the work waits until the lease
+/// expires.
 async fn run<J: Job>(Leased { job, subjects }: Leased<J>, context: Arc<Context>) -> Result<()> {
     let result = job.run(&context).await;
     if result.is_err() {

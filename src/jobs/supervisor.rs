@@ -1,4 +1,4 @@
-//! Keeps apalis's workers running. Traps: a database error ends a worker, and a hung connection stalls it for good.
+//! Restarts apalis workers. A database error ends a worker, and a hung connection stalls it permanently.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -30,7 +30,7 @@ pub(super) struct Supervisor {
 
 pub(super) struct Worker {
     wakeup: Arc<Notify>,
-    /// A job has been enqueued, and none has started since.
+    /// Whether a job has been enqueued and no job has started since.
     awaited: AtomicBool,
     running: TaskTracker,
     log: Throttle,
@@ -46,8 +46,8 @@ impl Worker {
         !self.running.is_empty()
     }
 
-    /// Ends if the worker leaves a job waiting while it has nothing to do. Another instance may
-    /// have taken that job; a needless restart does no harm.
+    /// Returns when the worker seems stalled: it is idle although a job was enqueued. Another instance may have taken
+    /// that job, but an unnecessary restart does no harm.
     async fn watch(&self) -> Result<()> {
         let mut since = None;
         self.awaited.store(false, SeqCst);
@@ -89,13 +89,13 @@ impl Supervisor {
         self.stopping.clone()
     }
 
-    /// Runs a task until the stop.
+    /// Runs a task, and cancels it at shutdown.
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
         self.tasks
             .spawn(self.stopping().run_until_cancelled_owned(task));
     }
 
-    /// Runs a task that ends by itself at the stop, and is waited for.
+    /// Runs a task that stops by itself when its token is cancelled. Shutdown waits for the task.
     pub fn spawn_graceful<Task: Future<Output = ()> + Send + 'static>(
         &self,
         task: impl FnOnce(CancellationToken) -> Task,

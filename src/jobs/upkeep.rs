@@ -1,4 +1,4 @@
-//! What every instance does by the clock. None of it needs a lease.
+//! Periodic maintenance that every instance runs. None of it needs a lease.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,7 +40,7 @@ impl Upkeep {
         if let Err(error) = &result
             && let Some(omitted) = self.log.pass()
         {
-            tracing::error!(omitted, "cannot look after the database: {error:#}");
+            tracing::error!(omitted, "database maintenance failed: {error:#}");
         }
         result.ok()
     }

@@ -1,4 +1,4 @@
-//! What a program may read of the ledger.
+//! The public, read-only interface to the ledger.
 
 use std::fmt;
 use std::sync::Arc;

@@ -15,7 +15,7 @@ use crate::rules::{Key, Order, OrderState, Priority};
 use crate::store::{Conn, values};
 use crate::support::time::{DAY, Moment};
 
-/// This many resources or orders share a transaction.
+/// The number of resources or orders in one transaction.
 const AT_ONCE: usize = 200;
 
 #[derive(Debug, thiserror::Error)]
@@ -28,7 +28,7 @@ pub(crate) enum RestoreError {
 
 /// Marks everything in the ledger as coming from a backup. The caller holds the ledger's lock.
 pub(super) async fn mark(conn: &mut Conn, backup_at: Moment) -> Result<()> {
-    // A backup of a ledger that is itself restoring still lacks what the first backup lacked.
+    // If the backup was itself made during a restore, it still lacks the same data, so keep the earlier `backup_at`.
     let sql = "UPDATE ledger SET is_restoring = 1, restoring_up_to = resources,
                backup_at = CASE WHEN is_restoring = 1 THEN backup_at ELSE $1 END RETURNING resources";
     let last = conn.count(sql, values![backup_at]).await?;
@@ -37,7 +37,7 @@ pub(super) async fn mark(conn: &mut Conn, backup_at: Moment) -> Result<()> {
     conn.write(writes).await
 }
 
-/// The work of fetching the resources that are numbered below `position`.
+/// Returns the `work` row for fetching the resources that are numbered below `position`.
 fn fetches_before(position: i64) -> Due {
     Due::new(
         Queue::RESTORE,
@@ -57,7 +57,7 @@ impl Ledger {
 }
 
 impl Restore<'_> {
-    /// Starts a restore from a backup that another tool made. Its time is taken to be that of the ledger's last change.
+    /// Starts a restore from another tool's backup. The time of the last change is used as the time of the backup.
     pub async fn begin(self, remark: Remark<'_>) -> Result<()> {
         let mut writer = Writer::begin(self.0).await?;
         let sql = "SELECT written_at FROM changes ORDER BY seq DESC LIMIT 1";
@@ -67,7 +67,7 @@ impl Restore<'_> {
         writer.commit().await
     }
 
-    /// Asks Relay about the next resources below `position` that may have changed since the backup.
+    /// Requests fetches for the next page of resources below `position`, if they may have changed since the backup.
     pub async fn request_fetches(self, position: i64) -> Result<()> {
         let backup_at = head::read(&mut self.0.store.read().await?).await?.backup_at;
         let week_before = backup_at.unwrap_or_default() - 7 * DAY;

@@ -37,7 +37,7 @@ seq_type!(OutboxSeq);
 seq_type!(ResourceSeq);
 seq_type!(OrderSeq);
 seq_type! {
-    /// A resource or an order. One counter numbers both.
+    /// The number of a subject, which is a resource or an order. Both take their numbers from one counter.
     SubjectSeq
 }
 

@@ -1,4 +1,4 @@
-//! Console sessions that were ended before their time. A live one is not stored.
+//! Console sessions that were ended before they expired. Active sessions are not stored.
 
 use anyhow::Result;
 

@@ -1,4 +1,4 @@
-//! The ledger's time zone. It is stored, so that every service and command means the same by a date.
+//! The ledger's time zone. It is stored, so that all services and commands interpret dates the same way.
 
 use anyhow::Result;
 
@@ -21,7 +21,7 @@ pub(crate) struct OtherZone {
 fn check(head: &Head, given: Zone) -> Result<()> {
     let stored = match (head.closed_to, head.stored_zone()?) {
         (Some(_), Some(stored)) if stored != given => stored.to_string(),
-        // A ledger may have been closed without storing its zone. The close then fell on a midnight of that zone.
+        // The books may be closed without a stored zone. The closing time must then be a midnight in the given zone.
         (Some(to), None) if given.start_of(given.day_of(to)) != to => "another zone".to_owned(),
         _ => return Ok(()),
     };
@@ -29,7 +29,7 @@ fn check(head: &Head, given: Zone) -> Result<()> {
 }
 
 impl Ledger {
-    /// The stored zone, or UTC.
+    /// Returns the stored zone, or UTC if none is stored.
     pub async fn zone(&self) -> Result<Zone> {
         let head = head::read(&mut self.store.read().await?).await?;
         Ok(head.stored_zone()?.unwrap_or_default())
@@ -48,7 +48,7 @@ impl Ledger {
         writer.commit().await
     }
 
-    /// Stores the zone even if a period is closed. Returns the zone before.
+    /// Stores the zone even if a period is closed. Returns the previous zone.
     pub async fn change_zone(&self, zone: Zone, remark: Remark<'_>) -> Result<Zone> {
         let mut writer = Writer::begin(self).await?;
         let before = writer.head.stored_zone().ok().flatten().unwrap_or_default();

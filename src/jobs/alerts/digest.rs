@@ -1,4 +1,5 @@
-//! One message, in what Slack's and Mattermost's markup have in common: `code` and `<address|text>`.
+//! Builds a digest: one chat message of alerts. It uses only markup that Slack and Mattermost share: `code` and
+//! `<address|text>`.
 
 use std::collections::BTreeMap;
 
@@ -10,18 +11,18 @@ use crate::rules::Subject;
 use crate::support::json::printable;
 use crate::words;
 
-/// Slack splits a longer message, and an older Mattermost does.
+/// Slack and older versions of Mattermost split a longer message.
 const MAX_CHARACTERS: usize = 4000;
 const EXAMPLES: usize = 3;
 const TOKENS: usize = 4;
 
 pub(super) struct Digest<'a> {
     console: Option<&'a str>,
-    /// Each in a few words, and what may follow those if there is room.
+    /// Each part is a short headline, and the details that follow it if there is room.
     parts: Vec<(String, String)>,
 }
 
-/// A sender's text. As code, no word of it is a mention or a link, and it has no sign left that could make one.
+/// Formats untrusted text as inline code and replaces markup characters, so that it cannot become a mention or a link.
 fn quoted(text: &str) -> String {
     let tame = |c| match c {
         '`' => '\'',
@@ -39,7 +40,7 @@ fn quoted(text: &str) -> String {
     )
 }
 
-/// Our own text.
+/// Escapes text that the receiver itself wrote.
 fn escaped(text: &str) -> String {
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
@@ -92,7 +93,7 @@ impl<'a> Digest<'a> {
         }
     }
 
-    /// `showing` is the first of `count`.
+    /// Adds one reason for attention. `count` items have the reason, and `showing` holds the first of them.
     pub fn attention(&mut self, reason: &str, count: i64, showing: &[Needy]) {
         let advice = match showing.first() {
             Some(Needy::Resource(_, reason, _)) => words::explain(reason).to_owned(),
@@ -155,7 +156,8 @@ impl<'a> Digest<'a> {
         )
     }
 
-    /// Every part is named, and the first have all their words.
+    /// Renders the message. Headlines get space first, and the remaining space goes to the details of the earliest
+    /// parts.
     pub fn text(self) -> String {
         let length = |text: &str| text.chars().count();
         let least: usize = self.parts.iter().map(|(brief, _)| length(brief) + 1).sum();
@@ -177,7 +179,7 @@ impl<'a> Digest<'a> {
     }
 }
 
-/// The money at issue, added up for each token.
+/// Returns the amounts that need attention, added up for each token.
 fn money(showing: &[Needy]) -> Option<String> {
     let mut sums = BTreeMap::<String, BigDecimal>::new();
     let mut add = |token: Option<&String>, amount: BigDecimal| {

@@ -1,4 +1,4 @@
-//! Tells a chat of new attention and of problems. It runs beside all else, so a chat that is down delays nothing.
+//! Sends chat alerts about new attention and problems. It is a separate task, so a chat that is down delays nothing.
 
 mod digest;
 
@@ -19,10 +19,10 @@ use crate::support::throttle::Throttle;
 use crate::support::time::{Moment, backoff};
 
 const POLL: Duration = Duration::from_secs(2);
-/// After a digest.
+/// The minimum time between two alert messages.
 const PAUSE: Duration = Duration::from_secs(60);
 const LONGEST_RETRY: Duration = Duration::from_secs(300);
-/// A database that takes longer to give the status is down.
+/// The database counts as down if reading the status takes longer than this.
 const PATIENCE: Duration = Duration::from_secs(4);
 
 pub(super) struct Alerter {
@@ -33,11 +33,11 @@ pub(super) struct Alerter {
     known: Known,
 }
 
-/// What it goes by while the database is down, and instances cannot agree through it.
+/// State kept in memory for database outages, during which instances cannot coordinate through the database.
 #[derive(Default)]
 struct Known {
     account: Option<String>,
-    /// How many instances would tell of an outage before this one, a minute apart.
+    /// The number of instances that report an outage before this one does. They take turns a minute apart.
     place: u32,
     quiet_until: Moment,
     down_since: Option<Instant>,
@@ -76,7 +76,7 @@ impl Alerter {
             self.context.inbox.status(self.context.relay.is_some()),
         )
         .await;
-        let status = status.map_err(|_| Outage("no status in time".to_owned()))??;
+        let status = status.map_err(|_| Outage("status timed out".to_owned()))??;
         let lists = |name| status.problems.iter().any(|problem| problem.name == name);
         anyhow::ensure!(
             !lists(ProblemName::DeliveriesRefused),
@@ -85,7 +85,7 @@ impl Alerter {
         if status.outdated > 0 {
             return Ok(());
         }
-        // A handler has no instance for a moment in every deploy, so that is news only when it is seen twice.
+        // Every deploy briefly leaves a handler without an instance, so alert only if two polls in a row see this.
         let is_unserved = lists(ProblemName::BacklogUnserved);
         if !std::mem::replace(&mut self.was_unserved, is_unserved) && is_unserved {
             return Ok(());
@@ -170,7 +170,7 @@ impl Alerter {
             );
     }
 
-    /// A failure gives the wait that the chat asks for.
+    /// Posts the digest. On failure, returns the delay from the chat's `Retry-After` header, or zero.
     async fn send(&self, digest: Digest<'_>) -> Result<(), Duration> {
         let (client, url) = &self.chat;
         let body = serde_json::json!({ "text": digest.text() }).to_string();

@@ -1,4 +1,4 @@
-//! One call of a handler: waiting for a free place, the call itself, and when to try again if it fails.
+//! One call of a handler: waits for a concurrency slot, makes the call, and chooses the retry time if the call fails.
 
 use std::any::Any;
 use std::panic::AssertUnwindSafe;
@@ -22,8 +22,8 @@ use crate::support::outbound::TIMEOUT;
 use crate::support::throttle::Throttle;
 use crate::support::time::{DAY, backoff};
 
-/// A change that has been read ahead and has found no free place by then is dropped, and read again later. So nothing
-/// is sent much later than an operator has skipped or erased it.
+/// A prefetched change that gets no slot within this time is dropped and read again later. This limits how long after
+/// an operator has skipped or erased a change it can still be sent.
 pub(super) const START_WITHIN: Duration = Duration::from_secs(1);
 const DEAD_AFTER: Duration = DAY.saturating_mul(3);
 
@@ -31,7 +31,7 @@ pub(super) struct Caller {
     pub context: Arc<Context>,
     handler: NamedHandler,
     places: Semaphore,
-    /// Retries may all hang, so they get at most half of the places.
+    /// Every retry may hang, so retries get at most half of the concurrency slots (`places`).
     retry_places: Semaphore,
     log: Throttle,
 }
@@ -177,7 +177,7 @@ impl Caller {
         }
         let result = DeliveryResult::Failed {
             error,
-            // An app that names a time is not probed before it.
+            // If the app sent `Retry-After`, use the `Refused` lane, so that no probe sends the change earlier.
             lane: if is_unanswered && retry_after.is_none() {
                 Lane::Unanswered
             } else {

@@ -1,4 +1,4 @@
-//! A handler: a named function that takes changes.
+//! A handler: a named function that receives changes.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use crate::ledger::reader::LedgerReader;
 use crate::rules::Only;
 
-/// Takes a change as JSON.
+/// The handler's function, which receives a change as JSON.
 type Call = dyn Fn(Bytes, LedgerReader) -> BoxFuture<'static, Result<()>> + Send + Sync;
 
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub(crate) struct NamedHandler {
     pub name: String,
     pub only: Only,
     pub call: Arc<Call>,
-    /// Where a replay hears of failures, while there is room.
+    /// The channel on which a replay receives failures. A failure is dropped if the channel is full.
     pub failures: Option<mpsc::Sender<Failure>>,
 }
 
@@ -29,13 +29,13 @@ pub(crate) struct Failure {
     pub error: String,
 }
 
-/// A failure that says more than a plain error, which only means that this one change was refused.
+/// A failure with details that affect retries. Any other error only means that this one change was refused.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub(super) struct CallError {
     pub message: String,
     /// The app could not be reached, took too long, or said that it is unavailable.
     pub is_unanswered: bool,
-    /// The earliest time for the next try, if the app named one.
+    /// The minimum delay before the next attempt, if the app asked for one.
     pub retry_after: Option<Duration>,
 }

@@ -1,7 +1,8 @@
-//! Delivers the outbox to one handler. The instance that has the handler's lease runs this loop, and the others stand by.
+//! Delivers undelivered changes (the outbox) to one handler. The instance that holds the handler's lease runs this
+//! loop, and the other instances stand by.
 //!
-//! Each turn records the results so far, reads the changes that are due, and starts a call for each. These are no apalis
-//! jobs: a job for each change would cost two synced commits, where one commit here covers hundreds of changes.
+//! Each iteration records the results so far, reads the changes that are due, and starts a call for each. The calls are
+//! not apalis jobs: one job per change would cost two synced commits, while one commit here covers hundreds of changes.
 
 mod call;
 mod handler;
@@ -29,14 +30,14 @@ pub(crate) use handler::{Failure, NamedHandler};
 /// How soon the loop notices a retry that falls due, or a change that another process has written.
 const POLL: Duration = Duration::from_millis(200);
 const STANDBY_POLL: Duration = Duration::from_millis(500);
-/// Results gather for this long, so that they share a commit.
+/// The loop collects results for this long, so that they share a commit.
 const GATHER_FOR: Duration = Duration::from_millis(25);
-/// A call begins within a second of its turn and takes at most 10 s, so the lease of 13.5 s outlasts it.
+/// A call starts within 1 s after a renewal is due and takes at most 10 s, so the lease of 13.5 s outlasts it.
 const RENEW_EVERY: Duration = Duration::from_millis(1500);
-/// No more is read ahead while the changes in memory take this much.
+/// The loop stops prefetching while the changes in memory take this many bytes.
 const MAX_BYTES: usize = 8 << 20;
 
-/// Tries for the lease before it returns, so that the handler counts as served from the start.
+/// Starts the loop. It tries to take the lease before it returns, so that the handler counts as served from the start.
 pub(super) async fn start(supervisor: &Supervisor, context: &Arc<Context>, handler: NamedHandler) {
     let lease = Lease {
         handler: handler.name.clone(),
@@ -75,10 +76,10 @@ struct DeliveryLoop<'a> {
     renewed_at: Option<Instant>,
     pacing: Pacing,
     calls: JoinSet<Finished>,
-    /// The subjects of those calls, and the size of their changes.
+    /// The resources and orders that have a call in `calls`. `bytes` is the total size of their changes.
     busy: HashSet<SubjectSeq>,
     bytes: usize,
-    /// What the next turn records.
+    /// `attempts` and `blocked` hold the results that the next iteration records.
     attempts: Vec<Attempt>,
     blocked: Vec<OutboxSeq>,
 }
@@ -99,7 +100,7 @@ impl<'a> DeliveryLoop<'a> {
         }
     }
 
-    /// Runs until the stop, or until the database fails. The lease is given up only when no call is under way.
+    /// Runs until shutdown or a database error. The lease is released only after all calls have finished.
     async fn serve(mut self) -> Result<()> {
         let served = self.run().await;
         while self.calls.join_next().await.is_some() {}
@@ -124,7 +125,7 @@ impl<'a> DeliveryLoop<'a> {
             } else if !is_stopping {
                 self.start_due_calls().await?;
             }
-            // Rows that have to wait for an earlier change may have hidden others that are due.
+            // Rows that are blocked by an earlier change may have hidden other due rows, so read again at once.
             let wait = if self.blocked.is_empty() {
                 POLL
             } else {
@@ -148,8 +149,8 @@ impl<'a> DeliveryLoop<'a> {
         }
     }
 
-    /// A subject's next change is read only after this, so even after a crash an app never gets an earlier change
-    /// again after a later one.
+    /// Stores the results and renews the lease. The next change of a resource or an order is read only after this, so
+    /// even after a crash an app never receives an earlier change again after a later one.
     async fn record(&mut self) -> Result<()> {
         let must_renew = self.renewed_at.is_none_or(|at| at.elapsed() >= RENEW_EVERY);
         if must_renew || !self.attempts.is_empty() || !self.blocked.is_empty() {
@@ -171,7 +172,7 @@ impl<'a> DeliveryLoop<'a> {
 
     async fn start_due_calls(&mut self) -> Result<()> {
         let ledger = self.caller.context.ledger.clone();
-        // Counted from before the reads, so that a slow database cannot push a call past the end of the lease.
+        // The deadline is set before the reads, so that a slow database cannot push a call past the end of the lease.
         let start_by = self
             .renewed_at
             .map_or(Instant::now(), |at| (at + RENEW_EVERY).min(Instant::now()))

@@ -1,4 +1,6 @@
-//! How many changes to take from each lane of the outbox, given how the app has been answering. It does no I/O.
+//! Decides how many changes to read from each lane of the outbox (new, refused or unanswered), based on the app's
+//! recent responses. While the app is down, it gets only probes: single calls that test whether it is back. This module
+//! does no I/O.
 
 use std::time::Duration;
 
@@ -7,9 +9,9 @@ use tokio::time::Instant;
 use crate::ledger::outbox::{Lane, Wanted};
 use crate::support::time::Moment;
 
-/// After this many calls in a row without an answer, the app counts as down. A refusal is an answer.
+/// The app counts as down after this many unanswered calls in a row. A refusal counts as answered.
 const DOWN_AFTER: usize = 16;
-/// An app that has come back is noticed within this time.
+/// The longest pause between probes, so an app that has recovered is noticed within this time.
 const MAX_PROBE_PAUSE: Duration = Duration::from_secs(2);
 const MAX_READ_AHEAD: usize = 1024;
 
@@ -24,7 +26,7 @@ pub(super) enum Answer {
 #[derive(Clone, Copy)]
 struct LaneState {
     under_way: usize,
-    /// How many calls got an answer since the lane was last read.
+    /// The number of calls that the app has answered since the lane was last read.
     answered: usize,
     next_probe: Instant,
 }
@@ -35,7 +37,7 @@ pub(super) struct Pacing {
     lanes: [LaneState; 3],
     unanswered_in_a_row: usize,
     pub down_since: Option<Moment>,
-    /// The app has answered after it did not, so the changes that got no answer go out now, whatever their backoff.
+    /// Whether the app has recovered. If so, unanswered changes are sent now, regardless of their backoff.
     is_back: bool,
 }
 
@@ -56,10 +58,10 @@ impl Pacing {
         }
     }
 
-    /// What to read from a lane now, if anything.
+    /// Returns what to read from a lane now, if anything.
     pub fn wanted(&mut self, lane: Lane, now: Moment) -> Option<Wanted> {
         let state = &mut self.lanes[lane as usize];
-        // The faster the app answers, the more is read ahead, so that it need not wait for the database.
+        // The faster the app responds, the more changes are prefetched, so that it never waits for the database.
         let read_ahead = MAX_READ_AHEAD.min(2 * std::mem::take(&mut state.answered));
         let room = (2 * self.concurrency + read_ahead).saturating_sub(state.under_way);
         let is_down = self.down_since.is_some();
@@ -77,7 +79,7 @@ impl Pacing {
                 now
             },
             limit: if is_probe { room.min(1) } else { room },
-            // The newest change is the likeliest to differ from those that got no answer.
+            // Probe with the newest change, which is the most likely to differ from the changes that went unanswered.
             newest_first: is_probe && lane == Lane::New,
         };
         Some(wanted).filter(|wanted| wanted.limit > 0 && (is_probe || !is_down))

@@ -1,4 +1,4 @@
-//! The handler that POSTs each change to the merchant's app, signed by Standard Webhooks.
+//! The handler that POSTs each change to the merchant's app, with a Standard Webhooks signature.
 
 use std::sync::Arc;
 
@@ -18,11 +18,11 @@ use crate::support::time::Moment;
 
 pub(crate) const NAME: &str = "push";
 
-/// A connection is used again only if its answer was read to the end.
+/// Limits on reading the response body. It is read only because a connection cannot be reused until the body has ended.
 const MAX_ANSWER_CHUNKS: usize = 8;
 const MAX_ANSWER_WAIT: std::time::Duration = std::time::Duration::from_millis(20);
 
-/// With these, the app or a proxy in front of it says that it can take nothing now, whatever the change.
+/// These statuses mean that the app or its proxy is unavailable, rather than that it refuses this change.
 const UNAVAILABLE: [StatusCode; 4] = [
     StatusCode::TOO_MANY_REQUESTS,
     StatusCode::BAD_GATEWAY,

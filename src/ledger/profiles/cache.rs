@@ -1,4 +1,4 @@
-//! The profile in force, parsed once.
+//! Caches the profile in force, so that it is parsed only once.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -9,7 +9,7 @@ use crate::ledger::head;
 use crate::relay::profile::Profile;
 use crate::store::Conn;
 
-/// It keeps one profile with its generation, which rises whenever another comes into force.
+/// Holds one profile and its generation, a number that rises whenever another profile comes into force.
 #[derive(Default)]
 pub(crate) struct ProfileCache(Mutex<Option<(i64, Arc<Profile>)>>);
 

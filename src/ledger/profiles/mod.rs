@@ -1,5 +1,5 @@
-//! Which profile is in force. The database decides, so that all instances read events alike and
-//! one that was started with an old profile cannot undo a rebuild.
+//! Decides which profile is in force. The choice is stored in the database, so that all instances read events the same
+//! way, and an instance that was started with an old profile cannot undo a rebuild.
 
 mod cache;
 pub(crate) mod recent;
@@ -17,7 +17,7 @@ use crate::store::Conn;
 
 pub(super) use cache::ProfileCache;
 
-/// How a configured profile stands to the one in force.
+/// How a configured profile relates to the profile in force.
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 pub(crate) enum ProfileStanding {
     #[strum(to_string = "this profile is in force")]
@@ -73,7 +73,7 @@ impl Profiles<'_> {
         .await
     }
 
-    /// Puts a starting service's profile in force, unless that would do harm.
+    /// Puts a starting service's profile in force, unless a rebuild has replaced it or it changes signalled ids.
     pub async fn offer(self, document: &str) -> Result<ProfileStanding> {
         let offered = Profile::with(document)?;
         let mut writer = Writer::begin(self.0).await?;
@@ -105,7 +105,7 @@ async fn standing(
     let same = earlier
         .iter()
         .find(|(document, _)| Profile::stored(document).is_ok_and(|profile| profile == *offered));
-    // An instance that merely lacks the setting offers the built-in profile.
+    // An instance without RELAY_PROFILE offers the built-in profile, which must not undo a rebuild either.
     let lacks_setting =
         *offered == Profile::with("")? && earlier.iter().any(|(_, replaced)| *replaced);
     if lacks_setting || same.is_some_and(|(_, replaced)| *replaced) {

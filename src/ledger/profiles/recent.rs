@@ -1,4 +1,4 @@
-//! What Relay has sent lately, for `doctor` to check a profile against.
+//! Reads recent events and GET responses, so that `doctor` can check a profile against them.
 
 use anyhow::Result;
 
@@ -8,14 +8,14 @@ use crate::ledger::{PageRequest, journal, resources};
 use crate::rules::Key;
 
 pub(crate) const MAX_EVENTS: usize = 20_000;
-/// Held events are read even if they are older than those.
+/// Up to this many older held events are read in addition to the recent events.
 const MAX_HELD: usize = 1000;
 pub(crate) const MAX_ANSWERS: usize = 200;
-/// This applies to each of the three.
+/// This limit applies separately to recent events, older held events and GET responses.
 pub(crate) const MAX_BYTES: usize = 16 << 20;
 
 impl Profiles<'_> {
-    /// Returns them newest first.
+    /// Returns the recent events and then the older held events, newest first.
     pub async fn recent_events(self) -> Result<Vec<StoredEvent>> {
         let mut conn = self.0.store.read().await?;
         let mut found: Vec<StoredEvent> = Vec::new();
@@ -48,7 +48,7 @@ impl Profiles<'_> {
         Ok(found)
     }
 
-    /// Each GET response comes with the resource that was asked for.
+    /// Returns recent GET responses, each with the key of the resource that was fetched.
     pub async fn recent_answers(self) -> Result<Vec<(Key, Vec<u8>)>> {
         let mut conn = self.0.store.read().await?;
         let (mut found, mut bytes) = (Vec::new(), 0);

@@ -1,4 +1,4 @@
-//! The profiles that this ledger has been read with.
+//! The table `profiles`, which has the profile in force and all earlier ones.
 
 use anyhow::Result;
 
@@ -31,7 +31,7 @@ pub fn mark_replaced_before(writes: &mut Writes, generation: i64) -> Result<()> 
     )
 }
 
-/// Newest first, each with whether a rebuild has replaced it.
+/// Returns every profile, newest first, with a flag that says whether a rebuild has replaced it.
 pub async fn all(conn: &mut Conn) -> Result<Vec<(String, bool)>> {
     conn.all(
         "SELECT document, replaced = 1 FROM profiles ORDER BY generation DESC",

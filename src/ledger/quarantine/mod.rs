@@ -1,4 +1,4 @@
-//! Rejected deliveries that may yet turn out to be Relay's. The inbox puts them here, and lets them in.
+//! Rejected deliveries that may still turn out to come from Relay. The inbox stores them here and can admit them later.
 
 pub(crate) mod sql;
 

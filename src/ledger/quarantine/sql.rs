@@ -5,7 +5,7 @@ use crate::support::time::{Moment, Timestamp};
 use anyhow::Result;
 use bytes::Bytes;
 
-/// Each cause has bounds of its own, so that forgeries never push out a delivery whose signature is right.
+/// The limits apply to each cause separately, so that forgeries never evict a delivery with a valid signature.
 const MAX_COUNT: i64 = 10_000;
 const MAX_BYTES: i64 = 32 << 20;
 
@@ -29,14 +29,14 @@ pub(crate) enum Cause {
 
 #[derive(Debug, sqlx::FromRow)]
 pub(crate) struct Rejected {
-    /// 0 until it is stored.
+    /// This is 0 until the delivery is stored.
     pub seq: i64,
     pub id: String,
     #[sqlx(try_from = "String")]
     pub cause: Cause,
     pub received_at: Moment,
     pub signature: String,
-    /// It cannot be Relay's.
+    /// Whether the delivery certainly did not come from Relay. Such deliveries are evicted first.
     pub junk: bool,
     #[sqlx(try_from = "Vec<u8>")]
     pub body: Bytes,
@@ -79,14 +79,14 @@ pub async fn add(conn: &mut Conn, rejected: &[&Rejected]) -> Result<()> {
     .await
 }
 
-/// How many there are of a cause, and their bytes.
+/// Returns the number of deliveries with this cause, and their total size in bytes.
 pub async fn usage(conn: &mut Conn, cause: Cause) -> Result<(i64, i64)> {
     let sql =
         "SELECT count(*), CAST(coalesce(sum(size), 0) AS BIGINT) FROM quarantine WHERE cause = $1";
     conn.one(sql, values![<&str>::from(cause)]).await
 }
 
-/// How many arrived after the one numbered `after`, and the number of the last.
+/// Returns the number of deliveries whose `seq` is above `after`, and the highest `seq` (`after` if there are none).
 pub async fn newer(conn: &mut Conn, after: i64) -> Result<(i64, i64)> {
     conn.one(
         "SELECT count(*), coalesce(max(seq), $1) FROM quarantine WHERE seq > $1",
@@ -95,7 +95,7 @@ pub async fn newer(conn: &mut Conn, after: i64) -> Result<(i64, i64)> {
     .await
 }
 
-/// Deletes what is over the bounds, and tells how many: junk first, then the largest, then the oldest.
+/// Deletes deliveries until the limits are met: junk first, then the largest, then the oldest. Returns their count.
 pub async fn evict(conn: &mut Conn, cause: Cause) -> Result<usize> {
     let (count, bytes) = usage(conn, cause).await?;
     if count <= MAX_COUNT && bytes <= MAX_BYTES {
@@ -159,7 +159,7 @@ pub async fn scan(
     Ok(Page { items, next })
 }
 
-/// False if it is gone already.
+/// Returns false if the delivery was already removed.
 pub async fn remove(conn: &mut Conn, id: &str) -> Result<bool> {
     Ok(!conn
         .column::<i64>(

@@ -37,7 +37,7 @@ struct WouldChangeIds(Key);
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "this profile reads ids from other fields, and bodies that were erased or pruned cannot be read again. Should Relay tell of such a \
+    "this profile reads ids from other fields, and bodies that were erased or pruned cannot be read again. If Relay reports such a \
      resource under a new id, it would be signalled and booked twice. Nothing was changed; `rebuild --force` takes that risk"
 )]
 struct IdsOfRemoved;
@@ -80,7 +80,7 @@ impl Ledger {
                 .await?;
             self.carry_signals(&plan).await?;
             if self.put_in_force(document, &profile).await? {
-                // A running service has applied events with the old profile until now.
+                // A running service may have applied more events with the old profile, so the plan is made again.
                 plan = Plan::new(self, &in_force, &profile, watcher).await?;
                 self.carry_signals(&plan).await?;
             }
@@ -125,7 +125,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// Returns false if the profile was in force already.
+    /// Returns false if the profile was already in force.
     async fn put_in_force(&self, document: &str, profile: &Profile) -> Result<bool> {
         let mut writer = Writer::begin(self).await?;
         let is_new = *writer.profile != *profile;

@@ -1,4 +1,4 @@
-//! A rebuild's pass over the orders: which payments each has, its verdict, and the rows that follow from those.
+//! A rebuild's pass over the orders. It recomputes each order's payments, its verdict and the rows derived from them.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ use crate::ledger::writer::{Mode, OrderDraft, ResourceDraft, Writer};
 use crate::ledger::{PageRequest, attention, head};
 use crate::rules::{Subject, order_differences};
 
-/// The payments that a check has found different and has not written.
+/// The payments that `rebuild --check` would change. A check writes nothing, so it keeps them in memory.
 #[derive(Default)]
 pub(super) struct ChangedPayments {
     by_id: HashMap<String, PaymentRecord>,
@@ -31,7 +31,7 @@ impl ChangedPayments {
             return;
         };
         if stored.is_none() {
-            // Each preview gives out the same numbers to new resources, so this one gets a number that none has.
+            // Every preview assigns the same numbers to new resources, so give this payment an unused number.
             changed.seq = ResourceSeq(i64::MAX - self.by_id.len() as i64);
         }
         let id = changed.payment.id.clone();
@@ -44,7 +44,7 @@ impl ChangedPayments {
         self.by_id.insert(id, changed);
     }
 
-    /// Those that an order has, lists or is named by.
+    /// Returns the changed payments that belong to the order, are listed in its terms, or have its reference.
     fn of<'a>(&'a self, order: &'a OrderRecord) -> impl Iterator<Item = PaymentRecord> {
         let own = order
             .tracked
@@ -70,7 +70,7 @@ pub(super) async fn judge_all(rebuild: &mut Rebuild<'_>, changed: &ChangedPaymen
     let mut pager = PageRequest::first(PAGE).pager();
     while let Some(records) = pager.next(|page| ledger.orders().list(&all, page)).await? {
         let seqs: Vec<OrderSeq> = records.iter().map(|record| record.seq).collect();
-        // Most orders turn out the same, so the first look takes no lock.
+        // Most orders do not change, so they are first judged in a preview, which takes no lock.
         let mut preview = Writer::begin_in(Mode::Preview, ledger).await?;
         let drafts = load(&mut preview, &seqs).await?;
         let payments = records
@@ -80,7 +80,7 @@ pub(super) async fn judge_all(rebuild: &mut Rebuild<'_>, changed: &ChangedPaymen
         let judged = preview.preview_orders(drafts, payments).await;
         preview.abandon().await?;
         let mut judged = match judged {
-            // A check has reported the damaged payment already, and cannot judge orders without it.
+            // A check has already reported the damaged payment, and cannot judge these orders without it.
             Err(error) if !rebuild.writes && error.is::<DamagedState>() => continue,
             judged => judged?,
         };
@@ -102,7 +102,7 @@ pub(super) async fn judge_all(rebuild: &mut Rebuild<'_>, changed: &ChangedPaymen
     Ok(())
 }
 
-/// Each draft learns what the tables `attention` and `work` really hold, so that saving it repairs them.
+/// Loads drafts with the actual rows of the tables `attention` and `work`, so that saving them repairs those rows.
 async fn load(writer: &mut Writer<'_>, seqs: &[OrderSeq]) -> Result<Vec<OrderDraft>> {
     let subjects: Vec<_> = seqs
         .iter()

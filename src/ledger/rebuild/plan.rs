@@ -1,4 +1,4 @@
-//! Which events a profile gives to another resource, and what that means for resources that have signalled.
+//! Finds the events that a profile moves to another resource, and the signals that must move with them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -14,21 +14,21 @@ use crate::relay::profile::Profile;
 use crate::rules::{Credit, Key};
 use crate::store::{Conn, one_column};
 
-/// It takes memory only for the events that move.
+/// The plan records only the events that change, so its size does not grow with the whole ledger.
 #[derive(Default)]
 pub(super) struct Plan {
     pub arrivals: Arrivals,
-    /// The resources that have signalled, and whose bodies name another now.
+    /// The resources that have signalled, and whose bodies now name another resource.
     pub signalled: BTreeSet<Key>,
-    /// The resources that take over a signal, each with the source of that signal and what was decided about its credit.
+    /// The resources that inherit a signal, each with the signal's source and the old resource's credit decision.
     pub heirs: BTreeMap<Key, (String, Credit)>,
-    /// Events that name no resource, and are now held for another reason than is stored.
+    /// Events that name no resource, and whose reason for being held differs from the stored reason.
     pub held_without_resource: Vec<HeldRow>,
-    /// How many events were applied and have no observation, which only damage or an interrupted rebuild can cause.
+    /// The number of applied events without an observation. Only damage or an interrupted rebuild can cause this.
     pub lost_observations: usize,
 }
 
-/// The resource that an event belongs to so far.
+/// The resource that an event belongs to before the rebuild.
 #[derive(sqlx::FromRow)]
 struct Owner {
     event: EventSeq,
@@ -119,7 +119,8 @@ impl Plan {
             };
             let target = match reading.key {
                 Some(key) if key != owner => key,
-                // The event has lost its id. It stays where it is, held, so that a later profile can still trace it.
+                // The new profile finds no id. The event is held but keeps its resource, so that a later profile can
+                // trace it.
                 None if was_held.is_none() => owner.clone(),
                 _ => continue,
             };
@@ -139,7 +140,8 @@ impl Plan {
             .push(Arrival { event, step });
     }
 
-    /// A response stays with the id that was asked for, but it may be all that ties a signal to its new id.
+    /// Finds the signals that must move because of GET responses. A response stays with the id that was fetched, but it
+    /// may be the only link between a signal and the resource's new id.
     async fn add_responses(&mut self, conn: &mut Conn, old: &Profile, new: &Profile) -> Result<()> {
         let mut pager = PageRequest::first(PAGE).pager();
         while let Some(responses) = pager
@@ -174,8 +176,9 @@ impl Plan {
         Ok(())
     }
 
-    /// A signal follows the event that gave it, so where one id had covered two deposits, the second is still signalled.
-    /// A signal that a GET gave, or whose event names no id, goes to every new id.
+    /// Moves a signal to the new id of the event that caused it. If one id had covered two deposits, the second deposit
+    /// can therefore still signal. A signal that came from a GET response, or from an event that now names no id, is
+    /// copied to every new id.
     async fn follow_signal(
         &mut self,
         conn: &mut Conn,

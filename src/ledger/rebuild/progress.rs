@@ -1,4 +1,4 @@
-//! A rebuild that is under way, and what it reports.
+//! The state of a running rebuild, and the progress and results that it reports.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -7,7 +7,7 @@ use crate::ledger::Ledger;
 use crate::relay::profile::Profile;
 use crate::rules::Subject;
 
-/// This many resources or orders share a transaction.
+/// The number of resources or orders in one transaction.
 pub(super) const PAGE: usize = 50;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ pub(crate) enum RebuildMode {
     Force,
 }
 
-/// A resource or an order that ends up different.
+/// A resource or an order that the rebuild changes, or would change.
 #[derive(Debug, Serialize)]
 pub(crate) struct Difference {
     #[serde(flatten)]
@@ -38,16 +38,16 @@ pub(crate) trait Watcher: Send {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Outcome {
     pub different: usize,
-    /// Resources that have signalled `funding.funded`, and whose events or responses name another id now.
+    /// The number of resources that have signalled `funding.funded` and whose bodies now name another id.
     pub signalled_ids_changed: usize,
-    /// Damaged rows that belong to no one resource: sums, counts, and lost observations.
+    /// The number of damaged rows that belong to no single resource: sums, counts and lost observations.
     pub damaged: usize,
 }
 
 pub(super) struct Rebuild<'a> {
     pub ledger: &'a Ledger,
     pub profile: Profile,
-    /// False for a check.
+    /// This is false for `rebuild --check`.
     pub writes: bool,
     pub watcher: &'a mut dyn Watcher,
     pub different: usize,
@@ -63,7 +63,7 @@ impl Rebuild<'_> {
     }
 }
 
-/// Names each part whose check has found damage.
+/// Takes pairs of a part's name and whether it is damaged, and returns a report line for each damaged part.
 pub(super) fn damage<const N: usize>(checks: [(&str, bool); N]) -> Vec<String> {
     let damaged = checks.into_iter().filter(|(_, is_damaged)| *is_damaged);
     damaged

@@ -1,4 +1,4 @@
-//! Replaces resources' observations with what their stored bodies say now. A rebuild and an upgrade both use this.
+//! Replaces resources' observations by parsing their stored bodies again. Rebuilds and upgrades both use this.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -18,7 +18,7 @@ use crate::rules::{Confirmation, Key, Observation, Summary, differences};
 use crate::store::{batches_within_budget, list_text};
 use crate::support::time::Moment;
 
-/// An event that is to join a resource. It keeps its step, if it has one.
+/// An event that moves to a resource. It keeps its step (its position in the history), if it has one.
 pub(crate) struct Arrival {
     pub event: EventSeq,
     pub step: Option<i64>,
@@ -42,14 +42,14 @@ impl BodyReader for Profile {
     }
 }
 
-/// What goes into a resource at one step.
+/// The event or GET response that a resource received at one step.
 enum Input {
     Event(EventSeq, Box<Observation>),
     Response(JournalLine),
 }
 
-/// Returns, for each draft, whether any of its observations, held events or fetches differs from what was stored.
-/// Where a body was erased or pruned, its observation stays as it is.
+/// Returns, for each draft, whether its observations, held events or fetch outcomes differ from the stored ones. If a
+/// body was erased or pruned, its stored observation is kept.
 pub(crate) async fn reread(
     writer: &mut Writer<'_>,
     drafts: &mut [ResourceDraft],
@@ -63,7 +63,7 @@ pub(crate) async fn reread(
     let mut inputs: Vec<BTreeMap<i64, Input>> = drafts.iter().map(|_| BTreeMap::new()).collect();
     let mut differs = vec![false; drafts.len()];
 
-    // An event may be listed twice, under the resource that it leaves and under the one that it joins.
+    // An event may be listed twice: under the resource that it leaves, and under the resource that it joins.
     let mut places = HashMap::<EventSeq, Vec<(usize, i64)>>::new();
     for (place, draft) in drafts.iter().enumerate() {
         let own = old[place]
@@ -142,7 +142,7 @@ pub(crate) async fn reread(
             }
         }
         differs[place] |= draft.observations != old[place];
-        // A resource that has lost all it had is no longer listed, unless it is still being asked for by this id.
+        // A resource that has lost all its observations is unlisted, unless it was only ever fetched by this id.
         let is_abandoned = !draft.record.projection().is_empty()
             && (!was_fetched || !old[place].events.is_empty());
         draft.record.listed =
@@ -151,7 +151,7 @@ pub(crate) async fn reread(
     Ok(differs)
 }
 
-/// Returns whether the response has another outcome now.
+/// Adds a stored GET response to the draft. Returns whether the response's outcome has changed.
 async fn add_response(
     writer: &mut Writer<'_>,
     draft: &mut ResourceDraft,
@@ -168,7 +168,7 @@ async fn add_response(
         None if is_removed => return Ok(false),
         _ => reader.response(&draft.record.key, &body, line.at),
     };
-    // The delay that was in force at the time decided whether it came late enough to confirm another.
+    // The original fetch delay decided whether this response confirmed an earlier one, so keep that decision.
     let delay = if line.has_outcome(FetchOutcome::Merged) {
         Duration::ZERO
     } else if line.has_outcome(FetchOutcome::Unconfirmed) {
@@ -193,8 +193,8 @@ async fn add_response(
     journal::save_verdict(&mut writer.writes, &new).map(|()| true)
 }
 
-/// Lists what an app would see differ between a resource as it is stored and as it has been projected again. If anything
-/// does, the resource gets a change, and a line with `cause` in its history.
+/// Lists the differences that an app would see between the stored resource and the recomputed one. If there are any,
+/// the resource gets a change, and its history gets a line with `cause`.
 pub(crate) fn publish_differences(
     writer: &mut Writer,
     draft: &mut ResourceDraft,
@@ -209,7 +209,7 @@ pub(crate) fn publish_differences(
         None => Vec::new(),
         Some(_) if !new.listed => vec!["gone: its events have another id now".to_owned()],
         Some(mut stored) => {
-            // Both are looked at as of the same moment, so that the clock makes no difference between them.
+            // Evaluate both versions at the same time, so that elapsed time alone causes no difference.
             stored
                 .state
                 .update_attention(writer.now, &writer.ledger.timing);

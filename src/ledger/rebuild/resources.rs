@@ -18,11 +18,11 @@ use crate::rules::{Key, Priority};
 /// A resource that has to be written again.
 struct Stale {
     draft: ResourceDraft,
-    /// What the rebuild reports of it. This is empty if only its observations or its schedule differ.
+    /// The differences to report. This is empty if only the resource's observations or its schedule differ.
     changes: Vec<String>,
 }
 
-/// A check returns the payments that would change, so that it can judge their orders too.
+/// Rereads every resource. A check returns the payments that would change, so that it can judge their orders too.
 pub(super) async fn reread_all(rebuild: &mut Rebuild<'_>, plan: &Plan) -> Result<ChangedPayments> {
     let store = &rebuild.ledger.store;
     rebuild.watcher.stage(
@@ -54,7 +54,7 @@ async fn reread_page(
     keys: &[&Key],
     changed: &mut ChangedPayments,
 ) -> Result<()> {
-    // Most resources turn out the same, so the first look takes no lock.
+    // Most resources do not change, so they are first compared in a preview, which takes no lock.
     let mut preview = Writer::begin_in(Mode::Preview, rebuild.ledger).await?;
     let mut stale = find_stale(&mut preview, rebuild, plan, keys).await?;
     let has_orders = preview.head.orders > 0;
@@ -111,7 +111,8 @@ async fn find_stale(
         let record = &mut draft.record;
         let has_get = !rebuild.profile.of(record.key.kind).get.is_empty();
         let resumes_fetching = has_get && std::mem::take(&mut record.state.schedule.lacks_get);
-        // The same bodies gave the state that was lost, so the app has been told of it, unless it never got the signal.
+        // The damaged state came from the same bodies, so the app already knows it. Treat the recomputed state as
+        // stored, unless the resource is funded and has never signalled.
         if record.is_damaged && (record.signal.is_some() || !record.projection().is_funded()) {
             draft.stored = Some(record.clone());
         }
@@ -136,8 +137,8 @@ async fn find_stale(
     Ok(stale)
 }
 
-/// Compares the rows that follow from each stored state with that state. Each draft learns what those rows really hold,
-/// so that saving it repairs them.
+/// Checks the rows derived from each stored state, and returns the damaged parts of each resource. It also puts the
+/// actual rows into each draft, so that saving the draft repairs them.
 async fn find_damage(
     writer: &mut Writer<'_>,
     drafts: &mut [ResourceDraft],
@@ -159,7 +160,7 @@ async fn find_damage(
             work::sql::scheduled(conn, queue, stored.iter().map(|record| record.seq.0)).await?;
         scheduled.extend(subjects.into_iter().map(|subject| (queue, subject)));
     }
-    // Whether a sweep is left depends on settings, which a command may not share with the service.
+    // Missing sweeps are not damage: they depend on settings, which may differ between this command and the service.
     let lapsed = work::lapsed_before(writer.now, &writer.ledger.timing);
     let is_required = |due: &Due| {
         due.priority != Priority::Routine && (due.queue != Queue::FETCH || due.at > lapsed)

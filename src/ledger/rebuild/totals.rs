@@ -1,4 +1,4 @@
-//! Corrects the stored sums and the count of events, which belong to no one resource.
+//! Corrects the stored sums and the count of events, which belong to no single resource.
 
 use anyhow::{Result, ensure};
 
@@ -13,11 +13,11 @@ use crate::ledger::{Ledger, PageRequest, head};
 use crate::store::{Conn, values};
 use crate::support::time::Period;
 
-/// One statement counts this many events.
+/// The number of events that one SQL statement counts.
 const STRIDE: usize = 20_000;
 
-/// Adds everything up in a snapshot, and returns how many figures were wrong. The amount by which a stored figure is
-/// wrong stays the same while work goes on, so it can be corrected afterwards.
+/// Recomputes all totals in a snapshot, and returns how many were wrong. Other writers do not change the size of the
+/// error in a stored total, so a later transaction can safely correct it.
 pub(crate) async fn correct(ledger: &Ledger, writes: bool) -> Result<usize> {
     let mut conn = ledger.store.snapshot().await?;
     let corrections_before = gauges::read(&mut conn).await?.count(&Gauge::Corrections);
@@ -30,7 +30,7 @@ pub(crate) async fn correct(ledger: &Ledger, writes: bool) -> Result<usize> {
     }
     if !unreadable.is_empty() {
         conn.rollback().await?;
-        // Writers skip an unreadable row. Once it is gone they add to a new one, which the second round corrects.
+        // Writers skip unreadable rows. Once those are deleted, writers start new rows, which the second call corrects.
         if writes {
             let mut writer = Writer::begin(ledger).await?;
             sums::sql::delete(&mut writer.writes, &unreadable)?;
@@ -46,7 +46,7 @@ pub(crate) async fn correct(ledger: &Ledger, writes: bool) -> Result<usize> {
         count_events_read(&mut conn).await? - head::read(&mut conn).await?.events_read;
     conn.rollback().await?;
     if let Err(error) = added_up {
-        // A check has reported the damaged resource already, and cannot add it up.
+        // A check has already reported the damaged resource, and cannot compute the totals without it.
         return if !writes && error.is::<DamagedState>() {
             Ok(0)
         } else {

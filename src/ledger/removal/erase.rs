@@ -1,4 +1,4 @@
-//! Erasing a buyer's data. The reference that it is found by goes last, so an interrupted erasure can be run again.
+//! Erases a buyer's data. The reference used to find it is erased last, so an interrupted erasure can be run again.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -19,14 +19,14 @@ use crate::ledger::{Ledger, events};
 use crate::rules::{Key, Label, OrderState, Subject};
 use crate::store::{Conn, column_text, values};
 
-/// This many resources share a transaction.
+/// The number of resources in one transaction.
 const AT_ONCE: usize = 20;
 const BACKLOG_PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Whose<'a> {
     Resource(&'a Key),
-    /// Every resource that has it, the order that has it, and that order's payments.
+    /// Every resource with this reference, the order with this reference, and that order's payments.
     Reference(&'a str),
 }
 
@@ -34,15 +34,15 @@ pub(crate) enum Whose<'a> {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Erased {
     pub resources: usize,
-    /// The reference that the order has now, if it had the erased one.
+    /// The order's new, anonymous reference, if an order had the erased reference.
     pub order: Option<String>,
     /// Whether other resources, or an order that waits for money or a decision, still have the reference.
     pub reference_stays: bool,
-    /// Held events and mistimed deliveries that can now never be applied. Their resources are fetched instead.
+    /// How many held events and deliveries with a wrong time can no longer be applied. Their resources are fetched.
     pub unapplied: usize,
-    /// Rejected deliveries that were deleted, and held bodies of no resource that were erased.
+    /// How many rejected deliveries were deleted, plus how many held events without a resource were erased.
     pub strays: usize,
-    /// Whether SQLite's file and its log were written afresh, so that they keep no stale copy. Null on PostgreSQL.
+    /// Whether SQLite's file and its log were rewritten, so that they keep no stale copy. Null on PostgreSQL.
     pub scrubbed: Option<bool>,
 }
 
@@ -112,7 +112,7 @@ impl Ledger {
             ..Erased::default()
         };
         if !keys.is_empty() || order.is_some() || strays.count() > 0 {
-            // Relay is asked first, so that no money is lost with these bodies if the erasure is interrupted.
+            // Request the fetches first, so that an interrupted erasure cannot lose the payments in these bodies.
             if let Err(RequestError::Store(error)) = self
                 .fetches()
                 .request(&strays.named, true, Remark::default())
@@ -140,7 +140,7 @@ impl Ledger {
         Ok(erased)
     }
 
-    /// Writes SQLite's file afresh, however large it is.
+    /// Rewrites the SQLite file, whatever its size, so that it keeps no copy of erased data.
     pub async fn scrub(&self) -> Result<Option<bool>> {
         self.store.scrub(true).await
     }
@@ -165,8 +165,9 @@ impl Ledger {
         }
     }
 
-    /// The last transaction looks under the ledger's lock for whatever still has the reference. So a payment that has
-    /// arrived meanwhile is erased too, and the order is never renamed away from a payment that names it.
+    /// Erases the resources in batches. The last transaction searches for the reference again while it holds the
+    /// ledger's lock. A payment that arrived in the meantime is therefore erased too, and the order is never renamed
+    /// while a payment still has its reference.
     async fn erase_resources(
         &self,
         whose: Whose<'_>,
@@ -239,7 +240,7 @@ impl Ledger {
     }
 }
 
-/// Whether an order waits for money or for a person, who would find it by its reference.
+/// Whether an order still waits for money or for a person's decision. Both need its reference to find it.
 fn is_waiting(order: &OrderRecord) -> bool {
     let is_over = matches!(
         order.tracked.state(),
@@ -266,7 +267,7 @@ async fn keys_with_reference(conn: &mut Conn, reference: &str) -> Result<BTreeSe
         .collect()
 }
 
-/// The resources that have a reference, and the payments of the order that has it.
+/// Returns the resources with this reference, and the payments of the order with this reference.
 async fn keys_of_buyer(conn: &mut Conn, reference: &str) -> Result<BTreeSet<Key>> {
     let mut keys = keys_with_reference(conn, reference).await?;
     for order in orders::sql::by_references(conn, &[reference]).await? {
@@ -280,7 +281,7 @@ async fn keys_of_buyer(conn: &mut Conn, reference: &str) -> Result<BTreeSet<Key>
     Ok(keys)
 }
 
-/// What the audit says was erased. It must not keep the reference.
+/// Describes the erasure for the audit log. The description must not contain the erased reference.
 fn describe(first: Option<&Key>, count: usize, order: Option<&str>) -> String {
     match (first, order) {
         (Some(only), _) if count == 1 => only.to_string(),

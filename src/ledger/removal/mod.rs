@@ -1,5 +1,5 @@
-//! Erasure and retention. Both remove a resource's bodies and leave its observations, so that its facts, its entries
-//! and its signal stay, and can be worked out again.
+//! Erasure and retention. Both remove a resource's bodies but keep its observations, so that its facts, entries and
+//! signal are kept and can be recomputed.
 
 mod erase;
 mod prune;

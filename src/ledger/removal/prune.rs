@@ -1,4 +1,4 @@
-//! Retention: a pass over the resources, in steps that leave the lock free half of the time.
+//! Retention: prunes old resources in short steps, which leave the ledger's lock free half of the time.
 
 use std::time::Duration;
 
@@ -14,13 +14,13 @@ use crate::rules::Key;
 use crate::store::{Conn, one_column, values};
 use crate::support::time::Moment;
 
-/// A step looks at this many numbers, reads this many resources, and keeps the lock for about this long.
+/// One step scans up to `STRIDE` numbers, loads up to `AT_ONCE` resources, and holds the lock for about `LOCK_FOR`.
 const STRIDE: i64 = 5000;
 const AT_ONCE: usize = 64;
 const LOCK_FOR: Duration = Duration::from_millis(25);
 
 impl Ledger {
-    /// Takes one step of the pass. Returns false at its end.
+    /// Runs one step of the pass over all resources. Returns false when the pass is complete.
     pub async fn prune_some(&self, keep_for: Duration) -> Result<bool> {
         let (began, horizon) = (Instant::now(), self.clock.now() - keep_for);
         let mut conn = self.store.read().await?;
@@ -44,7 +44,7 @@ impl Ledger {
         Ok(has_more)
     }
 
-    /// If its time runs out, this returns how far it came.
+    /// Prunes the `due` resources. If `LOCK_FOR` runs out, returns the number of the last resource that it handled.
     async fn prune(&self, due: &[Key], horizon: Moment) -> Result<Option<ResourceSeq>> {
         let mut writer = Writer::begin(self).await?;
         let (began, mut pruned, mut reached) = (Instant::now(), Vec::new(), None);
@@ -64,7 +64,7 @@ impl Ledger {
     }
 }
 
-/// Some of the next resources that look due, and the last number that was looked at.
+/// Returns the next resources after `after` that may be due for pruning, and the last number that was scanned.
 async fn due_after(
     conn: &mut Conn,
     after: i64,
@@ -84,7 +84,7 @@ async fn due_after(
     Ok((due.map(|record| record.key).collect(), reached))
 }
 
-/// Returns false if the resource has to wait, because it has changed lately or a handler has yet to take a change.
+/// Returns false if the resource cannot be pruned yet, because it changed recently or has an undelivered change.
 async fn prune_resource(
     writer: &mut Writer<'_>,
     draft: &mut ResourceDraft,
@@ -104,7 +104,7 @@ async fn prune_resource(
     {
         return Ok(false);
     }
-    // A held body is kept, since a better profile may yet read it.
+    // A held event keeps its body, since a corrected profile may still be able to read it.
     let observations = &draft.observations;
     let applied = observations.list.iter().filter(|one| one.event().is_some());
     remove_event_bodies(

@@ -28,7 +28,7 @@ pub(super) async fn remove_event_bodies(
     Ok(())
 }
 
-/// The caller saves the draft.
+/// Erases the buyer's data from one resource. The caller must save the draft.
 pub(super) async fn erase_resource(
     writer: &mut Writer<'_>,
     draft: &mut ResourceDraft,
@@ -55,7 +55,7 @@ pub(super) async fn erase_resource(
         erase_notes(writer, order.into())?;
     }
     if !draft.record.is_erased {
-        // The change tells an app that keeps a copy.
+        // Write a change, so that an app with its own copy of the data learns of the erasure.
         draft.forces_change = draft.record.listed && draft.record.revision > 0;
         let line = JournalLine {
             who: remark.who(),
@@ -67,7 +67,7 @@ pub(super) async fn erase_resource(
     Ok(())
 }
 
-/// An order needs a reference, so it gets one that says nothing. Its verdict and its signal stay.
+/// Gives the order an anonymous reference, since every order needs one. Its verdict and its signal are kept.
 pub(super) async fn rename_order(writer: &mut Writer<'_>, order: &OrderRecord) -> Result<String> {
     let reference = format!("erased-{}-{}", writer.head.identity, order.seq.0);
     orders::sql::rename(&mut writer.writes, order.seq, &reference)?;
@@ -92,7 +92,7 @@ fn erase_notes(writer: &mut Writer, subject: SubjectSeq) -> Result<()> {
     journal::erase_details(&mut writer.writes, subject)
 }
 
-/// Edits a subject's stored changes, and those that the writer is about to add. Their ids and cursors stay.
+/// Edits the stored and the uncommitted changes of a resource or an order. Their ids and cursors are kept.
 async fn rewrite_changes<T: Serialize + DeserializeOwned>(
     writer: &mut Writer<'_>,
     subject: SubjectSeq,

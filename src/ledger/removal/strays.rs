@@ -1,4 +1,4 @@
-//! Bodies that were never applied, and yet speak of what is being erased: rejected deliveries, and held events.
+//! Finds strays: rejected deliveries and held events that were never applied, but contain the data being erased.
 
 use std::collections::BTreeSet;
 
@@ -16,13 +16,14 @@ use crate::relay::reading::Reading;
 use crate::rules::{Key, Label};
 use crate::support::time::Moment;
 
-/// A shorter text, such as `1`, stands in bodies and notes that have nothing to do with it.
+/// The shortest id or reference to search for as text. A shorter one, such as `1`, occurs in unrelated bodies and
+/// notes.
 pub(super) const MIN_TELLING: usize = 6;
 
 pub(super) struct Sought<'a> {
     pub keys: &'a BTreeSet<Key>,
     pub reference: Option<&'a str>,
-    /// Other resources with this reference are meant too.
+    /// Whether the erasure also covers other resources with this reference.
     pub is_by_reference: bool,
 }
 
@@ -30,9 +31,9 @@ pub(super) struct Sought<'a> {
 pub(super) struct Strays {
     rejected: Vec<String>,
     without_resource: Vec<EventSeq>,
-    /// What the genuine ones name. They may have told of money, which only a GET can now reveal.
+    /// The resources that correctly signed strays name. A stray may have reported money that only a fetch can now find.
     pub named: Vec<Key>,
-    /// How many are genuine.
+    /// The number of correctly signed strays.
     pub unapplied: usize,
 }
 
@@ -114,7 +115,7 @@ impl Sought<'_> {
 }
 
 impl Strays {
-    /// Those that no resource has.
+    /// Returns the number of strays that belong to no resource.
     pub fn count(&self) -> usize {
         self.rejected.len() + self.without_resource.len()
     }

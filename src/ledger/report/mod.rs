@@ -1,4 +1,4 @@
-//! The report: where things stand, by the time at which each fact took its present state.
+//! The report: totals of the current facts, each dated by the time at which the fact reached its current state.
 
 mod row;
 
@@ -16,7 +16,7 @@ use crate::support::time::{DAY, Moment, Period};
 pub(crate) use row::{Report, ReportRow};
 
 impl Ledger {
-    /// Whole days and quarters of an hour come from the stored sums. Only the rest at either end reads resources.
+    /// Uses the stored sums for whole days and quarter hours. It reads resources only for the remainder at either end.
     pub async fn report(&self, period: Period) -> Result<Report> {
         let mut conn = self.store.snapshot().await?;
         let mut accounts = BTreeMap::<Account, Sums>::new();

@@ -1,4 +1,4 @@
-//! A report as the API, the command and the console all show it.
+//! The report format that the API, the command line and the console share.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -23,13 +23,13 @@ pub(crate) struct ReportRow {
     pub network: Option<String>,
     pub funded: String,
     pub partial: String,
-    /// Money that is there, and that Relay has not called funded.
+    /// Money that has arrived, but that Relay has not confirmed as funded.
     pub received: String,
     pub settled: String,
     pub fees: String,
     /// The funded amounts of payments and customer deposits that are not settled.
     pub awaiting_settlement: String,
-    /// Facts that belong in a sum and have no amount.
+    /// How many facts belong in a sum but have no amount.
     pub unknown_amounts: i64,
 }
 

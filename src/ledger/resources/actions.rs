@@ -1,4 +1,4 @@
-//! What an operator, or the clock, does to a resource.
+//! Changes to a resource that an operator or a timer causes.
 
 use anyhow::Result;
 
@@ -27,7 +27,7 @@ pub(crate) enum DecisionError {
 pub(crate) enum DeleteError {
     #[error(transparent)]
     Unknown(#[from] UnknownResource),
-    #[error("Relay has told of {0}, so it stays")]
+    #[error("Relay has reported {0}, so it cannot be deleted")]
     Observed(Key),
     #[error("the order \"{}\" lists it; take it off that order first", excerpt(.0))]
     Listed(String),
@@ -36,7 +36,7 @@ pub(crate) enum DeleteError {
 }
 
 impl Resources<'_> {
-    /// Hides a reason for attention until something new causes it.
+    /// Hides a reason for attention until it has a new cause.
     pub async fn dismiss(
         self,
         key: &Key,
@@ -81,8 +81,8 @@ impl Resources<'_> {
         Ok(draft.record.resource())
     }
 
-    /// Forgets a resource that is known by its id alone, such as a mistyped one. Its row stays, unlisted, so that its
-    /// revisions go on if Relay tells of it after all.
+    /// Deletes a resource of which only the id is known, such as a mistyped id. Its row is kept but unlisted, so that
+    /// its revision numbers continue if Relay reports the resource later.
     pub async fn delete(self, key: &Key, remark: Remark<'_>) -> Result<(), DeleteError> {
         let mut writer = Writer::begin(self.0).await?;
         let mut draft = writer.load_one(key).await?;
@@ -106,7 +106,7 @@ impl Resources<'_> {
         Ok(writer.commit().await?)
     }
 
-    /// Writes resources again as of now, which marks the settlements that have become overdue.
+    /// Saves the resources again at the current time, which marks the settlements that have become overdue.
     pub async fn refresh(self, mut seqs: Vec<ResourceSeq>) -> Result<()> {
         seqs.sort_unstable();
         while !seqs.is_empty() {

@@ -10,7 +10,7 @@ use crate::support::time::Moment;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Filter {
     pub kind: Option<Kind>,
-    /// A state of `None` means that the fact was never stated.
+    /// A state of `None` matches resources for which Relay has never reported the fact.
     pub facts: Vec<(FactName, Option<FactState>)>,
     /// `Some(None)` means any reason.
     pub attention: Option<Option<Attention>>,
@@ -19,11 +19,11 @@ pub(crate) struct Filter {
     pub tx_hash: Option<String>,
     pub token: Option<String>,
     pub network: Option<String>,
-    /// Its earliest observation is at or after this time.
+    /// The resource's earliest observation is at or after this time.
     pub from: Option<Moment>,
-    /// Its earliest observation is before this time.
+    /// The resource's earliest observation is before this time.
     pub to: Option<Moment>,
-    /// Some fact's `since` is in this period.
+    /// At least one of the resource's facts has its `since` in this period.
     pub since: Option<(Moment, Moment)>,
     /// Only payments that have money and belong to no order.
     pub unclaimed: bool,
@@ -47,7 +47,7 @@ pub(crate) async fn list(
     Ok(Page { items, next })
 }
 
-/// Returns the query, and the column that orders it.
+/// Returns the query, and the column to sort it by.
 pub(in crate::ledger) fn listing<'a>(
     conn: &Conn,
     filter: &'a Filter,
@@ -82,14 +82,14 @@ pub(in crate::ledger) fn listing<'a>(
         || filter.attention.is_some()
         || has_rare_fact
         || labels.iter().any(|label| label.is_some());
-    // The broad indexes need `listed = 1`, so the other spelling rules them out.
+    // The broad indexes require `listed = 1`. Writing `listed <> 0` keeps the query planner from choosing them.
     listing.require(if has_narrow_index {
         "listed <> 0"
     } else {
         "listed = 1"
     });
     for (name, state) in &filter.facts {
-        // The state is in the text and not bound, so that a plan made for a common state never serves a rare one.
+        // The state is a literal, not a parameter, so that the plan for a common state is never reused for a rare one.
         listing.require(&match state {
             Some(state) => format!("{name}_state = '{state}' AND {name}_state <> 'none'"),
             None if name.has_amount() => format!("{name}_state = 'none'"),
@@ -126,7 +126,7 @@ pub(in crate::ledger) fn listing<'a>(
     (listing, column)
 }
 
-/// The index of any other fact covers only the resources that have it.
+/// Whether most resources have this fact. The index of any other fact covers only the resources that have it.
 fn is_common(name: FactName) -> bool {
     matches!(name, FactName::Funding | FactName::Settlement)
 }

@@ -19,18 +19,18 @@ pub(crate) struct DamagedState(pub Key);
 pub(crate) struct ResourceRecord {
     pub seq: ResourceSeq,
     pub key: Key,
-    /// False for a row that only remembers a revision and a signal, as after a rebuild has moved its events.
+    /// False for a row that only keeps a revision and a signal, for example after a rebuild has moved its events.
     pub listed: bool,
     pub revision: i64,
-    /// The source of its `funding.funded`, once that was signalled. Nothing clears it.
+    /// The event or GET response that caused the `funding.funded` signal, if any. It is never cleared.
     pub signal: Option<String>,
     /// The order that a payment belongs to.
     pub order: Option<OrderSeq>,
-    /// Later events and responses lose their data and reference too, or the next sweep would bring those back.
+    /// If set, later events and responses also lose their data and reference. Otherwise a sweep would restore them.
     pub is_erased: bool,
-    /// Retention sets it and every other write clears it, so that retention looks at the resource again.
+    /// Retention sets this flag. Every other write clears it, so that retention checks the resource again.
     pub is_pruned: bool,
-    /// Its stored state cannot be read, so `state` is empty.
+    /// Whether the stored state is unreadable. If so, `state` is empty.
     pub is_damaged: bool,
     pub state: ResourceState,
     pub data: Option<Box<RawValue>>,
@@ -78,7 +78,7 @@ impl ResourceRow {
 }
 
 impl ResourceRecord {
-    /// It is not listed until something is known of it.
+    /// Creates a record that stays unlisted until something is known about the resource.
     pub fn new(seq: ResourceSeq, key: Key, now: Moment) -> Self {
         Self {
             seq,
@@ -116,7 +116,7 @@ impl ResourceRecord {
         )
     }
 
-    /// What an order needs to know of it, if it is a payment.
+    /// Returns the fields that an order needs, or `None` if the resource is not a payment.
     pub fn payment(&self) -> Option<Payment> {
         (self.key.kind == Kind::Payment)
             .then(|| Payment::of(&self.key.id, &self.state, self.is_erased))
@@ -130,8 +130,8 @@ impl ResourceRecord {
         self.projection().label(label).map(column_text).into()
     }
 
-    /// These columns are indexed and seldom change. SQLite rewrites an index whenever its column is set, so an update
-    /// leaves them out if it can.
+    /// These columns are indexed and seldom change. SQLite rewrites an index entry whenever its column is set, so an
+    /// update omits them if they are unchanged.
     pub(super) const STEADY_COLUMNS: &str =
         "listed, observed_at, order_seq, reference, wallet_id, tx_hash, token";
 
@@ -167,7 +167,7 @@ impl ResourceRecord {
         for name in FactName::all() {
             let state = projection.state(name).map(FactState::as_str);
             if name.has_amount() {
-                // PostgreSQL cannot read NULLs from an index in the order of `seq`, so the column has a word instead.
+                // PostgreSQL cannot read NULLs from an index in `seq` order, so the column stores 'none' instead.
                 let amount = projection.amount(name).map(Amount::as_str);
                 row.extend(values![
                     state.unwrap_or("none"),

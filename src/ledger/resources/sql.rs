@@ -11,14 +11,14 @@ use crate::store::{
     Conn, Listing, Page, PageRequest, Writes, column_text, one_column, values, within_budget,
 };
 
-/// About how much memory a row takes, since its data may be a megabyte.
+/// An estimate of a row's size in memory. Pages are limited by size, since one row's data may be a megabyte.
 pub(super) const SIZE: &str = "CAST(length(data) + 1000 AS BIGINT)";
 
 pub(in crate::ledger) const BY_KEYS: &str =
     "({rows}) AS wanted CROSS JOIN resources WHERE id = column1 AND kind = column2";
 const BY_SEQS: &str = "({rows}) AS wanted CROSS JOIN resources WHERE seq = column1";
 
-/// Includes damaged ones, which only a rebuild or an upgrade can use.
+/// Also returns damaged records, which only a rebuild or an upgrade can use.
 pub(crate) async fn by_keys_unchecked(
     conn: &mut Conn,
     keys: &[&Key],
@@ -37,7 +37,7 @@ pub(crate) async fn by_keys(conn: &mut Conn, keys: &[&Key]) -> Result<Vec<Resour
     Ok(records)
 }
 
-/// Returns them in the order of `seq`.
+/// Returns the records sorted by `seq`.
 pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[ResourceSeq]) -> Result<Vec<ResourceRecord>> {
     let sql = format!("SELECT {} FROM {BY_SEQS}", ResourceRow::COLUMNS);
     let mut rows: Vec<ResourceRow> = conn.bulk(&sql, one_column(seqs.iter().copied())).await?;
@@ -50,7 +50,7 @@ pub(crate) async fn by_seqs(conn: &mut Conn, seqs: &[ResourceSeq]) -> Result<Vec
     Ok(records)
 }
 
-/// The lowest of `seqs` whose rows fit a page.
+/// Returns the lowest of `seqs`, as many as fit in the memory limit of one page.
 pub(crate) async fn fitting(conn: &mut Conn, seqs: &[ResourceSeq]) -> Result<Vec<ResourceSeq>> {
     let sql = format!("SELECT seq, {SIZE} FROM {BY_SEQS} ORDER BY seq");
     Ok(within_budget(
@@ -58,7 +58,7 @@ pub(crate) async fn fitting(conn: &mut Conn, seqs: &[ResourceSeq]) -> Result<Vec
     ))
 }
 
-/// Each record comes with what was stored before, if anything was. This is no upsert, since on PostgreSQL that would
+/// Saves records, each paired with its stored version if it has one. This avoids an upsert, which on PostgreSQL would
 /// look for the row first and then send every column.
 pub(in crate::ledger) fn save<'a>(
     writes: &mut Writes,
@@ -106,7 +106,7 @@ pub(in crate::ledger) fn save<'a>(
     Ok(())
 }
 
-/// Those of a page of stored records whose columns differ from what their state says.
+/// Returns the records whose stored columns disagree with their state. `records` should be at most one page.
 pub(in crate::ledger) async fn with_wrong_columns(
     conn: &mut Conn,
     records: &[&ResourceRecord],
@@ -132,7 +132,7 @@ pub(in crate::ledger) async fn with_wrong_columns(
             record.copied_values(),
         ]
         .concat();
-        // SQLite gives a NULL no type, so values are compared by their content.
+        // A NULL has no type in SQLite, so values are compared by content rather than by type.
         stored
             .zip(wanted)
             .any(|(stored, wanted)| (stored.int(), stored.text()) != (wanted.int(), wanted.text()))
@@ -158,7 +158,7 @@ impl KeyRow {
     }
 }
 
-/// The key of every row, listed or not.
+/// Returns a page of keys, including those of unlisted resources.
 pub(crate) async fn keys(conn: &mut Conn, request: PageRequest) -> Result<Page<Key>> {
     let listing = Listing::new("SELECT seq, kind, id FROM resources");
     let Page { items, next } = listing

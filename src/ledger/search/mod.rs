@@ -1,4 +1,4 @@
-//! Finds orders, resources and events by whatever someone has at hand.
+//! Finds orders, resources and events by a pasted id, reference, wallet id or transaction hash.
 
 mod pasted;
 
@@ -14,18 +14,18 @@ use crate::store::{Conn, values};
 
 pub(crate) use pasted::{bare, has_hash};
 
-/// For each kind and each label.
+/// The limit for each combination of resource kind and label.
 const MAX_MATCHES: usize = 50;
 const MAX_SPELLINGS: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Matches {
     pub orders: Vec<OrderRecord>,
-    /// Newest first.
+    /// The matching resources, newest first.
     pub resources: Vec<ResourceRecord>,
-    /// Those that belong to no resource, or not yet.
+    /// The matching events that do not belong to a resource, or do not yet.
     pub events: Vec<EventRow>,
-    /// Where there are more than were read: the kind, the name of the list's filter, and its value.
+    /// The lists that have more than `MAX_MATCHES` results, each as a kind, a filter name and the filter's value.
     pub more: Vec<(Kind, &'static str, String)>,
 }
 
@@ -34,7 +34,7 @@ impl Matches {
         self.orders.is_empty() && self.resources.is_empty() && self.events.is_empty()
     }
 
-    /// Leaves out what `others` has.
+    /// Removes the matches that are also in `others`.
     pub fn less(mut self, others: &Self) -> Self {
         self.orders
             .retain(|one| others.orders.iter().all(|other| other.seq != one.seq));
@@ -48,8 +48,8 @@ impl Matches {
 }
 
 impl Ledger {
-    /// What has this very text as its id, reference, wallet or hash. Punctuation around it does not count, nor does
-    /// the letter case of a hexadecimal hash, or an explorer's link around a hash.
+    /// Finds exact matches of an id, reference, wallet id or hash. It ignores surrounding punctuation, the letter case
+    /// of a hexadecimal hash, and a block explorer's URL around a hash.
     pub async fn search_exactly(&self, pasted: &str) -> Result<Matches> {
         let mut conn = self.store.read().await?;
         for text in pasted::exact(pasted) {
@@ -61,8 +61,8 @@ impl Ledger {
         Ok(Matches::default())
     }
 
-    /// What has it in another letter case or with another prefix, or has one of its words of `shortest` characters or
-    /// more.
+    /// Finds near matches: the text in another letter case or with another prefix, or one of its words that has at
+    /// least `shortest` characters.
     pub async fn search_near(&self, pasted: &str, shortest: usize) -> Result<Matches> {
         let (mut conn, mut stored) = (self.store.read().await?, Vec::new());
         for text in pasted::near(pasted, shortest) {
@@ -143,10 +143,11 @@ impl Ledger {
     }
 }
 
-/// The stored values that differ from `text` only in letter case. It spells them a letter at a time, and follows only
-/// the beginnings that a column's index has, so that deliveries need not keep another index for it.
+/// Returns the stored values that equal `text` apart from letter case. The query builds them one letter at a time, and
+/// follows only the prefixes that exist in the column's index. This avoids a case-insensitive index, which every
+/// delivery would have to update.
 async fn spellings(conn: &mut Conn, text: &str) -> Result<Vec<String>> {
-    // A letter with no single capital, such as ß, stays as it is.
+    // A letter whose other case is not a single character, such as ß, stays as it is.
     let single = |letters: String, c| letters.parse::<char>().unwrap_or(c);
     let lower: String = text
         .chars()

@@ -1,15 +1,15 @@
-//! What a pasted text may stand for.
+//! Turns pasted text into the candidate values to search for.
 
 use std::cmp::Reverse;
 
 use crate::rules::{Key, is_hexadecimal};
 
-/// Of the words in a longer text, this many are tried.
+/// The maximum number of words of a longer text to search for.
 const MAX_WORDS: usize = 6;
-/// A word of this length is no chance match, wherever it stands.
+/// A word of at least this length does not match by chance, whatever text surrounds it.
 const TELLING_LENGTH: usize = 20;
 
-/// Characters that take no room, and that get copied along from mail, chat and PDF.
+/// Whether `c` is an invisible character that often comes with text copied from mail, chat or a PDF.
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}')
 }
@@ -18,7 +18,7 @@ fn is_wrapping(c: char) -> bool {
     c.is_whitespace() || is_invisible(c) || "\"'`“”‘’„«»".contains(c)
 }
 
-/// Without the spaces, quotes and punctuation that get pasted along.
+/// Trims the spaces, quotes and punctuation around pasted text.
 pub(crate) fn bare(pasted: &str) -> &str {
     pasted.trim_matches(|c: char| is_wrapping(c) || "<>()[]{},;:.!?*#…".contains(c))
 }
@@ -29,12 +29,12 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// The text without any white space, as for a hash that was broken across lines.
+/// Removes all white space, for example from a hash that was broken across lines.
 fn unbroken(pasted: &str) -> String {
     bare(pasted).replace(|c: char| c.is_whitespace() || is_invisible(c), "")
 }
 
-/// Whether it holds what looks like a transaction's hash: 64 hexadecimal digits, or a long run of base 58.
+/// Whether the text seems to contain a transaction hash: 64 hexadecimal digits, or a long run of base 58.
 pub(crate) fn has_hash(pasted: &str) -> bool {
     let is_hash = |word: &str| {
         let is_base_58 = word.len() >= 80 && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
@@ -43,7 +43,7 @@ pub(crate) fn has_hash(pasted: &str) -> bool {
     is_hash(&unbroken(pasted)) || words(pasted).any(is_hash)
 }
 
-/// What it surely means if anything has that text, the likeliest first.
+/// Returns the candidates for an exact match, the most likely first.
 pub(super) fn exact(pasted: &str) -> Vec<String> {
     let whole = [
         pasted,
@@ -65,7 +65,8 @@ pub(super) fn exact(pasted: &str) -> Vec<String> {
     texts
 }
 
-/// The whole without its punctuation, and its words of `shortest` characters or more, each with and without a prefix.
+/// Returns the candidates for a near match: the text without surrounding punctuation, and its words of at least
+/// `shortest` characters. It adds variants with a `#` prefix, and with and without `0x`.
 pub(super) fn near(pasted: &str, shortest: usize) -> Vec<String> {
     let whole = bare(pasted);
     let all: Vec<&str> = words(whole).collect();

@@ -15,7 +15,7 @@ pub(crate) struct Status {
     /// The ledger's RECEIVER_ACCOUNT.
     pub account: Option<String>,
     pub events: EventCounts,
-    /// How many resources show each reason.
+    /// How many resources have each reason for attention.
     pub attention: BTreeMap<Attention, i64>,
     pub orders: OrderCounts,
     pub books: BookCounts,
@@ -26,7 +26,7 @@ pub(crate) struct Status {
     pub secrets: Vec<SecretUse>,
     /// How many resources an upgrade has yet to convert.
     pub outdated: i64,
-    /// How often a resource's bodies and changes were removed for their age.
+    /// How many times retention has removed a resource's old bodies and changes.
     pub pruned: i64,
     /// Empty when all is well.
     pub problems: Vec<Problem>,
@@ -41,7 +41,7 @@ pub(crate) struct EventCounts {
     pub held: i64,
     /// Pending events that could not be applied, and are being retried.
     pub failing: i64,
-    /// Deliveries that got 413.
+    /// Deliveries that were refused with status 413 because of their size.
     pub too_large: i64,
     pub oldest_pending_at: Option<Timestamp>,
     pub last_received_at: Option<Timestamp>,
@@ -66,7 +66,7 @@ pub(crate) struct OrderCounts {
     pub review: i64,
     /// The `reversed` orders that nobody has resolved.
     pub reversed: i64,
-    /// How many show each reason.
+    /// How many orders have each reason for attention.
     pub attention: BTreeMap<OrderAttention, i64>,
     pub expiries_due: i64,
 }
@@ -76,7 +76,7 @@ pub(crate) struct OrderCounts {
 pub(crate) struct BookCounts {
     pub closed_to: Option<Timestamp>,
     pub entries: i64,
-    /// Those that belong in a period that was closed.
+    /// The entries that belong to a period that was already closed.
     pub late_entries: i64,
 }
 
@@ -98,13 +98,13 @@ pub(crate) struct QuarantineCounts {
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct SecretUse {
-    /// In RELAY_WEBHOOK_SECRET, from 1.
+    /// The secret's position in RELAY_WEBHOOK_SECRET, starting at 1.
     pub position: usize,
     pub last_matched_at: Option<Timestamp>,
 }
 
 impl Status {
-    /// No work is due. What waits for a later time does not count.
+    /// Whether no work is due now. Work that is scheduled for later does not count.
     pub fn is_idle(&self) -> bool {
         self.events.pending == self.events.failing
             && self.forwards.due == 0

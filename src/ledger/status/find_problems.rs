@@ -1,4 +1,4 @@
-//! Which problems there are now. The API, `status --check`, the console and the metrics all show this one list.
+//! Lists the current problems. The API, `status --check`, the console and the metrics all show this list.
 
 use std::time::Duration;
 
@@ -7,11 +7,11 @@ use crate::ledger::gauges::{Gauge, Gauges};
 use crate::ledger::outbox::HandlerState;
 use crate::support::time::{Moment, Timestamp};
 
-/// Trouble that has lasted less long may be a restart or a deploy.
+/// A delay or failure is reported only after this long, since a shorter one may be a restart or a deploy.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// What the problems depend on besides the status. Each pair says how many things nobody has acknowledged, and gives
-/// the number of the last.
+/// The inputs to [`find`] that are not in the status. Each pair is a count of unacknowledged items and the sequence
+/// number of the newest one.
 pub(super) struct Findings {
     pub held: (i64, i64),
     pub rejected: (i64, i64),
@@ -126,7 +126,7 @@ pub(super) fn find(
         "Two receivers with different signing secrets share this database, so test money could ship real orders. Stop the one that does not belong, and set RECEIVER_ACCOUNT on both.".to_owned()
     }));
     add(AlertsFailing, gauges.time(&Gauge::AlertsFailingUntil).filter(|until| until.0 > now).map(|_| {
-        "The chat does not accept alerts, and the receiver's log has its answer. Check RECEIVER_ALERT_URL. The alerts are sent once it works again.".to_owned()
+        "The chat does not accept alerts, and the receiver's log has its response. Check RECEIVER_ALERT_URL. The alerts are sent once it works again.".to_owned()
     }));
     problems
 }

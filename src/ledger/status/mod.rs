@@ -1,4 +1,4 @@
-//! The counts and the problems that say whether all is well.
+//! The receiver's status: its counts and its current problems.
 
 mod counts;
 mod find_problems;
@@ -29,7 +29,7 @@ pub(crate) use problem::{Problem, ProblemName};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum AcknowledgeError {
-    #[error("{0} counts nothing that is past; it goes when its cause does")]
+    #[error("{0} cannot be acknowledged; it ends when its cause is fixed")]
     Ongoing(ProblemName),
     #[error(transparent)]
     Store(#[from] anyhow::Error),
@@ -108,7 +108,7 @@ impl Ledger {
                     last_matched_at: last_matched(secret),
                 })
                 .collect(),
-            // This process may not have noticed the end of the upgrade yet.
+            // This process may not have noticed yet that the upgrade has ended.
             outdated: head.outdated.max(self.outdated.load(Relaxed)),
             pruned: gauges.count(&Gauge::Pruned),
             problems: Vec::new(),
@@ -136,7 +136,7 @@ impl Ledger {
         Ok(status)
     }
 
-    /// Hides a problem until there is more of what it counts. `up_to` is the [`Problem::up_to`] that the operator saw.
+    /// Hides a problem until it has new occurrences. `up_to` is the [`Problem::up_to`] that the operator saw.
     pub async fn acknowledge(
         &self,
         name: ProblemName,

@@ -47,13 +47,13 @@ pub(crate) struct Problem {
     pub name: ProblemName,
     /// What is wrong, and what to do.
     pub detail: String,
-    /// Only on a problem that can be acknowledged. Pass it as `upTo`, so that what has happened since stays listed.
+    /// Present only if the problem can be acknowledged. Pass it as `upTo`, so that later occurrences stay listed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub up_to: Option<i64>,
 }
 
 impl Problem {
-    /// Only the instance knows of this, since the database cannot be told.
+    /// Only the failing instance knows of this problem, since it cannot write to the database.
     pub fn deliveries_refused() -> Self {
         let detail = "This instance could not store the last delivery, which got 503. Relay retries for a few hours. Read the log, and check the database and its disk.";
         Self {
@@ -65,7 +65,7 @@ impl Problem {
 }
 
 impl ProblemName {
-    /// The count of past deliveries that the problem reports, if it reports one.
+    /// Returns the counter of past deliveries that the problem reports, if it has one.
     pub(super) fn counter(self) -> Option<Gauge> {
         match self {
             Self::DeliveriesLost => Some(Gauge::Evictions),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::rules::{Kind, Label, Projection};
 use crate::store::column_text;
 
-/// What may be added together. An empty token or network is none.
+/// Amounts are added together only within one account. An empty token or network means that it is unknown.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Account {
     pub kind: Kind,
@@ -23,7 +23,7 @@ impl Account {
         }
     }
 
-    /// Equal for accounts that differ only in letter case.
+    /// Returns the account in lower case, so that accounts can be compared regardless of case.
     pub fn folded(&self) -> Self {
         Self {
             kind: self.kind,
@@ -32,13 +32,13 @@ impl Account {
         }
     }
 
-    /// The token and the network, as JSON has them.
+    /// Returns the token and the network for JSON output, with `None` in place of an empty string.
     pub fn labels(self) -> [Option<String>; 2] {
         [self.token, self.network].map(|label| Some(label).filter(|label| !label.is_empty()))
     }
 }
 
-/// Joins the accounts that differ only in letter case, under the spellings that sort first.
+/// Groups the accounts that differ only in letter case. Each group uses the spellings that sort first.
 pub(in crate::ledger) fn in_any_case<T>(
     entries: impl IntoIterator<Item = (Account, T)>,
 ) -> Vec<(Account, Vec<T>)> {

@@ -1,13 +1,13 @@
-//! The stretches of time that sums are kept for.
+//! Splits a period into the days and quarter hours for which sums are stored.
 
 use std::time::Duration;
 
 use crate::support::time::{Moment, Period, Timestamp};
 
-/// Every time zone's days are made of these.
+/// In every time zone, a day consists of whole quarter hours.
 pub(in crate::ledger) const QUARTER: Duration = Duration::from_secs(15 * 60);
 
-/// Covers a period with stretches of the longest `lengths` that fit, and with remainders, which have none.
+/// Splits a period into aligned ranges, using the longest of `lengths` that fits. A remainder has the length `None`.
 pub(in crate::ledger) fn split(
     period: Period,
     lengths: &[Duration],

@@ -58,7 +58,7 @@ fn key_values(
     ]
 }
 
-/// Only a writer may call this. A damaged row stays as it is, for a rebuild to find.
+/// Adds to the stored sums. The caller must be a `Writer`. A damaged row is skipped, so that a rebuild finds it.
 pub(crate) async fn add(
     conn: &mut Conn,
     writes: &mut Writes,

@@ -21,9 +21,9 @@ pub(crate) struct SumKey {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Totals {
-    /// The facts whose `since` is in the stretch of time.
+    /// The sums of the facts whose `since` is in the row's period.
     pub report: Sums,
-    /// The entries that are dated in it.
+    /// The sums of the entries that are dated in the row's period.
     pub books: Turnover,
 }
 
@@ -43,7 +43,7 @@ impl AddAssign for Totals {
 /// Amounts to add to the stored sums.
 #[derive(Default)]
 pub(crate) struct SumChanges {
-    /// Each of these also goes into its day's row.
+    /// The amounts for each quarter hour. Each is also added to the row of its day.
     by_quarter: BTreeMap<(Moment, Account), Totals>,
     by_row: BTreeMap<SumKey, Totals>,
 }
@@ -65,7 +65,7 @@ impl SumChanges {
         self.at(at, account.clone()).books.0[entry_type as usize] += amount;
     }
 
-    /// Takes out what a resource added to the report before, and puts in what it adds now.
+    /// Subtracts a resource's previous contribution to the report, and adds its current one.
     pub fn replace_facts(&mut self, before: Option<&Projection>, after: &Projection) {
         if let Some(before) = before {
             for (since, sums) in report_sums(before) {
@@ -84,7 +84,7 @@ impl SumChanges {
         };
     }
 
-    /// What to add to each row, without the rows that stay as they are.
+    /// Returns the amounts to add to each row, omitting the rows that do not change.
     pub fn into_rows(mut self) -> BTreeMap<SumKey, Totals> {
         for ((quarter, account), totals) in self.by_quarter {
             for length in [DAY, QUARTER] {

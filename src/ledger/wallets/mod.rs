@@ -1,4 +1,4 @@
-//! Wallets. Relay sends no event about a wallet itself, so one is known by the deposits and transactions that name it.
+//! Wallets. Relay sends no events about wallets, so they are derived from the deposits and transactions that name them.
 
 pub(super) mod sums;
 
@@ -25,9 +25,9 @@ use crate::store::{Listing, column_text, values};
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum WalletType {
-    /// It has customer deposits.
+    /// The wallet has customer deposits.
     Customer,
-    /// It has only wallet transactions.
+    /// The wallet has only wallet transactions.
     External,
 }
 
@@ -48,7 +48,7 @@ pub(crate) struct WalletWithTotals {
     pub totals: Vec<WalletTotals>,
 }
 
-/// Exact sums of all time, for one token and network.
+/// Exact all-time totals for one token and network.
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct WalletTotals {
@@ -56,7 +56,7 @@ pub(crate) struct WalletTotals {
     pub network: Option<String>,
     /// The money that came in, whether or not it was accepted.
     pub received: String,
-    /// The part of that which Relay took back.
+    /// The part of `received` that Relay took back.
     pub reversed: String,
     /// The money that left the wallet: withdrawals, payouts to the merchant, and fees.
     pub sent: String,
@@ -76,7 +76,7 @@ struct WalletRow {
 
 const IS_CUSTOMER: &str = "EXISTS (SELECT 1 FROM wallet_sums own WHERE own.wallet_id = w.wallet_id AND own.kind = 'customer_deposit')";
 
-/// Gives a row for each wallet. The reference is read from the resources, so erasing them erases it too.
+/// Builds the query that lists wallets. It reads the reference from the resources, so erasing them erases it too.
 fn listing<'a>() -> Listing<'a> {
     let mut listing = Listing::new(&format!(
         "SELECT seq, wallet_id, {IS_CUSTOMER} AS is_customer, (
@@ -86,7 +86,7 @@ fn listing<'a>() -> Listing<'a> {
              ) AS newest WHERE reference IS NOT NULL ORDER BY newest.seq DESC LIMIT 1
          ) AS reference FROM wallet_sums w"
     ));
-    // The first row of a wallet stands for it. `customer_deposit` sorts before `wallet_transaction`.
+    // A wallet's first row represents the wallet. `customer_deposit` sorts before `wallet_transaction`.
     listing.require("seq = (SELECT seq FROM wallet_sums own WHERE own.wallet_id = w.wallet_id ORDER BY kind, seq LIMIT 1)");
     listing
 }
@@ -142,7 +142,7 @@ impl Ledger {
             .await?
         {
             let ((_, account), sums) = row.decode()?;
-            // A wallet's totals do not tell the kinds apart.
+            // A wallet's totals combine both kinds of resource, so every row is given the same kind.
             let account = Account {
                 kind: Kind::CustomerDeposit,
                 ..account

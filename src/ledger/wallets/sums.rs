@@ -1,4 +1,4 @@
-//! The table `wallet_sums`, which spares a wallet's page from reading all its deposits.
+//! The table `wallet_sums`, which stores each wallet's totals, so that showing them need not read all its deposits.
 
 use std::collections::BTreeMap;
 
@@ -54,7 +54,7 @@ fn key_values((wallet_id, account): &WalletKey) -> Vec<Value<'_>> {
 pub(in crate::ledger) struct WalletChanges(BTreeMap<WalletKey, WalletSums>);
 
 impl WalletChanges {
-    /// Takes out what a resource added to its wallet before, and puts in what it adds now.
+    /// Subtracts a resource's previous contribution to its wallet, and adds its current one.
     pub fn replace(&mut self, before: Option<&ResourceState>, after: &ResourceState) {
         let share = |state: &ResourceState| {
             let projection = &state.projection;
@@ -74,7 +74,7 @@ impl WalletChanges {
         }
     }
 
-    /// Takes out everything that is stored. A damaged row counts as zero, here and in [`Self::write`].
+    /// Subtracts all stored sums. A damaged row counts as zero, here and in [`Self::write`].
     pub async fn subtract_stored(&mut self, conn: &mut Conn) -> Result<()> {
         let mut pager = PageRequest::first(1000).pager();
         let listing = || Listing::new(&format!("{SELECT} wallet_sums"));
@@ -90,13 +90,13 @@ impl WalletChanges {
         Ok(())
     }
 
-    /// Drops the rows that stay as they are, and returns how many are left.
+    /// Drops the rows that do not change, and returns how many are left.
     pub fn count(&mut self) -> usize {
         self.0.retain(|_, sums| *sums != WalletSums::default());
         self.0.len()
     }
 
-    /// Only a writer may call this.
+    /// Adds the changes to the stored sums. The caller must be a `Writer`.
     pub async fn write(mut self, conn: &mut Conn, writes: &mut Writes) -> Result<()> {
         if self.count() == 0 {
             return Ok(());

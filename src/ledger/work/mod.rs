@@ -1,9 +1,9 @@
-//! When background work is due. apalis cannot keep such times, so one table does.
+//! Tracks when background work is due. The job queue, apalis, cannot track such times, so the table `work` does.
 //!
-//! Whatever makes work due writes a row of `work` in its own transaction. The scheduler leases a due row and enqueues a
-//! job for it, and the job deletes the row or writes it afresh. The lease is ours because apalis cannot tell that a row
-//! has a job already, and a new worker does not take over a job that a dead one had claimed. `store/queue/tests.rs`
-//! shows both.
+//! Code that makes work due writes a row of `work` as part of its own transaction. The scheduler leases each due row
+//! and enqueues a job for it. The job then deletes or rewrites the row. The receiver has its own leases for two
+//! reasons: apalis cannot detect that a row already has a job, and a new worker does not take over a job that a dead
+//! worker had claimed. `store/queue/tests.rs` demonstrates both.
 
 mod queue;
 pub(crate) mod sql;
@@ -22,19 +22,19 @@ pub(crate) use queue::{Due, LEASE, POLL, Queue};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
-    /// The most jobs that run at once, among all instances.
+    /// The maximum number of jobs that run at once, across all instances.
     pub jobs: usize,
-    /// The most subjects in one job.
+    /// The maximum number of subjects (events, resources or orders) in one job.
     pub batch: usize,
 }
 
 pub(crate) struct Enqueued {
     pub jobs: usize,
-    /// How long it is until more is due, or [`POLL`] at most.
+    /// The time until more work is due, at most [`POLL`].
     pub wait: Duration,
 }
 
-/// A fetch that no instance has made by this time is dropped, as it would have been given up by now.
+/// Returns the cutoff for fetches. A fetch that was due earlier is dropped, since its retries would have ended by now.
 pub(super) fn lapsed_before(now: Moment, timing: &Timing) -> Moment {
     now - timing.sweep_for.max(DAY)
 }
@@ -53,7 +53,7 @@ impl Work<'_> {
         queue.horizon(self.0.clock.now(), &self.0.timing)
     }
 
-    /// Leases what is due, and in the same transaction enqueues a job for each batch of subjects.
+    /// Leases the due rows, and in the same transaction enqueues a job for each batch of subjects.
     pub async fn enqueue_due<Job: Serialize + Sync>(
         self,
         queue: Queue,
@@ -77,7 +77,7 @@ impl Work<'_> {
         })
     }
 
-    /// Returns the due subjects that there is room for, and how long it is until the next one is due.
+    /// Returns the due subjects that fit in `room`, and the time until the next subject is due.
     async fn choose(self, queue: Queue, room: usize) -> Result<(Vec<i64>, Duration)> {
         let mut conn = self.0.store.read_to_write().await?;
         let horizon = self.horizon(queue);
@@ -93,7 +93,7 @@ impl Work<'_> {
         } else {
             sql::count_leased(&mut conn, queue).await?
         };
-        // A quarter of the room is kept for urgent work, since all the rest may be hanging.
+        // A quarter of the capacity is reserved for urgent work, since all other jobs may be hanging.
         let has_room = |(row, taken): &(sql::Upcoming, usize)| {
             *taken
                 < if row.priority == Priority::Urgent as i64 {
@@ -106,7 +106,7 @@ impl Work<'_> {
         Ok((chosen.map(|(row, _)| row.subject).collect(), wait))
     }
 
-    /// Makes work due after `wait`, and ends its lease. A job that runs by the clock calls this when it is done.
+    /// Makes work due after `wait`, and ends its lease. A periodic job calls this when it is done.
     pub async fn schedule(self, queue: Queue, subject: i64, wait: Duration) -> Result<()> {
         let conn = self.0.store.write().await?;
         let (mut writes, now) = (conn.writes(), self.0.clock.now());
@@ -119,9 +119,9 @@ impl Work<'_> {
         conn.commit_with(writes).await
     }
 
-    /// Puts work off for a wait that grows with each failure in a row.
+    /// Postpones failed work. The delay grows with each consecutive failure.
     pub async fn retry_later(self, queue: Queue, subjects: &[i64]) -> Result<()> {
-        // One row at a time, so that this never holds one row's lock while it waits for another's.
+        // Each row gets its own transaction, so that this never holds one row's lock while it waits for another's.
         for &subject in subjects {
             let mut conn = self.0.store.write().await?;
             let failures = sql::failures(&mut conn, queue, subject).await? + 1;
@@ -144,12 +144,12 @@ impl Work<'_> {
         Ok(())
     }
 
-    /// Whether a queue has work that is due or under way.
+    /// Whether a queue has work that is due or running.
     pub async fn has_due(self, queue: Queue) -> Result<bool> {
         Ok(sql::count_due(&mut self.0.store.read().await?, queue, self.horizon(queue)).await? > 0)
     }
 
-    /// Deletes a queue's rows up to a time. With no instance to fetch, rows would otherwise pile up for ever.
+    /// Deletes the rows that were due before `horizon`. They would otherwise pile up if no instance can fetch.
     pub async fn drop_before(self, queue: Queue, horizon: Moment) -> Result<()> {
         loop {
             let mut conn = self.0.store.write().await?;
@@ -169,7 +169,7 @@ impl Work<'_> {
         .await
     }
 
-    /// After the clock was put back, this starts each wait afresh that was chosen while it was ahead.
+    /// Call this after the system clock was set back. It restarts each delay that was set while the clock was ahead.
     pub async fn rewind(self) -> Result<()> {
         let now = self.0.clock.now();
         let mut conn = self.0.store.write().await?;

@@ -5,10 +5,10 @@ use std::time::Duration;
 use crate::rules::{Priority, Timing};
 use crate::support::time::Moment;
 
-/// How soon work is noticed that nobody has announced.
+/// How often to poll for work that came without a wake-up, such as work from another process.
 pub(crate) const POLL: Duration = Duration::from_secs(1);
 
-/// How long a job has for its work. After that, the work is given out again.
+/// How long a job may take. After that, its work can be leased again.
 pub(crate) const LEASE: Duration = Duration::from_millis(13_500);
 
 /// A kind of work. The name is both the column `work.queue` and apalis's queue.
@@ -16,21 +16,21 @@ pub(crate) const LEASE: Duration = Duration::from_millis(13_500);
 pub(crate) struct Queue(pub &'static str);
 
 impl Queue {
-    /// An event that failed, and was set aside.
+    /// An event that failed to apply and is retried separately.
     pub const EVENT: Self = Self("event");
-    /// A resource to ask Relay about.
+    /// A resource to fetch from Relay.
     pub const FETCH: Self = Self("fetch");
     /// A resource that awaits settlement.
     pub const OVERDUE: Self = Self("overdue");
     /// An order with a timer, such as its expiry.
     pub const EXPIRY: Self = Self("expiry");
-    /// The resources that a restore has yet to fetch. They are numbered below the row's subject.
+    /// The resources that a restore has yet to fetch: those whose number is below the row's `subject`.
     pub const RESTORE: Self = Self("restore");
 
     pub const OF_RESOURCES: [Self; 2] = [Self::FETCH, Self::OVERDUE];
 
-    /// Rows with a time up to this one are due. An overdue row has the time of the funding, since the allowed wait is
-    /// a setting that may change.
+    /// Returns the time up to which rows are due. An `OVERDUE` row stores the funding time rather than a deadline,
+    /// since the allowed wait is a setting that may change.
     pub fn horizon(self, now: Moment, timing: &Timing) -> Moment {
         match self {
             Self::OVERDUE => now - timing.settle_within - Duration::from_micros(1),
@@ -38,7 +38,7 @@ impl Queue {
         }
     }
 
-    /// Whether its times are Relay's or the shop's, which a change of our clock does not move.
+    /// Whether the queue's times come from Relay or the shop, and so must not move when the system clock is set back.
     pub(super) fn has_outside_times(self) -> bool {
         matches!(self, Self::OVERDUE | Self::EXPIRY | Self::RESTORE)
     }

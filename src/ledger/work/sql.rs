@@ -1,4 +1,5 @@
-//! The table `work`. The condition `priority >= 0` picks the index by time. Leases go by the real clock, even in a replay.
+//! The table `work`. The condition `priority >= 0` makes a query use the index by due time. Leases use the real clock,
+//! even in a replay.
 
 use std::time::Duration;
 
@@ -10,7 +11,8 @@ use crate::rules::Priority;
 use crate::store::{Conn, Writes, one_column, values};
 use crate::support::time::{CLOCK_TOLERANCE, Moment};
 
-/// `now` is when the times were worked out. A lease on a row stays, since a job is still at work on it.
+/// Upserts rows. `now` is when their due times were computed. An existing lease is kept, since its job is still
+/// running.
 pub(crate) fn set(writes: &mut Writes, work: &[Due], now: Moment) -> Result<()> {
     let rows = work.iter().map(|due| {
         let chosen_at = Some(now).filter(|_| !due.queue.has_outside_times());
@@ -53,7 +55,7 @@ pub(crate) fn clear_each(writes: &mut Writes, work: &[Due]) -> Result<()> {
     )
 }
 
-/// Those of `subjects` that have a row in a queue.
+/// Returns the `subjects` that have a row in `queue`.
 pub(crate) async fn scheduled(
     conn: &mut Conn,
     queue: Queue,
@@ -67,7 +69,7 @@ pub(crate) async fn scheduled(
     .await
 }
 
-/// The times at which a lease that is still running can end. One that ends later was taken while a clock was ahead.
+/// Returns the range of end times of valid leases. A lease that ends later was taken while a clock was ahead.
 pub(crate) fn running_leases() -> (Moment, Moment) {
     let now = Moment::now();
     (now, now + 2 * LEASE)
@@ -91,7 +93,7 @@ pub(in crate::ledger) fn upcoming_query() -> String {
     Vec::from_iter(Priority::VARIANTS.iter().map(of_priority)).join(" UNION ALL ")
 }
 
-/// For each priority, the first `limit` rows that are not leased. The most urgent come first.
+/// Returns the first `limit` unleased rows of each priority, the most urgent first.
 pub(super) async fn upcoming(conn: &mut Conn, queue: Queue, limit: usize) -> Result<Vec<Upcoming>> {
     let (from, to) = running_leases();
     let mut rows: Vec<Upcoming> = conn
@@ -110,18 +112,18 @@ pub(super) async fn count_leased(conn: &mut Conn, queue: Queue) -> Result<usize>
         .try_into()?)
 }
 
-/// How many rows are due, leased or not.
+/// Counts the due rows, including leased ones.
 pub(crate) async fn count_due(conn: &mut Conn, queue: Queue, horizon: Moment) -> Result<i64> {
     let sql = "SELECT count(*) FROM work WHERE priority >= 0 AND queue = $1 AND priority IN (0, 1, 2) AND due_at <= $2";
     conn.count(sql, values![queue.0, horizon]).await
 }
 
-/// The writer locks many rows in an order of its own. Skipping those rather than waiting rules out a deadlock.
+/// The writer locks many rows in its own order. Skipping locked rows, rather than waiting, prevents a deadlock.
 fn skip_locked(conn: &Conn) -> &'static str {
     conn.dialect("", " FOR UPDATE OF work SKIP LOCKED")
 }
 
-/// Leases those of `subjects` that are due and that nobody else has, and returns them with their failures so far.
+/// Leases the `subjects` that are due and not already leased. Returns each with its number of failures so far.
 pub(crate) async fn lease(
     conn: &mut Conn,
     queue: Queue,
@@ -164,7 +166,7 @@ pub(super) async fn failures(conn: &mut Conn, queue: Queue, subject: i64) -> Res
     conn.count(sql, values![subject, queue.0]).await
 }
 
-/// Deletes some of the rows that were due before `horizon`, and returns how many.
+/// Deletes a batch of the rows that were due before `horizon`, and returns how many it deleted.
 pub(super) async fn delete_due(conn: &mut Conn, queue: Queue, horizon: Moment) -> Result<usize> {
     let sql = format!(
         "DELETE FROM work WHERE (subject, queue) IN (SELECT subject, queue FROM work
@@ -177,7 +179,7 @@ pub(super) async fn delete_due(conn: &mut Conn, queue: Queue, horizon: Moment) -
         .len())
 }
 
-/// Some of the subjects whose time was worked out later than now. This reads the whole table.
+/// Returns a batch of subjects that were scheduled while the clock was ahead of `now`. This scans the whole table.
 pub(super) async fn chosen_ahead(conn: &mut Conn, now: Moment) -> Result<Vec<i64>> {
     conn.column(
         "SELECT subject FROM work WHERE chosen_at > $1 LIMIT 2000",

@@ -1,4 +1,4 @@
-//! Which order each payment belongs to.
+//! Decides which order each payment belongs to.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -14,7 +14,8 @@ use crate::store::Conn;
 /// The payments that now belong to another order, or to none.
 type Moved = HashMap<ResourceSeq, Option<OrderSeq>>;
 
-/// Returns the `edited` orders and those that the `changed` payments belong to or have left, each with all its payments.
+/// Returns the `edited` orders and the orders that the `changed` payments belong to or have left, each with all its
+/// payments. Also returns the payments that moved.
 pub(super) async fn assign(
     conn: &mut Conn,
     edited: Vec<OrderDraft>,
@@ -75,7 +76,8 @@ async fn add_with_payments(
     Ok(())
 }
 
-/// A payment belongs to the order that it has paid, or else to the one that lists it, or else to the one that it names.
+/// Assigns each payment to an order. The first choice is the order that the payment has already paid, then the order
+/// that lists the payment's id, and then the order with the payment's reference.
 fn move_payments(orders: &mut OrderDrafts, payments: impl Iterator<Item = PaymentRecord>) -> Moved {
     let (mut by_listed_id, mut by_reference) = (HashMap::new(), HashMap::new());
     for (seq, OrderDraft { record, .. }) in orders.iter() {
@@ -96,7 +98,7 @@ fn move_payments(orders: &mut OrderDrafts, payments: impl Iterator<Item = Paymen
         payment,
     } in payments
     {
-        // A payment whose events a rebuild has moved to another id has nothing left to keep.
+        // If a rebuild has moved a payment's events to another id, it has no funding and is not tied to the paid order.
         let paid = before
             .and_then(|order| orders.get(&order))
             .filter(|order| {
@@ -109,7 +111,7 @@ fn move_payments(orders: &mut OrderDrafts, payments: impl Iterator<Item = Paymen
             order.record.tracked.has_too_many |= !has_room;
             has_room.then_some(order.record.seq)
         };
-        // An erased payment has no reference any more, and stays where it was.
+        // An erased payment no longer has a reference, so it stays with its order.
         let kept = before.filter(|_| payment.is_erased);
         let after = paid
             .or(by_listed_id.get(&payment.id).copied())
@@ -138,7 +140,7 @@ fn move_payments(orders: &mut OrderDrafts, payments: impl Iterator<Item = Paymen
     moved
 }
 
-/// Whether an order has this payment already, or can take another by its reference.
+/// Whether an order already has this payment, or has room for another payment that matches its reference.
 fn has_room_for(order: &OrderDraft, payment: ResourceSeq) -> bool {
     let terms = &order.record.tracked.terms;
     let others = order

@@ -1,4 +1,4 @@
-//! A resource that is being changed, together with what is stored for it, so that only the difference is written.
+//! A resource that is being changed, together with its stored version, so that only the difference is written.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,9 +25,9 @@ use crate::support::time::Moment;
 pub(crate) struct ResourceDraft {
     pub record: ResourceRecord,
     pub observations: Observations,
-    /// It gets a change even if its summary is the same.
+    /// Whether to write a change even if the resource's summary is the same.
     pub forces_change: bool,
-    /// The last event that was added, which its change names in the log.
+    /// The last event that was added. Log lines about the resource's change name this event.
     pub(super) last_event: Option<EventSeq>,
 
     /// `None` for a new resource.
@@ -35,14 +35,14 @@ pub(crate) struct ResourceDraft {
     pub stored_attention: Vec<Attention>,
     pub stored_work: Vec<Due>,
     stored_entries: Booked,
-    /// How many of the observations are stored as they are.
+    /// The number of observations, from the start of the list, that are already stored and unchanged.
     stored_observations: usize,
-    /// The stored steps, if all observations are being replaced.
+    /// The steps of the stored observations, if all observations are being replaced.
     replaced: Option<Vec<i64>>,
 
-    /// The step whose data `record` has.
+    /// The step of the observation that `record.data` came from.
     data_step: Option<i64>,
-    /// The data of new observations by their steps, which saves reading their bodies again.
+    /// The data of each new observation with its step, kept so that the body need not be read again.
     new_data: Vec<(i64, Box<RawValue>)>,
 }
 
@@ -56,7 +56,7 @@ impl ResourceDraft {
         self.record.require_sound()
     }
 
-    /// Steps must be added in rising order.
+    /// Adds an event's observation. Observations must be added in ascending order of `step`.
     pub fn add_event(&mut self, step: i64, event: EventSeq, parsed: Parsed) {
         let observation = self.take_in(step, parsed).observation;
         self.observations.list.push(observation);
@@ -90,7 +90,7 @@ impl ResourceDraft {
         parsed
     }
 
-    /// Removes all observations and returns them, for a caller that goes on to add them again.
+    /// Removes and returns all observations, so that the caller can add them again.
     pub fn take_observations(&mut self) -> Observations {
         let old = std::mem::take(&mut self.observations);
         let steps = old
@@ -118,7 +118,8 @@ impl ResourceDraft {
         self.replaced.is_some()
     }
 
-    /// The steps to delete before the new rows go in. A step that is new here may still be stored for another resource.
+    /// Returns the steps to delete before the insert. It includes new steps, which another resource may still have
+    /// stored.
     pub(super) fn replaced_steps(&self) -> Vec<i64> {
         let Some(old) = &self.replaced else {
             return Vec::new();
@@ -134,7 +135,7 @@ impl ResourceDraft {
             .rows(self.record.seq, self.stored_observations)
     }
 
-    /// The entries that the books lack, for each account.
+    /// Returns the entries that are missing from the books, grouped by account.
     pub fn missing_entries(&self) -> Vec<(Account, Movements)> {
         let due = movements(self.record.key.kind, &self.observations.list);
         entries::missing(
@@ -144,7 +145,7 @@ impl ResourceDraft {
         )
     }
 
-    /// The rows that `work` should have for it.
+    /// Returns the rows that the table `work` should have for this resource.
     pub fn work(&self, timing: &Timing) -> Vec<Due> {
         let (seq, state) = (self.record.seq.0, &self.record.state);
         let fetch = state
@@ -211,7 +212,7 @@ pub(super) async fn load(
     Ok(keys.into_iter().map(draft).collect())
 }
 
-/// Gives each resource the data of its highest observation. If that is not new, its body is read again.
+/// Sets each resource's data from its highest-ranked observation. If that one is not new, its body is read again.
 pub(super) async fn update_data(
     conn: &mut Conn,
     profile: &Profile,

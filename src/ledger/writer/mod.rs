@@ -1,8 +1,8 @@
-//! The one way to change resources and orders: load drafts, edit them, save them, and commit.
+//! The only way to change resources and orders: load drafts, edit them, save them, and commit.
 //!
-//! One lock covers all of it. That puts the feed in commit order, rules out deadlocks between instances, and costs
-//! little, since one commit applies hundreds of events. A writer makes all its writes when it commits, so its own reads
-//! never see them.
+//! All writers share one lock. This keeps the feed in commit order and prevents deadlocks between instances. It costs
+//! little, since one commit applies hundreds of events. A writer buffers all its writes until it commits, so its own
+//! reads never see them.
 
 mod claims;
 mod draft;
@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
             _ => Some(
                 timeout(TURN_TIMEOUT, ledger.turn.lock())
                     .await
-                    .map_err(|_| Outage("the ledger's lock stays taken".to_owned()))?,
+                    .map_err(|_| Outage("the ledger's lock is still held".to_owned()))?,
             ),
         };
         let mut conn = match mode {
@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
             .context("a resource was not loaded")
     }
 
-    /// Loads the resources that a job is for. Their rows of `work` are written afresh, which ends the job's leases.
+    /// Loads a job's resources. The commit rewrites their rows of `work`, which ends the job's leases.
     pub async fn load_due(&mut self, seqs: &[ResourceSeq]) -> Result<Vec<ResourceDraft>> {
         let keys = resources::sql::keys_by_seq(&mut self.conn, seqs).await?;
         for queue in Queue::OF_RESOURCES {
@@ -166,7 +166,7 @@ impl<'a> Writer<'a> {
         self.save_with_orders(drafts, Vec::new()).await.map(drop)
     }
 
-    /// As [`Self::save`], and also for orders that the caller has edited. Returns every order that it judged.
+    /// Like [`Self::save`], but also saves the orders that the caller has edited. Returns every order that it judged.
     pub(super) async fn save_with_orders(
         &mut self,
         drafts: &mut [ResourceDraft],
@@ -197,7 +197,7 @@ impl<'a> Writer<'a> {
         Ok(orders)
     }
 
-    /// For a rebuild or an upgrade, which judge the orders once every payment is done.
+    /// Saves resources without judging their orders. Rebuilds and upgrades judge orders after all payments are saved.
     pub async fn save_without_orders(&mut self, drafts: &mut [ResourceDraft]) -> Result<()> {
         self.compare_resources(drafts).await?;
         self.write_resources(drafts)
@@ -240,7 +240,7 @@ impl<'a> Writer<'a> {
         )
     }
 
-    /// `subject` is the resource or order that `description` names, if it names one.
+    /// Adds a line to the audit log. `subject` is the resource or order that `description` names, if any.
     pub fn audit(
         &mut self,
         remark: Remark<'_>,
@@ -277,13 +277,13 @@ impl<'a> Writer<'a> {
         }
         self.ledger.wakeups.changed.notify_waiters();
         for order in changed_orders {
-            // An error only says that nobody is waiting.
+            // Sending fails only if there is no subscriber.
             let _ = self.ledger.wakeups.order_changed.send(order);
         }
         Ok(())
     }
 
-    /// Ends without writing. Dropping a writer does that too, but costs SQLite its connection.
+    /// Ends the transaction without writing. Dropping a writer does that too, but closes the SQLite connection.
     pub async fn abandon(self) -> Result<()> {
         match self.mode {
             Mode::Locked | Mode::Preview => self.conn.rollback().await,
@@ -291,7 +291,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Ends without writing, and returns `refusal`.
+    /// Ends the transaction without writing, and returns `refusal` as the error.
     pub async fn refuse<T, E: From<anyhow::Error>>(self, refusal: E) -> Result<T, E> {
         self.abandon().await?;
         Err(refusal)

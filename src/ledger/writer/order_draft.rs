@@ -1,4 +1,4 @@
-//! An order that is being changed, together with what is stored for it.
+//! An order that is being changed, together with its stored version.
 
 use std::collections::BTreeMap;
 
@@ -13,18 +13,18 @@ pub(crate) type OrderDrafts = BTreeMap<OrderSeq, OrderDraft>;
 
 pub(crate) struct OrderDraft {
     pub record: OrderRecord,
-    /// What its history says, if it turns out different.
+    /// This field and the next three make up the line that is added to the order's history if the order changes.
     pub line_type: LineType,
     pub cause: Option<String>,
     pub note: Option<String>,
     pub who: Option<String>,
-    /// Whether to look for payments that it lists or that name it, as after a PUT.
+    /// Whether to search for payments that the order lists or that have its reference, for example after a PUT.
     pub looks_for_payments: bool,
-    /// Whether to ask Relay about its payments, because it is expiring.
+    /// Whether to fetch the order's payments, because the order is about to expire.
     pub wants_fetch: bool,
-    /// It has gained or lost a payment.
+    /// Whether the order has gained or lost a payment.
     pub has_other_payments: bool,
-    /// One of its payments has another amount. That is a change even if the payment does not count.
+    /// Whether a payment's amount has changed. The order then gets a change, even if that payment does not count.
     pub(super) has_other_money: bool,
     pub(super) payments: BTreeMap<ResourceSeq, Payment>,
 
@@ -55,7 +55,7 @@ impl OrderDraft {
         draft
     }
 
-    /// The row that `work` should have for it, if any.
+    /// Returns the row that the table `work` should have for this order, if any.
     pub fn work(&self) -> Vec<Due> {
         let timer = self.record.tracked.next_timer();
         Vec::from_iter(
@@ -67,7 +67,7 @@ impl OrderDraft {
         Some(&self.record) != self.stored.as_ref()
     }
 
-    /// Gives the order its verdict, and returns the transitions.
+    /// Computes the order's verdict, and returns the transitions.
     pub(super) fn judge(&mut self) -> Vec<String> {
         let payments = Vec::from_iter(std::mem::take(&mut self.payments).into_values());
         self.record.tracked.review(&payments)

@@ -97,7 +97,7 @@ impl Output {
         Ok(())
     }
 
-    /// Judges the order first.
+    /// Judges the order, and then collects its differences from the stored version.
     pub(super) fn add_order(
         &mut self,
         draft: &mut OrderDraft,
@@ -177,7 +177,7 @@ impl Output {
     }
 }
 
-/// The reasons that were showing already and are now about other amounts, so that the chat should hear of them again.
+/// Returns the existing reasons for attention whose amounts have changed, so that they cause a new alert.
 fn reasons_with_more_at_issue(draft: &ResourceDraft) -> Vec<Attention> {
     let Some(stored) = &draft.stored else {
         return Vec::new();
