@@ -29,7 +29,7 @@
 // Without the console, some of the ledger's queries have no caller.
 #![cfg_attr(not(feature = "console"), allow(dead_code, unused_imports))]
 
-// A module uses only those above it, and `.ci/imports.py` checks that. docs/architecture.md has the tour.
+// A module may use only the modules listed above it, which `.ci/imports.py` checks. See docs/architecture.md.
 mod support;
 
 mod rules;

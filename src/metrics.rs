@@ -1,4 +1,4 @@
-//! Prometheus metrics. Every label's value is one of a fixed few, never a sender's text.
+//! Prometheus metrics. Label values come from small fixed sets, never from text that a sender supplies.
 
 use std::time::Duration;
 
@@ -35,7 +35,7 @@ pub(crate) enum ForwardOutcome {
 
 type Labelled<M> = Family<[(&'static str, &'static str); 1], M>;
 
-/// What this instance has done since it started.
+/// Counters and timings of what this instance has done since it started.
 pub(crate) struct Metrics {
     deliveries: Labelled<Counter>,
     acknowledgement: Histogram,
@@ -45,7 +45,7 @@ pub(crate) struct Metrics {
     alerts: Labelled<Counter>,
 }
 
-/// Each series exists from the start, so that a rate sees its first increase.
+/// Creates a counter at zero for every outcome, so that Prometheus's `rate` sees the first increase.
 fn by_outcome<T: VariantArray + Copy + Into<&'static str>>() -> Labelled<Counter> {
     let family = Labelled::<Counter>::default();
     T::VARIANTS
@@ -98,7 +98,7 @@ impl Metrics {
             .inc();
     }
 
-    /// `status` is absent while the database is.
+    /// Renders the metrics in the text format. `status` is `None` while the database is unavailable.
     pub fn render(&self, status: Option<&Status>, is_writable: bool) -> String {
         let mut registry = Registry::with_prefix("relay_receiver");
         registry.register(
@@ -119,12 +119,12 @@ impl Metrics {
         );
         registry.register(
             "pushes",
-            "Attempts to hand a change to the app or a handler, by outcome",
+            "Attempts to deliver a change to the app or a handler, by outcome",
             self.forwards.clone(),
         );
         registry.register(
             "alerts",
-            "Attempts to send a digest to the chat, by outcome",
+            "Attempts to send an alert to the chat, by outcome",
             self.alerts.clone(),
         );
         registry.register(
@@ -142,7 +142,7 @@ impl Metrics {
     }
 }
 
-/// These come from the database, so every instance gives the same.
+/// Registers the metrics that are read from the database. Every instance reports the same values for them.
 fn register_status(registry: &mut Registry, status: &Status) {
     let Status {
         events,
@@ -168,7 +168,7 @@ fn register_status(registry: &mut Registry, status: &Status) {
         ),
         (
             "backlog_age_seconds",
-            "Age of the oldest such event",
+            "Age of the oldest event that is not yet applied",
             backlog_age.max(0),
         ),
         (
@@ -200,7 +200,7 @@ fn register_status(registry: &mut Registry, status: &Status) {
         ),
         (
             "books_closed_to_timestamp_seconds",
-            "Where the books are closed to, or 0",
+            "The time up to which the books are closed, or 0",
             seconds(books.closed_to),
         ),
         ("fetches_due", "Resources whose GET is due", fetches.due),
@@ -248,7 +248,7 @@ fn register_status(registry: &mut Registry, status: &Status) {
     );
     registry.register(
         "undelivered_pushes",
-        "Changes that a handler has yet to take",
+        "Changes that are not yet delivered to a handler",
         gauges(
             "status",
             [("pending", forwards.pending), ("dead", forwards.dead)],

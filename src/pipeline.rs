@@ -27,7 +27,8 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    /// If the ledger needs an upgrade, this returns at once. Deliveries are then stored, and the jobs start afterwards.
+    /// Starts the inbox and the jobs. If the ledger needs an upgrade, it runs in the background: deliveries are stored
+    /// meanwhile, and the jobs start when it ends.
     pub async fn start(
         store: Store,
         ledger: Ledger,
@@ -47,7 +48,7 @@ impl Pipeline {
         if let Some(zone) = settings.zone {
             ledger.adopt_zone(zone).await?;
         }
-        // The handlers come first, so that a new one gets the first change that this instance writes.
+        // Handlers are registered first, so that a new handler gets the first change that this instance writes.
         for handler in &handlers {
             ledger
                 .outbox()
@@ -101,7 +102,7 @@ impl Pipeline {
     }
 }
 
-/// The service goes on storing deliveries whatever happens here, so a failure is tried again.
+/// Upgrades the ledger, then starts the jobs. A failure is retried, because the service keeps storing deliveries.
 async fn upgrade_and_start(
     ledger: Arc<Ledger>,
     store: Store,

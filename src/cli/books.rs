@@ -1,4 +1,4 @@
-//! `books`
+//! The `books` command.
 
 use std::io::stdout;
 
@@ -16,7 +16,7 @@ use crate::settings::Settings;
 use crate::support::zone::Zone;
 use crate::tools::export::sums::SumTable;
 
-/// Print what moved in a period, from opening to closing; list its entries; or close it
+/// Print a period's opening balances, money movements and closing balances; list its entries; or close it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   relay-receiver books --month 2026-09
@@ -39,21 +39,21 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Print the period's entries, in the order of their dates
+    /// Print the period's entries in date order
     Entries(entries::Args),
-    /// Close all before the day that --to names, for good
+    /// Permanently close the books for all dates before --to
     Close {
         #[command(flatten)]
         format: Format,
     },
-    /// Change the ledger's time zone, which moves the bounds of every month, closed ones included
+    /// Change the ledger's time zone. This moves the start and end of every month, including closed months
     Zone {
-        /// An IANA name, such as Europe/Berlin
+        /// An IANA time zone name, such as Europe/Berlin
         name: Zone,
     },
 }
 
-/// Opens the ledger without RECEIVER_TIME_ZONE, which may name the new zone already.
+/// Ignores RECEIVER_TIME_ZONE when it opens the ledger, because that setting may already name the new zone.
 async fn change_zone(zone: Zone, context: &Context) -> Result<Verdict> {
     let settings = Settings {
         zone: None,
@@ -83,7 +83,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         Some(Action::Close { format }) => {
             let to = period.to.filter(|_| args.period.from.is_none());
             let to = to.ok_or_else(|| {
-                bad_input("give --to DATE alone, or --month; all before that end is closed")
+                bad_input("give --to DATE alone, or --month; the books are closed up to that end")
             })?;
             ledger
                 .books()
@@ -94,7 +94,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
                 output::json(&json!({ "closedTo": to }))?;
             } else {
                 output::line(format!(
-                    "closed all before {}",
+                    "closed the books before {}",
                     zone.format(to.0, "%Y-%m-%d %H:%M %Z")
                 ))?;
             }
@@ -111,7 +111,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
                 output::table(&BookRow::COLUMNS, books.items.iter().map(BookRow::cells))?;
                 let closed = books.closed_to.map(|to| {
                     format!(
-                        "All before {} is closed.",
+                        "The books are closed before {}.",
                         zone.format(to.0, "%Y-%m-%d %H:%M")
                     )
                 });

@@ -1,4 +1,4 @@
-//! `copy`
+//! The `copy` command.
 
 use anyhow::Result;
 use indicatif::ProgressBar;
@@ -8,22 +8,23 @@ use super::setup::{Context, bad_input};
 use super::verdict::Verdict;
 use crate::ledger::copy::{Copied, CopyError};
 
-/// Copy the ledger into an empty database of either kind, while the service runs
+/// Copy the ledger into an empty SQLite or PostgreSQL database, even while the service runs
 ///
-/// The copy shows the ledger at one moment, with the feed's cursors and all pending work. If a service was running, the
-/// copy is a backup: a service that starts on it ships none of its orders until you run `restore finish`.
+/// The copy is a snapshot of one moment, including the feed's cursors and all pending work. If a service was running,
+/// the copy is marked as a backup: a service started on it signals order.paid for none of the copied orders until you
+/// run `restore finish`.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  relay-receiver copy --to sqlite://backup.db\n  relay-receiver copy --to postgres://relay_receiver@localhost/shop"
 )]
 pub(super) struct Args {
-    /// A sqlite:// or postgres:// URL; PGPASSWORD keeps a password off the command line
+    /// The destination, as a sqlite:// or postgres:// URL. Set PGPASSWORD to keep a password off the command line
     #[arg(long, value_name = "URL")]
     to: String,
 }
 
 pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
-    // Not parsed by clap, whose message would quote the password.
+    // The URL is parsed here because clap's error message would quote the password.
     let url = context
         .source()?
         .database(&args.to)
@@ -42,7 +43,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         CopyError::Store(error) => error,
     })?;
     output::line(format!(
-        "copied {events} events, and all that follows from them, to {url}"
+        "copied {events} events, and all data derived from them, to {url}"
     ))?;
     if is_backup {
         output::line(

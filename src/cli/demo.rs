@@ -1,4 +1,4 @@
-//! `demo`
+//! The `demo` command.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, SocketAddr};
@@ -32,17 +32,17 @@ use crate::tools::simulator::world::{Conditions, Mishap, World};
 
 const SCRIPT: [Mishap; 3] = [Mishap::Repeat, Mishap::LateEvent, Mishap::LostLastEvent];
 const PATIENCE: Duration = Duration::from_secs(30);
-/// After the first, a few more payments every ten seconds, for an hour.
+/// After the first round, the demo adds a few payments every ten seconds for an hour.
 const LATER_ROUNDS: u64 = 360;
 
 /// The references of the orders that the demo's shop has shipped.
 type Shipped = watch::Sender<BTreeSet<String>>;
 
-/// Run the service, a simulated Relay and the console, on a throw-away database
+/// Try the service and the console with a simulated Relay and a temporary database
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  relay-receiver demo")]
 pub(super) struct Args {
-    /// Stop after the first 60 payments, with exit code 1 if the ledger differs from the simulator's truth
+    /// Stop after the first 60 payments. Exits with code 1 if the ledger differs from what the simulator expects
     #[arg(long)]
     once: bool,
 }
@@ -197,7 +197,7 @@ async fn play(
     std::future::pending().await
 }
 
-/// The first order that the shop has shipped, and the first of each sort that it has not.
+/// Prints the first order that the shop shipped, and the first unshipped order for each reason.
 async fn tell_of_orders(ledger: &ReceiverApi, shipped: &Shipped) -> Result<()> {
     let orders: Vec<Order> = serde_json::from_value(ledger.get("orders").await?["items"].take())?;
     let paid = || {
@@ -219,8 +219,8 @@ async fn tell_of_orders(ledger: &ReceiverApi, shipped: &Shipped) -> Result<()> {
         let ending = match (order.state, &reasons[..]) {
             (OrderState::Paid, []) => "order.paid was signalled, and the shop shipped it.",
             (OrderState::Underpaid, []) => "It is underpaid, and was not shipped.",
-            (OrderState::Review, ["paid_late"]) => "That came too late, so it waits for a person.",
-            (OrderState::Review, ["wrong_token"]) => "Other money came, so it waits for a person.",
+            (OrderState::Review, ["paid_late"]) => "It was paid too late, so it needs review.",
+            (OrderState::Review, ["wrong_token"]) => "The token is wrong, so it needs review.",
             _ => continue,
         };
         stories.insert((order.state, reasons), (order, ending));
@@ -267,7 +267,7 @@ async fn tell_of_a_credit(ledger: &ReceiverApi) -> Result<()> {
     deposits.iter().find_map(story).map_or(Ok(()), output::line)
 }
 
-/// Told from the receiver's own history, so that only what really happened is told.
+/// Describes `mishap` if this entry of the receiver's history shows it, so the demo reports only what really happened.
 fn story(mishap: Mishap, entry: &Value) -> Option<String> {
     let (version, deliveries) = (&entry["version"], entry["deliveries"].as_u64().unwrap_or(0));
     let settled = entry["changed"]

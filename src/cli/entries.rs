@@ -1,4 +1,4 @@
-//! `books entries`
+//! The `books entries` command.
 
 use std::io::{BufWriter, IsTerminal, stdout};
 use std::path::PathBuf;
@@ -19,31 +19,31 @@ use crate::tools::table::rates::{MissingRate, Rates};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// What to print
+    /// The output format
     #[arg(long, value_enum, default_value = "csv")]
     format: EntryFormat,
-    /// Only payment, wallet_transaction or customer_deposit
+    /// Only entries of this kind: payment, wallet_transaction or customer_deposit
     #[arg(long, value_parser = kind)]
     kind: Option<Kind>,
-    /// Only this token, in any letter case
+    /// Only entries in this token, such as USDC, ignoring case
     #[arg(long)]
     token: Option<String>,
-    /// A table with the columns date, token and rate; each entry then gets its value in --currency
+    /// A CSV file of exchange rates, with the columns date, token and rate. Adds each entry's value in --currency
     #[arg(long, value_name = "FILE", requires = "currency")]
     rates: Option<PathBuf>,
     /// The currency that the rates are in, such as EUR
     #[arg(long, requires = "rates", value_parser = currency)]
     currency: Option<String>,
-    /// The decimal mark in the rates, where a figure such as 1,234 leaves that open
+    /// The decimal mark, for a file whose rates are ambiguous, such as 1,234
     #[arg(long, value_enum, requires = "rates")]
     decimal: Option<DecimalMark>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum EntryFormat {
-    /// A table with every field
+    /// CSV with every field
     Csv,
-    /// The same table as an Excel workbook
+    /// An Excel workbook with every field
     Xlsx,
     /// CSV that accounting programs import as a bank statement
     Statement,

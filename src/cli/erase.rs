@@ -1,4 +1,4 @@
-//! `erase`
+//! The `erase` command.
 
 use anyhow::Result;
 
@@ -8,27 +8,28 @@ use super::verdict::Verdict;
 use crate::ledger::removal::{EraseError, Erased, Whose};
 use crate::rules::{Key, Kind};
 
-/// Remove a buyer's data from every table, for good; the money stays
+/// Permanently remove a buyer's personal data, and keep the record of the money
 ///
-/// Bodies, data, the reference and notes go. The id, the facts, the entries and the signal stay.
-/// It cannot reach backups, logs, or what your app has taken.
+/// Removes the stored bodies, Relay's data, the reference and the notes. Keeps the id, the money movements, the entries
+/// in the books and the record of the signal. Backups, logs and data that your app has already received are not
+/// affected.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  relay-receiver erase payment PMI-example\n  relay-receiver erase --reference buyer@example.com --note \"ticket 12\""
 )]
 pub(super) struct Args {
-    /// payment, wallet_transaction or customer_deposit
+    /// The kind of resource to erase: payment, wallet_transaction or customer_deposit
     #[arg(value_parser = kind, requires = "id", required_unless_present_any = ["reference", "scrub"])]
     kind: Option<Kind>,
-    /// Relay's id
+    /// Relay's id for the resource
     id: Option<String>,
-    /// Every resource with exactly this reference, and the order that has it, with its payments
+    /// Erase every resource with exactly this reference, and the order with this reference and its payments
     #[arg(long, conflicts_with = "kind")]
     reference: Option<String>,
-    /// For the audit
+    /// A note for the audit log
     #[arg(long, default_value = "")]
     note: String,
-    /// Write a SQLite file afresh, however large it is; deliveries get 503 meanwhile
+    /// Rewrite the SQLite file, whatever its size, to remove old copies of erased data. Deliveries get 503 meanwhile
     #[arg(long)]
     scrub: bool,
     #[command(flatten)]
@@ -60,7 +61,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
         erased
             .order
             .iter()
-            .try_for_each(|order| output::line(format!("the order is called {order} now")))?;
+            .try_for_each(|order| output::line(format!("the order is now named {order}")))?;
     }
     if erased.reference_stays {
         output::note(

@@ -1,4 +1,4 @@
-//! `export`
+//! The `export` command.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, stdout};
@@ -21,7 +21,7 @@ use crate::tools::fixtures::scenario::{
     ANSWERS, API, CREDIT_POLICY, EVENTS, EXPECTED, ORDERS, PROFILE,
 };
 
-/// Write the ledger out as CSV, or stored events as a scenario
+/// Export the ledger as CSV, or stored events as a test scenario
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   relay-receiver export facts --from 2026-09-01 --to 2026-10-01 --excel > september.csv
@@ -35,19 +35,19 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum What {
-    /// CSV with a row for each resource that has a fact in the period
+    /// Print CSV with a row for each resource that has a money movement in the period
     Resources(Sheet),
-    /// CSV with a row for each fact in the period
+    /// Print CSV with a row for each money movement (fact) in the period
     Facts(Sheet),
-    /// CSV with a row for each order that was placed in the period
+    /// Print CSV with a row for each order that was placed in the period
     Orders(PeriodArgs),
-    /// A folder that `replay` checks
+    /// Write stored events and their expected result to a folder that `replay` can check
     Scenario(Incident),
 }
 
 #[derive(clap::Args)]
 struct Sheet {
-    /// Only this kind
+    /// Only this kind of resource: payment, wallet_transaction or customer_deposit
     #[arg(long, value_parser = kind)]
     kind: Option<Kind>,
     #[command(flatten)]
@@ -58,18 +58,19 @@ struct Sheet {
 struct Incident {
     /// A new or empty folder
     folder: PathBuf,
-    /// An order's reference
+    /// Export the order with this reference; may be repeated
     #[arg(long = "order", value_name = "REFERENCE", conflicts_with_all = ["month", "from", "to"])]
     orders: Vec<String>,
-    /// A resource's id; with neither, every resource with an event that arrived in the period
+    /// Export the resource with this id; may be repeated. Without --order or --resource, exports every resource that
+    /// received an event in the period
     #[arg(long = "resource", value_name = "ID", conflicts_with_all = ["month", "from", "to"])]
     resources: Vec<String>,
-    /// The resources' kind, should two kinds share an id
+    /// The kind of the resources, if two kinds share an id
     #[arg(long, value_parser = kind, requires = "resources")]
     kind: Option<Kind>,
     #[command(flatten)]
     period: PeriodArgs,
-    /// Replace ids, references, addresses, hashes and every unknown field's value, consistently
+    /// Replace ids, references, addresses, hashes and the values of unknown fields. Equal values stay equal
     #[arg(long, alias = "redact-references")]
     redact: bool,
     /// With --redact, keep the references, so that your own orders still match
@@ -126,7 +127,7 @@ async fn write_scenario(
 ) -> Result<Verdict> {
     if folder.is_file() || fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(bad_input(format!(
-            "{} is there already, and is not an empty folder",
+            "{} already exists, and is not an empty folder",
             folder.display()
         )));
     }
@@ -152,12 +153,12 @@ async fn write_scenario(
     let incomplete = selection.incomplete.len();
     if incomplete > 0 {
         output::note(format!(
-            "resources and orders that are left out, since bodies of theirs were erased or pruned: {incomplete}"
+            "resources and orders that are left out, because their stored bodies were erased or pruned: {incomplete}"
         ));
     }
     if selection.is_empty() {
         return Err(bad_input(if incomplete > 0 {
-            "nothing else is there to export"
+            "there is nothing else to export"
         } else {
             "no event arrived in that period"
         }));

@@ -1,4 +1,4 @@
-//! The command line: a file for each command.
+//! The command line. Each command has its own module.
 
 // Commands reach the database only through the ledger.
 #![deny(clippy::disallowed_types)]
@@ -98,25 +98,25 @@ enum Command {
     #[cfg(feature = "tools")]
     Doctor(doctor::Args),
     Rebuild(rebuild::Args),
-    /// Print the profile: the built-in one, with the keys that RELAY_PROFILE overrides
+    /// Print the profile (Relay's field and event names), including your overrides from RELAY_PROFILE
     #[command(after_help = "Example:\n  relay-receiver profile | grep assumed")]
     Profile,
     Copy(copy::Args),
     Restore(restore::Args),
-    /// Print a script that completes commands in a shell
+    /// Print a shell completion script
     #[command(
         after_help = "Example:\n  relay-receiver completions bash > /etc/bash_completion.d/relay-receiver"
     )]
     Completions {
-        /// The shell
+        /// The shell to print the script for
         shell: clap_complete::Shell,
     },
 }
 
-/// Runs the `relay-receiver` command line, in a runtime of its own.
+/// Runs the `relay-receiver` command line in its own Tokio runtime.
 ///
-/// `serve` and `replay` pass a builder through `configure`, which is where handlers are added. No other command calls it.
-/// A replay calls the handlers only with `--handlers`, since its events are made up; see [`ReceiverBuilder::is_replay`].
+/// Add your handlers to the builder in `configure`. Only `serve` and `replay` call `configure`. Because a replay's
+/// events are not real, it calls the handlers only with `--handlers`; see [`ReceiverBuilder::is_replay`].
 ///
 /// ```standalone_crate
 /// fn main() -> std::process::ExitCode {

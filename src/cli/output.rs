@@ -17,7 +17,7 @@ pub(super) struct Format {
     pub json: bool,
 }
 
-/// A reader that has gone away, as `head` does, neither stops the work nor changes its verdict.
+/// Prints a line. A closed pipe, as with `| head`, is ignored, so it neither stops the work nor changes the exit code.
 pub(super) fn line(text: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
@@ -33,7 +33,7 @@ pub(super) fn json(value: &impl Serialize) -> Result<()> {
     line(serde_json::to_string_pretty(value)?)
 }
 
-/// With no header, the rows are names and values.
+/// Prints a table. Pass an empty `header` for a list of names and values.
 pub(super) fn table<Row: IntoIterator<Item = impl Display>>(
     header: &[&str],
     rows: impl IntoIterator<Item = Row>,
@@ -58,7 +58,7 @@ pub(super) fn or_dash(value: Option<impl Display>) -> String {
     value.map_or("-".to_owned(), |value| value.to_string())
 }
 
-/// Hidden unless standard error is a terminal.
+/// Returns a progress bar, which is hidden unless standard error is a terminal.
 pub(super) fn progress(what: &'static str, total: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg:10} {wide_bar} {human_pos}/{human_len} {eta}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
@@ -81,7 +81,7 @@ pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
         .is_some_and(|error: &io::Error| error.kind() == ErrorKind::BrokenPipe)
 }
 
-/// The chain of causes, without those that a library has quoted already.
+/// Joins an error's chain of causes, leaving out any cause that an earlier message already quotes.
 pub(super) fn describe(error: &anyhow::Error) -> String {
     let causes = error.chain().map(ToString::to_string);
     causes

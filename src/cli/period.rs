@@ -10,22 +10,22 @@ use crate::support::zone::{Bound, Month, Zone};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct PeriodArgs {
-    /// Such as 2026-09; it stands for both --from and --to
+    /// A month, such as 2026-09, instead of --from and --to
     #[arg(long, global = true)]
     month: Option<Month>,
-    /// From the start of this day, or from this time
+    /// The start of the period, as a date or a time (included)
     #[arg(long, global = true)]
     pub from: Option<Bound>,
-    /// Up to this day or time, which is not included
+    /// The end of the period, as a date or a time (not included)
     #[arg(long, global = true)]
     to: Option<Bound>,
-    /// The IANA name of the zone that dates are in; without it, the ledger's zone
+    /// The time zone of the dates, as an IANA name such as Europe/Berlin [default: the ledger's time zone]
     #[arg(long, global = true)]
     zone: Option<Zone>,
 }
 
 impl PeriodArgs {
-    /// The period, and the zone that its dates were read in.
+    /// Returns the period, and the time zone in which its dates were interpreted.
     pub async fn period(self, ledger: &Ledger, settings: &Settings) -> Result<(Period, Zone)> {
         let zone = match self.zone.or(settings.zone) {
             Some(zone) => zone,

@@ -1,4 +1,4 @@
-//! `rebuild`
+//! The `rebuild` command.
 
 use anyhow::Result;
 use indicatif::ProgressBar;
@@ -10,18 +10,18 @@ use super::verdict::Verdict;
 use crate::ledger::rebuild::{Difference, RebuildMode, Watcher};
 use crate::support::json::printable;
 
-/// Read every stored event and answer again, with today's profile
+/// Recompute the ledger from the stored events and GET responses, using the current profile
 ///
-/// It can run while the service does, and can be interrupted and run again. Each resource that ends
-/// up different gets one change, and no order is signalled twice. It also mends any damaged row that
-/// follows from the stored bodies.
+/// A rebuild can run alongside the service, and can be interrupted and run again. Each resource that ends up different
+/// gets one change in the feed, and no order is signalled twice. It also repairs any damaged row that is derived from
+/// the stored bodies.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  RELAY_PROFILE=relay.toml relay-receiver rebuild --check")]
 pub(super) struct Args {
-    /// Only list the resources and orders that would differ; exit code 1 if there are any
+    /// Only list the resources and orders that would change. Exits with code 1 if there are any
     #[arg(long)]
     check: bool,
-    /// Go on even if resources that have signalled funding.funded get other ids; the service must then be stopped
+    /// Continue even if resources that have signalled funding.funded would get new ids. Stop the service first
     #[arg(long, conflicts_with = "check")]
     force: bool,
     #[command(flatten)]
@@ -114,7 +114,7 @@ pub(super) async fn run(
     if outcome.damaged > 0 {
         output::note(format!(
             "sums, counts and records of events that {}: {}",
-            if check { "are wrong" } else { "were mended" },
+            if check { "are wrong" } else { "were repaired" },
             outcome.damaged
         ));
     }

@@ -1,4 +1,4 @@
-//! `reconcile`
+//! The `reconcile` command.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -18,22 +18,22 @@ use crate::support::json::excerpt;
 use crate::support::text_file;
 use crate::tools::table::{Rows, Table};
 
-/// Have the service fetch resources from Relay, even ones it has never heard of
+/// Ask the service to fetch resources from Relay, including ones that are not in the ledger
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  relay-receiver reconcile payment PMI-example\n  relay-receiver reconcile payment --from open-orders.csv --column \"Payment ID\""
 )]
 pub(super) struct Args {
-    /// payment, wallet_transaction or customer_deposit
+    /// The kind of resource: payment, wallet_transaction or customer_deposit
     #[arg(value_parser = kind)]
     kind: Kind,
-    /// Relay's ids
+    /// Relay's ids for the resources
     #[arg(value_name = "ID", required_unless_present = "from")]
     ids: Vec<String>,
-    /// A file with one id a line, or a table; a header and blank rows are skipped
+    /// Read the ids from a file with one id per line, or from a CSV file. A header and blank rows are skipped
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
-    /// The column with the ids, in a table of several
+    /// The column with the ids, if the file has several columns
     #[arg(
         long,
         value_name = "NAME",
@@ -41,7 +41,7 @@ pub(super) struct Args {
         conflicts_with = "no_header"
     )]
     column: Option<String>,
-    /// Take the file's first row as an id, whatever it looks like
+    /// Treat the file's first row as an id, even if it looks like a header
     #[arg(long, requires = "from")]
     no_header: bool,
     #[command(flatten)]
@@ -109,7 +109,7 @@ pub(super) async fn request(
 ) -> Result<()> {
     let progress = output::progress("ids", keys.len());
     for some in keys.chunks(500) {
-        // The whole list has one line in the audit.
+        // Only the first chunk carries the remark, so the whole list gets one line in the audit log.
         let requested = ledger
             .fetches()
             .request(some, in_list, std::mem::take(&mut remark))
@@ -130,7 +130,7 @@ pub(super) async fn request(
     Ok(())
 }
 
-/// Each cell, after its place in the file.
+/// Pairs of a location (file and line) and the text of the cell there.
 type Cells = Vec<(String, String)>;
 
 fn read_column(path: &Path, name: &str) -> Result<Cells> {
@@ -193,7 +193,7 @@ fn read_list(path: &Path, no_header: bool) -> Result<Cells> {
 
 fn only_ids(path: &Path, rows: Cells) -> Result<Vec<String>> {
     for (place, id) in &rows {
-        // Relay's ids have no spaces, so this is a title, a comment or a total.
+        // Relay's ids contain no spaces, so a cell that does is a title, a comment or a total.
         ensure!(
             Key::is_usable(id) && !id.contains(char::is_whitespace),
             "{place}: \"{}\" is no id; remove that row",

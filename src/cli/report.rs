@@ -1,4 +1,4 @@
-//! `report`
+//! The `report` command.
 
 use std::io::stdout;
 
@@ -12,7 +12,7 @@ use super::verdict::Verdict;
 use crate::ledger::report::ReportRow;
 use crate::tools::export::sums::SumTable;
 
-/// Print exact sums for each kind, token and network
+/// Print exact totals by kind of resource, token and network
 #[derive(clap::Args)]
 #[command(after_help = "Example, for September:\n  relay-receiver report --month 2026-09")]
 pub(super) struct Args {

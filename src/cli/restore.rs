@@ -1,4 +1,4 @@
-//! `restore`
+//! The `restore` command.
 
 use anyhow::Result;
 
@@ -10,8 +10,8 @@ use crate::support::json::printable;
 
 /// Begin or finish restoring a backup
 ///
-/// A backup lacks the cancellations that came after it. So while a ledger is restoring, no order from the backup
-/// signals order.paid. A backup that `copy` made from a running service is restoring already.
+/// A backup does not know about orders that were cancelled after it was made. So during a restore, no order from the
+/// backup signals order.paid. A backup that `copy` made from a running service does not need `restore begin`.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  relay-receiver restore finish --check\n  relay-receiver restore finish"
@@ -23,11 +23,11 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Step {
-    /// Mark a backup from another tool as restoring; run this before you start the service on it
+    /// Begin restoring a backup that another tool made. Run this before you start the service on it
     Begin,
-    /// End the restore, and let the orders that are covered signal order.paid
+    /// End the restore, and signal order.paid for the waiting orders that have been paid
     Finish {
-        /// Only list the orders that would signal
+        /// Only list the orders that would signal order.paid
         #[arg(long)]
         check: bool,
     },
@@ -74,7 +74,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     let due = ledger.status(&[], false).await?.fetches.due;
     if due > 0 {
         output::note(
-            "Relay has yet to be asked about some payments, so a refund since the backup may be unknown.",
+            "Some payments have not been fetched from Relay yet, so a refund since the backup may be unknown.",
         );
     }
     Ok(Verdict::Done)

@@ -1,4 +1,4 @@
-//! `send`
+//! The `send` command.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -23,8 +23,8 @@ use crate::tools::simulator::subject::uuid;
 
 /// Sign events as Relay would, and post them to any receiver
 ///
-/// Each secret in RELAY_WEBHOOK_SECRET adds a signature, as in a rotation. Exit code 1 on an answer
-/// that is not 2xx.
+/// Each secret in RELAY_WEBHOOK_SECRET adds a signature, as during a secret rotation. Exits with code 1 if any response
+/// is not 2xx.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  RELAY_WEBHOOK_SECRET=whsec_… relay-receiver send events.jsonl --to http://127.0.0.1:8080/relay/webhooks"
@@ -32,19 +32,19 @@ use crate::tools::simulator::subject::uuid;
 pub(super) struct Args {
     /// An events file, or a folder of scenarios
     path: PathBuf,
-    /// The receiver's webhook route
+    /// The receiver's webhook URL
     #[arg(long, value_name = "URL", value_parser = http_url)]
     to: Url,
-    /// Send them in a random order
+    /// Send the events in a random order
     #[arg(long)]
     shuffle: bool,
-    /// The seed of that order [default: a new one]
+    /// The random seed for --shuffle [default: a new one]
     #[arg(long, requires = "shuffle")]
     seed: Option<u64>,
-    /// Send each this many times
+    /// Send each event this many times
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeat: u16,
-    /// Give each event a new id, so that a receiver that has seen it takes it as new
+    /// Give each event a new id, so that a receiver does not treat it as a duplicate of an earlier run
     #[arg(long)]
     fresh_ids: bool,
     #[command(flatten)]
@@ -103,7 +103,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     Ok(Verdict::done_if(all_taken))
 }
 
-/// A problem's detail, or the start of whatever else the receiver said.
+/// Returns the `detail` of a JSON error response, or else the start of the response body.
 async fn reason(mut response: reqwest::Response) -> String {
     let start = response.chunk().await.ok().flatten().unwrap_or_default();
     excerpt(
@@ -114,7 +114,7 @@ async fn reason(mut response: reqwest::Response) -> String {
     )
 }
 
-/// Bodies that shared an id still do.
+/// Replaces each event's id. Events that shared an id get the same new id.
 fn give_fresh_ids(bodies: &mut [Bytes]) -> Result<()> {
     let (mut fresh, mut rng) = (HashMap::new(), fastrand::Rng::new());
     for body in bodies {

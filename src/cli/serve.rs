@@ -1,4 +1,4 @@
-//! `serve`
+//! The `serve` command.
 
 use anyhow::Result;
 

@@ -1,4 +1,4 @@
-//! What a command starts from: its settings, its log, its ledger and the signal to stop.
+//! Set-up that the commands share: settings, logging, opening the ledger and the stop signal.
 
 use std::fmt::Display;
 use std::io::{IsTerminal, stderr};
@@ -19,7 +19,7 @@ use crate::store::Access;
 use crate::support::json::excerpt;
 use crate::upgrade;
 
-/// The user's mistake, which is exit code 2.
+/// An error in the user's input. The process exits with code 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(super) struct BadInput(String);
@@ -28,7 +28,7 @@ pub(super) fn bad_input(problem: impl Display) -> anyhow::Error {
     BadInput(format!("{problem:#}")).into()
 }
 
-/// Every command takes every setting's flag, and its help shows those that matter to it.
+/// Adds every setting's flag to every command. A command's help shows only the flags that are relevant to it.
 pub(super) fn with_setting_flags(command: Command) -> Command {
     let settings = Variables::command();
     let help_of = |setting: &Arg| {
@@ -51,7 +51,7 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
             "send" | "completions" => false,
             _ => variable == "RECEIVER_DATABASE_URL",
         };
-        // Plain text, which is parsed later with the variables that it overrides.
+        // The flags accept any text here. They are parsed later, together with the variables that they override.
         let flags = settings.get_arguments().filter_map(|setting| {
             let variable = setting.get_id().as_str();
             let default = setting
@@ -101,7 +101,7 @@ pub(super) fn with_setting_flags(command: Command) -> Command {
 pub(super) struct Context {
     /// The settings that were given as flags.
     flags: Vec<(String, String)>,
-    /// For the audit.
+    /// The name that the audit log records for this command.
     who: String,
 }
 
@@ -132,12 +132,13 @@ impl Context {
         }
     }
 
-    /// Whoever can run a command has the database, and so is an operator.
+    /// Returns the audit log's record of who acted. Anyone who can run a command has database access, so is an
+    /// operator.
     pub fn remark(&self) -> Remark<'_> {
         Remark::by(Some(&self.who))
     }
 
-    /// The addresses that flags give, for a command whose ledger is thrown away.
+    /// Returns the listen addresses that were given as flags, for a command that uses a temporary ledger.
     pub fn listen_flags(&self) -> impl Iterator<Item = (String, String)> {
         self.flags
             .iter()
@@ -151,26 +152,26 @@ impl Context {
         Ok(source)
     }
 
-    /// Also starts the log.
+    /// Reads the settings and starts logging.
     pub fn settings(&self) -> Result<Settings> {
         let settings = Settings::read(&self.source()?)?;
         start_log(settings.log_level, settings.log_as_json);
         Ok(settings)
     }
 
-    /// The defaults, but for these variables.
+    /// Reads only these variables. Every other setting has its default.
     pub fn settings_of(&self, variables: &[&str]) -> Result<Settings> {
         Ok(Settings::read(&self.source()?.only(variables))?)
     }
 
-    /// For an offline command, which runs no job and calls no handler.
+    /// Opens the ledger for an offline command, which runs no job and calls no handler.
     pub async fn ledger(&self) -> Result<(Ledger, Settings)> {
         let settings = self.settings()?;
         Ok((open_ledger(&settings).await?, settings))
     }
 }
 
-/// Upgrades the ledger if need be, since no service may be running to do it.
+/// Opens the ledger and upgrades it if necessary, because there may be no running service to do that.
 #[expect(
     clippy::disallowed_types,
     reason = "this is the one place where a command opens the database"
@@ -192,8 +193,8 @@ pub(super) async fn open_ledger(settings: &Settings) -> Result<Ledger> {
 }
 
 pub(super) fn start_log(level: LevelFilter, as_json: bool) {
-    // Libraries may log what they send, keys included, at their lower levels. These also repeat,
-    // for each attempt and without a limit, failures that we report ourselves.
+    // At verbose levels, libraries may log what they send, including keys. The `quiet` ones are turned off because they
+    // also log, on every attempt and without a limit, failures that the receiver reports itself.
     let quiet = ["sqlx", "apalis_core", "actix_http", "actix_server::accept"]
         .map(|target| (target, LevelFilter::OFF));
     let libraries = ["actix", "hyper", "h2", "reqwest", "rustls", "apalis", "mio"]
@@ -211,14 +212,14 @@ pub(super) fn start_log(level: LevelFilter, as_json: bool) {
     } else {
         lines.with_ansi(stderr().is_terminal()).boxed()
     };
-    // A program that has set up its own log keeps it.
+    // This fails harmlessly if the host program has already set up logging.
     let _ = tracing_subscriber::registry()
         .with(filter)
         .with(lines)
         .try_init();
 }
 
-/// Ctrl-C, or SIGTERM.
+/// Returns a future that completes on Ctrl-C or SIGTERM.
 #[cfg(unix)]
 pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -239,7 +240,7 @@ pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-/// Dropping the work, and not the whole process at once, lets it delete its temporary files.
+/// Runs `work` until `stop` completes. Dropping the work, rather than exiting at once, deletes its temporary files.
 pub(super) async fn unless_stopped<T>(
     stop: impl Future<Output = ()>,
     work: impl Future<Output = Result<T>>,
@@ -250,7 +251,7 @@ pub(super) async fn unless_stopped<T>(
     }
 }
 
-/// A kind as JSON or a URL writes it.
+/// Parses a kind as written in JSON (`wallet_transaction`) or in a URL (`wallet-transactions`).
 pub(super) fn kind(text: &str) -> Result<Kind, String> {
     let name = text.to_lowercase().replace('-', "_");
     name.strip_suffix('s')

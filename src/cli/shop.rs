@@ -1,4 +1,4 @@
-//! The flag `--orders-to`, with which a command acts as the shop of its scenarios.
+//! The flag `--orders-to`, which makes a command place its scenarios' orders as a shop would.
 
 use std::time::Duration;
 
@@ -20,7 +20,8 @@ const APPLIED_WITHIN: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub(super) struct ShopArgs {
-    /// The address of the receiver's API: place the scenario's orders there, with RECEIVER_ADMIN_TOKEN or RECEIVER_APP_TOKEN
+    /// Place the scenario's orders through the receiver's API at this URL, using RECEIVER_ADMIN_TOKEN or
+    /// RECEIVER_APP_TOKEN
     #[arg(long, value_name = "URL", value_parser = http_url)]
     orders_to: Option<Url>,
 }
@@ -35,7 +36,7 @@ pub(super) fn receiver_api(url: Url, flag: &str, context: &Context) -> Result<Re
     ReceiverApi::new(url, holder.token.clone(), &settings.network)
 }
 
-/// Without an API, it does nothing.
+/// Places and accepts a scenario's orders through the receiver's API. Without `--orders-to`, it does nothing.
 pub(super) struct Shop(Option<ReceiverApi>);
 
 impl Shop {
@@ -68,7 +69,8 @@ impl Shop {
                     !placed.is_null(),
                     "--orders-to: there is no receiver's API there; give its admin listener"
                 );
-                // A second run finds an accepted order paid, and it can no longer be cancelled then.
+                // Skip an order that an earlier run cancelled. If that run also accepted it, it is paid, and cancelling
+                // it again would fail.
                 if let Some(at) = order
                     .cancelled_at
                     .filter(|_| placed["cancelledAt"].is_null())

@@ -1,4 +1,4 @@
-//! `show`
+//! The `show` command.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -18,16 +18,17 @@ use crate::rules::{Kind, Order, Resource};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  relay-receiver show PMI-example")]
 pub(super) struct Args {
-    /// A resource's id or an order's reference; or an event's id, a reference, a wallet's id or a transaction hash that leads to one resource
+    /// A resource's id or an order's reference. An event id, reference, wallet id or transaction hash also works if it
+    /// matches exactly one resource
     id: String,
-    /// Its kind, should two kinds share the id
+    /// The kind of resource, if two kinds share the id
     #[arg(long, value_parser = kind)]
     kind: Option<Kind>,
     #[command(flatten)]
     format: Format,
 }
 
-/// A payment comes with its order, and an order with its payment if it has just one.
+/// The output of `show`. A payment is shown with its order, and an order with its payment if it has exactly one.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Shown {
@@ -82,7 +83,8 @@ async fn history(ledger: &Ledger, seq: Option<SubjectSeq>) -> Result<Vec<History
     Ok(history)
 }
 
-/// A command shows no list of near matches, so of a text's words only one as long as a hash counts.
+/// Searches for an exact match, then for a near match. A command shows no list of candidates to choose from, so a
+/// single word of `text` is tried only if it is long enough to be a hash.
 async fn search(ledger: &Ledger, text: &str) -> Result<Matches> {
     match ledger.search_exactly(text).await? {
         exact if exact.is_empty() => ledger.search_near(text, 16).await,

@@ -1,4 +1,4 @@
-//! `simulate`
+//! The `simulate` command.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -25,28 +25,29 @@ use crate::tools::simulator::api::{Api, ApiFaults};
 use crate::tools::simulator::courier::Courier;
 use crate::tools::simulator::world::{Conditions, World, percent};
 
-/// Stand in for Relay: deliveries with faults, and the GET API
+/// Simulate Relay: send deliveries with faults, and serve its GET API
 ///
-/// It signs with RELAY_WEBHOOK_SECRET, and its API takes RELAY_ACCESS_KEY. For lost events to be
-/// found soon, start the receiver with RELAY_API_URL=http://127.0.0.1:8090, RECEIVER_SWEEP_AFTER=1s,
+/// Deliveries are signed with RELAY_WEBHOOK_SECRET, and the API accepts RELAY_ACCESS_KEY. So that the receiver finds
+/// lost events quickly, start it with RELAY_API_URL=http://127.0.0.1:8090, RECEIVER_SWEEP_AFTER=1s,
 /// RECEIVER_FETCH_DELAY=1s, RECEIVER_RETRY_BASE=200ms and RELAY_API_RATE=100.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("placing").arg("orders_to").requires("scenario"), after_help = "Example:\n  relay-receiver simulate --to http://127.0.0.1:8080/relay/webhooks --compare http://127.0.0.1:8081"
 )]
 pub(super) struct Args {
-    /// The receiver's webhook route
+    /// The receiver's webhook URL
     #[arg(long, value_name = "URL", value_parser = http_url)]
     to: Url,
-    /// The receiver's admin listener: place orders there, and end by comparing its ledger with the truth, using RECEIVER_APP_TOKEN or RECEIVER_ADMIN_TOKEN
+    /// The URL of the receiver's API. The simulator places orders there, and finally compares the ledger with the
+    /// expected result. Needs RECEIVER_APP_TOKEN or RECEIVER_ADMIN_TOKEN
     #[arg(long, value_name = "URL", value_parser = http_url, conflicts_with = "scenario")]
     compare: Option<Url>,
-    /// Decides every resource and every fault; use each only once with one ledger [default: a new one]
+    /// The random seed for all resources and faults. Do not use a seed twice with the same ledger [default: a new one]
     #[arg(long)]
     seed: Option<u64>,
-    /// Where the GET API listens, on loopback
+    /// The loopback address on which the simulated API listens
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8090", value_parser = address)]
     api_listen: SocketAddr,
-    /// Send this scenario's events and answer from its api.json
+    /// Send this scenario's events, and answer GET requests from its api.json
     #[arg(long, value_name = "PATH")]
     scenario: Option<PathBuf>,
     #[command(flatten)]
@@ -55,13 +56,14 @@ pub(super) struct Args {
     conditions: Conditions,
     #[command(flatten)]
     api_faults: ApiFaults,
-    /// Change from the first secret to the second this far into the run, in percent
+    /// Switch from the first signing secret to the second after this percentage of the run
     #[arg(long, value_name = "PERCENT", value_parser = percent())]
     rotate_at: Option<u8>,
-    /// How many times faster than Relay to retry
+    /// Retry failed deliveries this many times faster than Relay does
     #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     speed: u32,
-    /// After the last delivery, how long to go on answering GETs; a comparison ends once the two agree [default: 60s with --compare, else 5s]
+    /// How long to keep answering GET requests after the last delivery. With --compare, stops as soon as the ledger is
+    /// as expected [default: 60s with --compare, else 5s]
     #[arg(long, value_parser = duration)]
     linger: Option<Duration>,
     #[command(flatten)]

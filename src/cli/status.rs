@@ -1,4 +1,4 @@
-//! `status`
+//! The `status` command.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use super::setup::Context;
 use super::verdict::Verdict;
 use crate::settings::variables::duration;
 
-/// Print the counts that say whether all is well
+/// Print the receiver's backlogs, other counts and any problems
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  relay-receiver status --wait-idle --json\n  relay-receiver status --check"
@@ -20,10 +20,10 @@ pub(super) struct Args {
     /// First wait until a running service has done all the work that is due
     #[arg(long)]
     wait_idle: bool,
-    /// Exit code 1 if any problem is listed
+    /// Exit with code 1 if any problem is listed
     #[arg(long)]
     check: bool,
-    /// How long to wait, before exit code 1
+    /// How long --wait-idle waits before it exits with code 1
     #[arg(long, default_value = "60s", value_parser = duration, requires = "wait_idle")]
     timeout: Duration,
     #[command(flatten)]

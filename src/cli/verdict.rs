@@ -1,6 +1,6 @@
-//! How a command ends.
+//! The result of a command, which decides its exit code.
 
-/// Whether a command's check found everything in order.
+/// Whether a command succeeded (`Done`) or its check found a difference (`Different`).
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Verdict {
     Done,

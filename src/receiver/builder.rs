@@ -1,4 +1,4 @@
-//! Sets a receiver up.
+//! Configures and starts a receiver.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -48,14 +48,14 @@ impl ReceiverBuilder {
         }
     }
 
-    /// Calls `handler` with each change of a resource, after the commit that wrote it.
+    /// Calls `handler` with each change of a resource, after the change is committed.
     ///
-    /// A change comes at least once, and after the earlier ones of its resource. If the handler
-    /// fails, panics or takes over 10 s, it is called again with backoff; after three days the
-    /// change is dead until an operator retries it.
+    /// Each change is delivered at least once, and after the earlier changes of the same resource. If the handler
+    /// fails, panics or takes over 10 s, it is called again with backoff. After three days the change is marked dead,
+    /// and is not tried again until an operator retries it.
     ///
-    /// From its first start until an operator forgets it, a handler is owed every change under its `name`,
-    /// so keep that. It has 1 to 64 ASCII letters, digits, `-` and `_`, and is not `push`.
+    /// Keep `name` stable: from the handler's first start until an operator forgets the handler, every change is queued
+    /// under that name. A name has 1 to 64 ASCII letters, digits, `-` and `_`, and must not be `push`.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -78,8 +78,8 @@ impl ReceiverBuilder {
         self.with_handler(name, Only::Resources, move |change, _| handler(change))
     }
 
-    /// Calls `handler` with each change of an order, as [`handler`](Self::handler) does for resources. The two sorts
-    /// share one set of names.
+    /// Calls `handler` with each change of an order, as [`handler`](Self::handler) does for resources. A name must be
+    /// unique across both resource handlers and order handlers.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -105,7 +105,7 @@ impl ReceiverBuilder {
         self.with_handler(name, Only::Orders, move |change, _| handler(change))
     }
 
-    /// As [`handler`](Self::handler), for one that reads other resources or orders.
+    /// Like [`handler`](Self::handler), but also passes a [`LedgerReader`] for reading other resources or orders.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -130,7 +130,7 @@ impl ReceiverBuilder {
         self.with_handler(name, Only::Resources, handler)
     }
 
-    /// As [`order_handler`](Self::order_handler), for one that reads resources or other orders.
+    /// Like [`order_handler`](Self::order_handler), but also passes a [`LedgerReader`] for reading the ledger.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -175,8 +175,9 @@ impl ReceiverBuilder {
         self
     }
 
-    /// Whether the handlers will get made-up events, from `replay` or a [`TestReceiver`](crate::testing::TestReceiver).
-    /// Give them a database or a service that is not the real one then.
+    /// Returns whether the handlers will get test events, from `replay` or a
+    /// [`TestReceiver`](crate::testing::TestReceiver). If so, connect them to a test database or service, not the real
+    /// one.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -196,7 +197,7 @@ impl ReceiverBuilder {
     ///
     /// # Errors
     ///
-    /// If a setting or a handler's name is wrong, or the database or an address cannot be had.
+    /// Fails if a setting or a handler's name is invalid, the database cannot be opened, or an address cannot be bound.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -209,12 +210,12 @@ impl ReceiverBuilder {
         Ok(self.launch().await?)
     }
 
-    /// Starts all but the public listener, for a program that takes deliveries in an actix app of its own.
+    /// Starts everything except the public listener, for a program that receives deliveries in its own actix app.
     /// `RECEIVER_LISTEN` and the TLS files are not used.
     ///
     /// # Errors
     ///
-    /// As for [`start`](Self::start).
+    /// Fails for the same reasons as [`start`](Self::start).
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

@@ -1,4 +1,4 @@
-//! The service, with its own public listener or in another program's.
+//! The running service, either with its own public listener or mounted in another program's server.
 
 mod builder;
 mod mounted;
@@ -39,7 +39,7 @@ pub struct Receiver {
 }
 
 impl Receiver {
-    /// A builder with no handlers.
+    /// Returns a builder with no handlers.
     ///
     /// ```
     /// # let (_folder, settings) = relay_receiver::testing::settings()?;
@@ -50,7 +50,7 @@ impl Receiver {
         ReceiverBuilder::new(settings)
     }
 
-    /// Where deliveries arrive.
+    /// Returns the address of the public listener, which receives deliveries.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -63,7 +63,7 @@ impl Receiver {
         self.address
     }
 
-    /// Where the API, the console and the metrics are.
+    /// Returns the address of the admin listener, which serves the API, the console and the metrics.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -76,7 +76,7 @@ impl Receiver {
         self.mounted.admin_address()
     }
 
-    /// Reads its ledger, until it stops.
+    /// Returns a reader for the ledger. The reader works until the receiver stops.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -89,7 +89,7 @@ impl Receiver {
         self.mounted.ledger()
     }
 
-    /// Answers new deliveries with 503, and finishes what is in flight, within 15 s.
+    /// Stops the service within 15 s. New deliveries get 503 while the work in flight finishes.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -127,7 +127,7 @@ fn announce(settings: &Settings, address: Option<SocketAddr>, admin_address: Soc
     let switched_off = [
         (
             settings.api.is_none(),
-            "fetching is off, so doubts stay listed and lost events unnoticed: RELAY_API_URL and RELAY_ACCESS_KEY are not set",
+            "fetching is off, so lost events go unnoticed and warnings about them stay: RELAY_API_URL and RELAY_ACCESS_KEY are not set",
         ),
         (
             settings.forward_url.is_none(),

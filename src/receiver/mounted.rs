@@ -1,4 +1,4 @@
-//! The service, less its public listener.
+//! The service without its public listener.
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -10,7 +10,7 @@ use crate::http::{Servers, Webhook};
 use crate::ledger::reader::LedgerReader;
 use crate::pipeline::Pipeline;
 
-/// Long enough for a GET or a handler that has just begun.
+/// The time allowed for stopping. It is long enough for a GET or a handler call that has just begun to finish.
 const STOP_WITHIN: Duration = Duration::from_secs(11);
 
 /// A running service whose deliveries come through your own actix app. The API and the console keep their own listener.
@@ -37,7 +37,7 @@ pub struct MountedReceiver {
 }
 
 impl MountedReceiver {
-    /// The route for your app. Give each worker a clone.
+    /// Returns the webhook route to add to your app. Give each actix worker a clone.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -50,7 +50,7 @@ impl MountedReceiver {
         self.servers.webhook()
     }
 
-    /// Where the API, the console, the metrics and `/readyz` are.
+    /// Returns the address of the admin listener, which serves the API, the console, the metrics and `/readyz`.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -63,7 +63,7 @@ impl MountedReceiver {
         self.servers.admin_address
     }
 
-    /// Reads its ledger, until it stops.
+    /// Returns a reader for the ledger. The reader works until the receiver stops.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -76,7 +76,7 @@ impl MountedReceiver {
         LedgerReader(self.pipeline.ledger.clone())
     }
 
-    /// Answers new deliveries with 503, and finishes the jobs in flight, within 15 s. Stop your server first.
+    /// Stops the service within 15 s. New deliveries get 503 while the jobs in flight finish. Stop your server first.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

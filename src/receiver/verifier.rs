@@ -1,4 +1,4 @@
-//! The check of a delivery's signature, by itself.
+//! Verifies a delivery's signature without running the service.
 
 use std::time::SystemTime;
 
@@ -7,9 +7,9 @@ use secrecy::SecretString;
 use crate::relay::signature::{Rejection, Signature};
 use crate::settings::{SettingError, variables};
 
-/// Tells whether a delivery is Relay's, by the check that the receiver itself makes. It needs no database and no runtime.
+/// Verifies that a delivery came from Relay, with the same check as the receiver. It needs no database and no runtime.
 ///
-/// It stores nothing, so repeats and the order of events are the caller's to handle.
+/// It stores nothing, so the caller must handle duplicate and out-of-order events.
 ///
 /// ```
 /// use relay_receiver::{Verifier, testing};
@@ -25,11 +25,11 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    /// Takes what `RELAY_WEBHOOK_SECRET` does: one secret, or during a rotation several with commas between them.
+    /// Takes the same text as `RELAY_WEBHOOK_SECRET`: one secret, or during a rotation several separated by commas.
     ///
     /// # Errors
     ///
-    /// If there is no secret, since anyone could sign with an empty one.
+    /// Fails if there is no secret, because anyone could sign with an empty one.
     ///
     /// ```
     /// use relay_receiver::{Verifier, testing};
@@ -49,11 +49,11 @@ impl Verifier {
         Ok(Self { secrets })
     }
 
-    /// Takes the `Relay-Signature` header, and the body's bytes exactly as they came.
+    /// Verifies the `Relay-Signature` header against the body, which must be the exact bytes that were received.
     ///
     /// # Errors
     ///
-    /// If it is not signed with one of the secrets, within five minutes of now.
+    /// Fails unless the body is signed with one of the secrets and the signature's time is within five minutes of now.
     ///
     /// ```
     /// use relay_receiver::{Verifier, testing};
@@ -66,11 +66,12 @@ impl Verifier {
         self.verify_at(header, body, SystemTime::now())
     }
 
-    /// The same for a delivery that arrived at another time, such as one that waited in a queue.
+    /// Like [`verify`](Self::verify), for a delivery that arrived at another time, such as one that waited in a queue.
     ///
     /// # Errors
     ///
-    /// If it is not signed with one of the secrets, within five minutes of that time.
+    /// Fails unless the body is signed with one of the secrets and the signature's time is within five minutes of
+    /// `arrived`.
     ///
     /// ```
     /// use std::time::{Duration, UNIX_EPOCH};

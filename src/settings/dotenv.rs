@@ -1,17 +1,18 @@
-//! The `.env` file, which may be another program's too. It is read here because the usual libraries expand `$` in a
-//! value, which would change a secret.
+//! Reads the `.env` file, which other programs may share. The usual libraries are not used because they expand `$` in a
+//! value, which would corrupt a secret.
 
 use std::path::Path;
 
 use super::SettingError;
 use crate::support::text_file;
 
-/// A name with its value, or with why its line cannot be taken whole. The reason quotes no value, which may be a secret.
+/// A variable's name, and its value or the reason its line is invalid. The reason never quotes the possibly secret
+/// value.
 pub(super) type Variable = (String, Result<String, String>);
 
 const NOT_AN_ASSIGNMENT: &str = "is not NAME=value, with any quotes closed on that line";
 
-/// Returns the variables that `is_wanted`. Any other line may hold what it likes.
+/// Returns the variables whose names pass `is_wanted`. Other lines are ignored, even if they are malformed.
 pub(super) fn read(
     path: &Path,
     is_wanted: fn(&str) -> bool,
@@ -43,7 +44,7 @@ pub(super) fn read(
     Ok(variables)
 }
 
-/// What stands before the first `=`, without a shell's `export`, and what stands after it.
+/// Splits a line at its first `=`, after removing a shell's `export` prefix.
 fn split(line: &str) -> (&str, Option<&str>) {
     let line = line.strip_prefix("export ").unwrap_or(line);
     match line.split_once('=') {
@@ -84,9 +85,9 @@ fn value(written: &str, is_set: impl Fn(&str) -> bool) -> Result<String, &'stati
     if value.contains(char::REPLACEMENT_CHARACTER) {
         Err("is not UTF-8; save the file as UTF-8")
     } else if quote != Some('\'') && value.split('$').skip(1).any(is_reference) {
-        // Taken as it stands, `${TOKEN}` would be a token that anyone can guess.
+        // Without expansion, the literal text `${TOKEN}` would become a token that anyone can guess.
         Err(
-            "refers to another variable, and nothing is expanded; write the value out, or put it in 'single quotes' if it is one",
+            "refers to another variable, and nothing is expanded; write the value out, or put it in 'single quotes' if the $ is literal",
         )
     } else {
         Ok(value.to_owned())

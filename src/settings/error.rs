@@ -1,4 +1,4 @@
-//! The error of a setting.
+//! The error for a missing or invalid setting.
 
 /// A setting that is missing or wrong. Its message names the setting, and quotes no secret.
 ///

@@ -48,15 +48,15 @@ pub struct Settings {
     pub(crate) admin_listen: SocketAddr,
     pub(crate) tls: Option<TlsFiles>,
     pub(crate) holders: Vec<Holder>,
-    /// Such as `/relay`, or empty.
+    /// An extra path prefix for the admin listener's routes, such as `/relay`. Empty if there is none.
     pub(crate) admin_path: String,
-    /// Of the console's first page, with no slash at its end.
+    /// The URL of the console's first page, without a trailing slash.
     pub(crate) admin_url: Option<String>,
     pub(crate) alert_url: Option<Url>,
     pub(crate) account: Option<String>,
     pub(crate) keep_for: Option<Duration>,
     pub(crate) timing: Timing,
-    /// Without it, the ledger's stored zone counts.
+    /// If `None`, the time zone stored in the ledger is used.
     pub(crate) zone: Option<Zone>,
     pub(crate) forward_url: Option<Url>,
     pub(crate) forward_keys: Vec<SecretSlice<u8>>,
@@ -84,7 +84,7 @@ impl fmt::Debug for Settings {
 }
 
 impl Settings {
-    /// From the environment, and from `.env` in the working folder.
+    /// Reads the settings from the environment, and from `.env` in the working folder.
     ///
     /// ```
     /// let builder = relay_receiver::Receiver::builder(relay_receiver::Settings::from_env()?);
@@ -94,7 +94,7 @@ impl Settings {
         Self::read(&Source::from_environment()?)
     }
 
-    /// From these variables alone, named as in the environment.
+    /// Reads the settings from these variables only. They have the same names as the environment variables.
     ///
     /// ```
     /// let settings = relay_receiver::Settings::from_variables([
@@ -196,7 +196,7 @@ impl Settings {
         Ok(settings)
     }
 
-    /// What works, and is probably a mistake.
+    /// Returns a warning for each setting that does not prevent start-up but is probably a mistake.
     pub(crate) fn warnings(&self) -> Vec<String> {
         let unknown = self.unknown_variables.iter().map(|variable| {
             format!(

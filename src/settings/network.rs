@@ -1,5 +1,5 @@
-//! The usual variables for a proxy and for root certificates. They are read here, and not left to the
-//! libraries, so that they count in `.env` as they do in the environment.
+//! The standard variables for proxies and root certificates. They are read here rather than by the libraries, so that
+//! they work in `.env` as well as in the environment.
 
 use reqwest::{NoProxy, Proxy};
 

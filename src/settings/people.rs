@@ -5,7 +5,7 @@ use secrecy::{ExposeSecret, SecretString};
 use super::SettingError;
 
 const ADMIN: &str = "admin";
-/// The audit gives these to others.
+/// Names that no person may have, because the audit log uses them for the admin token and the command line.
 const RESERVED: [&str; 2] = [ADMIN, "command"];
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
@@ -18,16 +18,16 @@ pub(crate) enum Role {
     Operator,
 }
 
-/// Whoever has a token.
+/// A person or an app that holds a bearer token.
 #[derive(Clone)]
 pub(crate) struct Holder {
-    /// The app has none.
+    /// The name in the audit log. `None` for the app.
     pub name: Option<String>,
     pub role: Role,
     pub token: SecretString,
 }
 
-/// An entry of RECEIVER_OPERATORS. The message quotes no part of it, since any may be the token.
+/// Parses an entry of RECEIVER_OPERATORS. An error quotes no part of the entry, because any part may be the token.
 pub(super) fn person(entry: &SecretString) -> Result<Holder, String> {
     let parts: Vec<&str> = entry
         .expose_secret()
@@ -65,7 +65,7 @@ pub(super) fn person(entry: &SecretString) -> Result<Holder, String> {
 
 pub(super) const A_NAME: &str = "1 to 64 letters, digits, spaces and . - _ @ '";
 
-/// Of a person, or of the account.
+/// Returns whether `text` is a valid name for a person or for the account.
 pub(super) fn is_name(text: &str) -> bool {
     (1..=64).contains(&text.chars().count())
         && text
@@ -73,7 +73,7 @@ pub(super) fn is_name(text: &str) -> bool {
             .all(|c| c.is_alphanumeric() || " .-_@'".contains(c))
 }
 
-/// A token that is both the admin's and the app's is the admin's, who comes first.
+/// Lists all token holders. The admin comes first, so a token that both the admin and the app have is the admin's.
 pub(super) fn holders(
     admin: Vec<SecretString>,
     app: Vec<SecretString>,
@@ -109,7 +109,7 @@ pub(super) fn holders(
 
 const SHORTEST_TOKEN: usize = 16;
 
-/// For an admin listener that other machines can reach, directly or through a proxy.
+/// Rejects tokens that are short enough to guess. Called if other machines can reach the admin listener, even by proxy.
 pub(super) fn refuse_short_tokens(holders: &[Holder]) -> Result<(), SettingError> {
     let is_short = |holder: &&Holder| holder.token.expose_secret().chars().count() < SHORTEST_TOKEN;
     let Some(holder) = holders.iter().find(is_short) else {

@@ -12,11 +12,11 @@ use super::{SettingError, dotenv};
 use crate::store::{DatabaseUrl, POSTGRES_VARIABLES};
 use crate::support::text_file;
 
-/// Variables by name. A later layer wins over an earlier one.
+/// Variables by name. A layer that is added later overrides an earlier one.
 #[derive(Clone, Default)]
 pub(crate) struct Source(HashMap<String, Result<String, String>>);
 
-/// Other programs' conventions that we follow.
+/// Standard variables, shared with other programs, that the receiver also reads.
 const NETWORK_VARIABLES: [&str; 6] = [
     "HTTPS_PROXY",
     "HTTP_PROXY",
@@ -43,7 +43,7 @@ fn is_read(name: &str) -> bool {
 }
 
 impl Source {
-    /// `.env` in the working folder, then the environment.
+    /// Reads `.env` in the working folder, then the environment, which overrides it.
     pub fn from_environment() -> Result<Self, SettingError> {
         let mut source = Self(
             dotenv::read(Path::new(".env"), is_read)?
@@ -75,7 +75,7 @@ impl Source {
             .extend(layer.into_iter().map(|(name, value)| (name, Ok(value))));
     }
 
-    /// An empty value is unset.
+    /// Returns a variable's trimmed value. An empty value counts as unset.
     pub fn given(&self, name: &str) -> Result<Option<&str>, SettingError> {
         let value = self
             .0
@@ -88,7 +88,7 @@ impl Source {
             .filter(|value| !value.is_empty()))
     }
 
-    /// For a command that must not be led to the real database, API or app by the environment.
+    /// Keeps only these and the network variables, for a command that must not reach the real database, API or app.
     pub fn only(mut self, variables: &[&str]) -> Self {
         self.0.retain(|name, _| {
             variables.contains(&name.trim_end_matches("_FILE")) || is_network_variable(name)
@@ -96,7 +96,7 @@ impl Source {
         self
     }
 
-    /// Variables that look like ours and are not: probably misspelt.
+    /// Returns the `RELAY_` and `RECEIVER_` variables that are not settings. They are probably misspelt.
     pub fn unknown(&self) -> Vec<String> {
         let known = Variables::command();
         let is_known = |name: &str| {
@@ -114,7 +114,7 @@ impl Source {
         unknown
     }
 
-    /// Its value, or what the file that `NAME_FILE` names holds.
+    /// Returns a variable's value, or the contents of the file that `NAME_FILE` points to.
     pub fn text(&self, variable: &str) -> Result<Option<String>, SettingError> {
         let from_file = format!("{variable}_FILE");
         match (self.given(variable)?, self.given(&from_file)?) {
@@ -123,7 +123,7 @@ impl Source {
                 format!("is set, and so is {from_file}; keep one"),
             )),
             (None, Some(path)) => {
-                // The path stays out of the message: people paste the secret itself there.
+                // The error omits the path, because people sometimes paste the secret itself there.
                 let text = text_file::read(Path::new(path), text_file::MAX_SETTINGS);
                 let text = text.map_err(|error| {
                     SettingError::new(
@@ -137,7 +137,7 @@ impl Source {
         }
     }
 
-    /// Hands each variable to clap, as a flag of the same name.
+    /// Parses the settings by passing each variable to clap as a flag of the same name.
     pub(super) fn parse(&self) -> Result<Variables, SettingError> {
         let command = Variables::command().mut_args(|setting| {
             let variable = setting.get_id().to_string();
@@ -176,7 +176,7 @@ impl Source {
             })
     }
 
-    /// With libpq's variables for what a PostgreSQL URL leaves out.
+    /// Parses a database URL. libpq's `PG*` variables supply the parameters that a PostgreSQL URL leaves out.
     pub fn database(&self, url: &str) -> Result<DatabaseUrl, String> {
         DatabaseUrl::parse(url, |name| {
             self.given(name).map_err(|error| error.to_string())

@@ -1,4 +1,4 @@
-//! Every setting, once: its variable, its flag, its default, its help and how it is read.
+//! The one definition of each setting: its variable, flag, default, help text and parser.
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
@@ -25,41 +25,41 @@ pub(super) const MAKE_A_KEY: &str = "make one with: echo whsec_$(openssl rand -b
 #[derive(clap::Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
 pub(crate) struct Variables {
-    /// The endpoint's signing secrets
+    /// The signing secrets of your Relay webhook endpoint, separated by commas
     #[arg(id = "RELAY_WEBHOOK_SECRET", value_parser = secrets)]
     pub webhook_secrets: Option<Secrets>,
     /// The key for Relay's API
     #[arg(id = "RELAY_ACCESS_KEY", value_parser = access_key)]
     pub access_key: Option<SecretString>,
-    /// Relay's API; without it, nothing is fetched
+    /// The URL of Relay's API. Without it, the receiver never fetches from Relay
     #[arg(id = "RELAY_API_URL", long = "relay-api-url", value_parser = api_url)]
     pub api_url: Option<Url>,
-    /// Most GETs a second
+    /// The most GET requests per second to Relay's API
     #[arg(id = "RELAY_API_RATE", long = "relay-api-rate", default_value = "5", value_parser = number(1, 10_000))]
     pub api_rate: u32,
-    /// A TOML file that overrides keys of the built-in profile
+    /// A TOML file that overrides parts of the built-in profile (Relay's field and event names)
     #[arg(id = "RELAY_PROFILE", long = "relay-profile")]
     pub profile: Option<PathBuf>,
-    /// A sqlite:// or postgres:// URL
+    /// The ledger's database, as a sqlite:// or postgres:// URL
     #[arg(
         id = "RECEIVER_DATABASE_URL",
         long = "database-url",
         default_value = "sqlite://relay.db"
     )]
     pub database_url: String,
-    /// Most connections to PostgreSQL, for each instance
+    /// The most connections that each instance opens to PostgreSQL
     #[arg(id = "RECEIVER_DATABASE_CONNECTIONS", long = "database-connections", default_value = "8", value_parser = number(4, 100))]
     pub database_connections: u32,
-    /// Where deliveries arrive
+    /// The public address that receives Relay's webhooks
     #[arg(id = "RECEIVER_LISTEN", long = "listen", default_value = "127.0.0.1:8080", value_parser = address)]
     pub listen: SocketAddr,
-    /// Where the API, the console and the metrics are
+    /// The private address that serves the API, the console and the metrics
     #[arg(id = "RECEIVER_ADMIN_LISTEN", long = "admin-listen", default_value = "127.0.0.1:8081", value_parser = address)]
     pub admin_listen: SocketAddr,
-    /// A PEM certificate chain, to take deliveries over HTTPS
+    /// A PEM certificate chain, for receiving webhooks over HTTPS
     #[arg(id = "RECEIVER_TLS_CERT", long = "tls-cert")]
     pub tls_cert: Option<PathBuf>,
-    /// The PEM file with its private key
+    /// The PEM file with the certificate's private key
     #[arg(id = "RECEIVER_TLS_KEY", long = "tls-key")]
     pub tls_key: Option<PathBuf>,
     /// Bearer tokens for your app
@@ -68,43 +68,43 @@ pub(crate) struct Variables {
     /// Bearer tokens for operators
     #[arg(id = "RECEIVER_ADMIN_TOKEN", value_parser = secrets)]
     pub admin_tokens: Option<Secrets>,
-    /// People, each as name:role:token; the roles are operator and viewer
+    /// People who may sign in, each as name:role:token. The roles are operator and viewer
     #[arg(id = "RECEIVER_OPERATORS", value_parser = operators)]
     pub people: Option<People>,
-    /// An incoming webhook of Slack or Mattermost, for alerts
+    /// A Slack or Mattermost incoming webhook URL, for alerts
     #[arg(id = "RECEIVER_ALERT_URL", value_parser = http_url)]
     pub alert_url: Option<Url>,
-    /// Where people open the console, for the links in alerts
+    /// The URL at which people open the console, for the links in alerts
     #[arg(id = "RECEIVER_ADMIN_URL", long = "admin-url", value_parser = admin_url)]
     pub admin_url: Option<Url>,
     /// Serve the console and the API under this path as well, such as /relay
     #[arg(id = "RECEIVER_ADMIN_PATH", long = "admin-path", value_parser = admin_path)]
     pub admin_path: Option<String>,
-    /// Whose ledger this is, such as production; a database that has another name is refused
+    /// A name for the ledger's Relay account, such as production. A database with a different name is refused
     #[arg(id = "RECEIVER_ACCOUNT", long = "account", value_parser = account)]
     pub account: Option<String>,
-    /// Remove the bodies and changes of finished resources after this much silence; 30d at least
+    /// Remove a finished resource's stored bodies and changes after this long without activity; at least 30d
     #[arg(id = "RECEIVER_KEEP_FOR", long = "keep-for", value_parser = keep_for)]
     pub keep_for: Option<Duration>,
-    /// How long a doubt stands before a GET
+    /// How long to wait for a missing event before fetching the resource from Relay
     #[arg(id = "RECEIVER_FETCH_DELAY", long = "fetch-delay", default_value = "1m", value_parser = duration)]
     pub fetch_delay: Duration,
-    /// Silence after which an unfinished resource is fetched
+    /// Fetch an unfinished resource after this long without an event
     #[arg(id = "RECEIVER_SWEEP_AFTER", long = "sweep-after", default_value = "5m", value_parser = positive_duration)]
     pub sweep_after: Duration,
-    /// How long sweeps and retries go on
+    /// How long to keep fetching an unfinished resource and retrying failed fetches
     #[arg(id = "RECEIVER_SWEEP_FOR", long = "sweep-for", default_value = "30d", value_parser = duration)]
     pub sweep_for: Duration,
-    /// How long funded money may stay unsettled
+    /// How long funded money may stay unsettled before it is flagged as overdue
     #[arg(id = "RECEIVER_SETTLE_WITHIN", long = "settle-within", default_value = "24h", value_parser = duration)]
     pub settle_within: Duration,
-    /// The first wait after a failed fetch or push
+    /// The wait before the first retry of a failed fetch or push
     #[arg(id = "RECEIVER_RETRY_BASE", long = "retry-base", default_value = "5s", value_parser = positive_duration)]
     pub retry_base: Duration,
-    /// An IANA name, which `serve` stores in the ledger. A date means midnight there. Without it, the stored zone, or UTC
+    /// The time zone of dates, as an IANA name. `serve` stores it in the ledger. If not set, the stored zone or UTC
     #[arg(id = "RECEIVER_TIME_ZONE", long = "time-zone")]
     pub time_zone: Option<Zone>,
-    /// Where changes are pushed
+    /// The URL of your app, to which each change is pushed with a POST
     #[arg(id = "RECEIVER_FORWARD_URL", long = "forward-url", value_parser = http_url)]
     pub forward_url: Option<Url>,
     /// The Standard Webhooks secrets that sign pushes
@@ -113,26 +113,26 @@ pub(crate) struct Variables {
     /// Push only the changes with one of these transitions, such as order.paid or funding.funded,attention.*
     #[arg(id = "RECEIVER_FORWARD_ONLY", long = "forward-only")]
     pub forward_only: Option<Only>,
-    /// Most pushes under way at once, for each handler
+    /// The most concurrent pushes or calls for each handler
     #[arg(id = "RECEIVER_FORWARD_CONCURRENCY", long = "forward-concurrency", default_value = "16", value_parser = number(1, 1024))]
     pub forward_concurrency: u32,
-    /// Larger deliveries get 413
+    /// The size limit for a webhook's body. A larger one gets HTTP 413
     #[arg(id = "RECEIVER_MAX_BODY", long = "max-body", default_value = "1MiB", value_parser = body_size)]
     pub max_body: usize,
-    /// error, warn, info, debug or trace
+    /// The log level: error, warn, info, debug or trace
     #[arg(id = "RECEIVER_LOG", long = "log", default_value = "info", value_parser = log_level)]
     pub log: LevelFilter,
-    /// text or json
+    /// The log format: text or json
     #[arg(id = "RECEIVER_LOG_FORMAT", long = "log-format", default_value = "text", value_parser = log_format)]
     pub log_format: String,
 }
 
-// Under other names, since clap would take a `Vec` for a repeated flag.
+// These aliases hide the `Vec` from clap, which would otherwise treat the setting as a repeatable flag.
 type Secrets = Vec<SecretString>;
 type People = Vec<Holder>;
 type ForwardKeys = Vec<SecretSlice<u8>>;
 
-/// Parses a value that is no secret, and says what was expected of it.
+/// Parses a value that is not secret. The error quotes the value and says what was expected.
 fn like<T: FromStr>(text: &str, expected: &str, accept: impl Fn(&T) -> bool) -> Result<T, String> {
     text.parse()
         .ok()
@@ -171,7 +171,7 @@ pub(crate) fn duration(text: &str) -> Result<Duration, String> {
     let parsed = humantime::parse_duration(text)
         .ok()
         .filter(|duration| *duration <= 3650 * DAY);
-    // To humantime, 5M is five months.
+    // `M` is rejected because humantime reads 5M as five months, not five minutes.
     parsed.filter(|_| !text.contains('M')).ok_or_else(|| {
         format!("{text:?} is not a duration like 500ms, 5m or 30d, of up to ten years")
     })
@@ -190,7 +190,7 @@ pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
         .ok_or_else(|| format!("{text:?} is not an address like 127.0.0.1:8080"))
 }
 
-/// The message never quotes the URL, which may hold a credential.
+/// Parses an HTTP or HTTPS URL. The error never quotes the URL, which may contain a credential.
 pub(crate) fn http_url(text: &str) -> Result<Url, &'static str> {
     Url::parse(text)
         .ok()
@@ -222,7 +222,7 @@ fn plain(url: Url) -> Result<Url, &'static str> {
     }
 }
 
-/// With a slash before it and none after, or empty.
+/// Returns the path with a leading slash and no trailing slash, or an empty string for the root.
 fn admin_path(text: &str) -> Result<String, String> {
     let segments: Vec<&str> = text.split('/').filter(|part| !part.is_empty()).collect();
     let is_plain = |segment: &&str| {
@@ -244,7 +244,7 @@ fn account(text: &str) -> Result<String, String> {
     })
 }
 
-/// Relay can replay a delivery for 30 days, and a sweep may last as long.
+/// The minimum is 30 days, because Relay can replay a delivery for that long and a sweep may last as long.
 fn keep_for(text: &str) -> Result<Duration, String> {
     Some(duration(text)?)
         .filter(|kept| *kept >= 30 * DAY)
@@ -264,7 +264,7 @@ fn access_key(text: &str) -> Result<SecretString, &'static str> {
         .map_err(|_| "has a character that cannot be sent in a header")
 }
 
-/// Separated by commas, or in a file by lines too.
+/// Splits a list of secrets at commas and line breaks.
 pub(crate) fn secrets(text: &str) -> Result<Secrets, String> {
     Ok(text
         .split([',', '\n'])
@@ -274,7 +274,7 @@ pub(crate) fn secrets(text: &str) -> Result<Secrets, String> {
         .collect())
 }
 
-/// Unlike Relay's, a Standard Webhooks secret is decoded before it is used.
+/// Decodes Standard Webhooks secrets from base64. Relay's own secrets, in contrast, are used without decoding.
 fn forward_keys(text: &str) -> Result<ForwardKeys, String> {
     let decode = |secret: &SecretString| {
         let text = secret.expose_secret();

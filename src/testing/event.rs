@@ -7,7 +7,8 @@ use crate::relay::profile::Spellings;
 use crate::tools::simulator::lives::{EventName, Value};
 use crate::tools::simulator::spelling;
 
-/// An event of a payment, spelt by the receiver's profile when it is delivered, and dated by its clock.
+/// A payment event for a test. On delivery, it gets its field names from the receiver's profile and its time from the
+/// receiver's clock.
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -26,7 +27,7 @@ pub struct PaymentEvent {
 }
 
 impl PaymentEvent {
-    /// This much came in, and nothing is outstanding.
+    /// Creates an event that says `amount` was received and nothing is outstanding.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -45,7 +46,8 @@ impl PaymentEvent {
             .with(Field::OutstandingAmount, "0")
     }
 
-    /// Some came in, and some is outstanding. Relay's guide names no such event, so its type and status are made up.
+    /// Creates an event for a partial payment. Relay's guide documents no such event, so its type and status are made
+    /// up.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -64,7 +66,7 @@ impl PaymentEvent {
             .with(Field::OutstandingAmount, outstanding)
     }
 
-    /// This much went out. It says nothing of what came in.
+    /// Creates an event that says `amount` was paid out. It says nothing about the money received.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -82,7 +84,7 @@ impl PaymentEvent {
             .with(Field::SettlementAmount, amount)
     }
 
-    /// Names the order.
+    /// Sets the reference of the order that the payment is for.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -98,7 +100,7 @@ impl PaymentEvent {
         self.with(Field::Reference, reference)
     }
 
-    /// Names the currency. Without one, a payment counts only for an order that lists its id.
+    /// Sets the currency. Without one, a payment counts only for an order that lists the payment's id.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -114,7 +116,7 @@ impl PaymentEvent {
         self.with(Field::Token, token)
     }
 
-    /// Names the chain.
+    /// Sets the blockchain network.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -130,7 +132,7 @@ impl PaymentEvent {
         self.with(Field::Network, network)
     }
 
-    /// Its `resourceVersion`, for a late event, a gap or a repeat. Without it, it is the payment's next.
+    /// Sets `resourceVersion`, to test a late event, a gap or a duplicate. The default is the payment's next version.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -150,7 +152,8 @@ impl PaymentEvent {
         }
     }
 
-    /// Its type, its `data`, and the id that the ledger will find there.
+    /// Returns the event's type and `data` in the profile's names, and the id that the ledger will read from that
+    /// `data`.
     pub(super) fn spelt(&self, spellings: &Spellings) -> (String, serde_json::Value, String) {
         let (data, id) = spelling::spell(spellings, &self.id, &self.fields);
         (spelling::event_type(spellings, self.name), data, id)

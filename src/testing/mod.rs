@@ -1,6 +1,6 @@
-//! For the tests of a fork, or of a program that uses the crate.
+//! Test helpers for a fork, or for a program that uses this crate.
 //!
-//! A [`TestReceiver`] is the real receiver, in the test's process and on a throw-away database.
+//! A [`TestReceiver`] runs the real receiver inside the test's process, on a temporary database.
 //!
 //! ```
 //! use std::sync::mpsc;
@@ -55,12 +55,12 @@ pub fn sign(secret: &str, body: &[u8]) -> String {
     signature::sign(body, &[secret.into()], Moment::now().unix_seconds())
 }
 
-/// Settings for a test that starts or mounts a receiver itself: [`SECRET`], free ports on loopback, and a SQLite file in
-/// a folder that is deleted when it is dropped.
+/// Returns a guard and settings for a test that starts or mounts a receiver itself. The settings use [`SECRET`], free
+/// loopback ports, and a SQLite file in a temporary folder that is deleted when the guard is dropped.
 ///
 /// # Errors
 ///
-/// If no folder can be made.
+/// Fails if the temporary folder cannot be created.
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

@@ -30,12 +30,12 @@ const SETTINGS: [&str; 5] = [
     "RECEIVER_ACCOUNT",
 ];
 
-/// The real receiver on a throw-away SQLite file, which is deleted when it is dropped. It reads no environment, and
-/// never asks Relay.
+/// The real receiver on a temporary SQLite file, which is deleted on drop. It reads no environment variables and never
+/// calls Relay.
 ///
-/// Its clock starts at the real time, and stands still until [`advance`](Self::advance) moves it. Each step returns once
-/// its events are applied and the handlers have had its changes, so a test never sleeps. **A step fails if a handler
-/// fails or panics in it.**
+/// Its clock starts at the real time, and stands still until [`advance`](Self::advance) moves it. Each step returns
+/// once its events are applied and the handlers have processed the resulting changes, so a test never needs to sleep.
+/// **A step fails if a handler fails or panics during it.**
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -48,7 +48,7 @@ const SETTINGS: [&str; 5] = [
 pub struct TestReceiver(Served);
 
 impl TestReceiver {
-    /// `configure` adds the handlers, as it does for [`run`](crate::run). Needs a Tokio runtime.
+    /// Starts a receiver. `configure` adds the handlers, as it does for [`run`](crate::run). Needs a Tokio runtime.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -61,8 +61,8 @@ impl TestReceiver {
         Self::start_with(&[], configure).await
     }
 
-    /// With any of the settings `RELAY_PROFILE`, `RECEIVER_SETTLE_WITHIN`, `RECEIVER_RETRY_BASE`, `RECEIVER_TIME_ZONE` and
-    /// `RECEIVER_ACCOUNT`.
+    /// Like [`start`](Self::start), with any of the settings `RELAY_PROFILE`, `RECEIVER_SETTLE_WITHIN`,
+    /// `RECEIVER_RETRY_BASE`, `RECEIVER_TIME_ZONE` and `RECEIVER_ACCOUNT`.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -100,7 +100,7 @@ impl TestReceiver {
         Ok(Self(Served::start(run)?))
     }
 
-    /// Takes what `PUT /v1/orders/{reference}` does.
+    /// Places an order. `terms` is the same JSON as the body of `PUT /v1/orders/{reference}`.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -144,7 +144,7 @@ impl TestReceiver {
             .await
     }
 
-    /// Signs and delivers an event of any type, dated now. The same arguments give the same id, and so a repeat.
+    /// Signs and delivers an event of any type, dated now. A second call with the same arguments delivers a duplicate.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -173,13 +173,14 @@ impl TestReceiver {
             "resourceVersion": version,
             "data": data,
         });
-        // A repeat has the first one's time. With other bytes, it would be held as a conflict.
+        // A duplicate reuses the first body. With a new time its bytes would differ, and it would be held as a
+        // conflict.
         let body = earlier.and_then(|event| event.kept_body());
         let body = body.unwrap_or_else(|| event.to_string().into());
         Ok(self.0.run.deliver(&body.into()).await?)
     }
 
-    /// As if Relay had answered a GET for the resource so.
+    /// Applies `answer` as if it were Relay's GET response for this resource.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -206,8 +207,8 @@ impl TestReceiver {
             .await?)
     }
 
-    /// Plays a scenario's folder or an events file as `replay` does, and fails if the ledger is not then as expected. The
-    /// clock is set to just after its last event.
+    /// Plays a scenario folder or an event file as `replay` does, and fails if the ledger differs from the expected
+    /// result. The clock is set to just after the last event.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -224,7 +225,7 @@ impl TestReceiver {
             .map_err(|error| format!("{error:#}"))?)
     }
 
-    /// Moves the clock on. Orders expire, settlements become overdue, and failed handlers are called again, once.
+    /// Moves the clock forward. Orders expire, settlements become overdue, and failed handler calls are retried once.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -241,7 +242,7 @@ impl TestReceiver {
         Ok(self.0.run.advance(by).await?)
     }
 
-    /// Where its clock stands.
+    /// Returns the time on the receiver's clock.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -256,7 +257,7 @@ impl TestReceiver {
         Timestamp(self.0.run.pipeline.ledger.clock.now())
     }
 
-    /// Reads its ledger.
+    /// Returns a reader for the ledger.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -269,7 +270,7 @@ impl TestReceiver {
         LedgerReader(self.0.run.pipeline.ledger.clone())
     }
 
-    /// Where its API and console are, on loopback, and the admin's token for them.
+    /// Returns the loopback URL of the API and the console, and the admin token.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

@@ -1,4 +1,4 @@
-//! A throw-away ledger with both listeners, for a test and for `replay --serve`.
+//! Serves a temporary ledger on both listeners, for tests and for `replay --serve`.
 
 use anyhow::Result;
 use secrecy::ExposeSecret;
@@ -23,7 +23,7 @@ pub(crate) struct Served {
 }
 
 impl Served {
-    /// A token that the settings lack is made up.
+    /// Starts both listeners. Generates a random app or admin token if the settings have none.
     pub fn start(run: Run) -> Result<Self> {
         let mut settings = run.settings.clone();
         let mut token_of = |role, name: Option<&str>| -> Result<String> {

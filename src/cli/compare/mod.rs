@@ -1,4 +1,4 @@
-//! `compare`
+//! The `compare` command.
 
 mod statement;
 
@@ -17,9 +17,9 @@ use crate::rules::{FactName, Key, Kind};
 use crate::support::json::excerpt;
 use crate::tools::comparison::Comparison;
 
-/// A finding shows so many line numbers, since every row of the printed table is as wide as the widest.
+/// The most line numbers printed for one finding. One long list would widen every row of the table.
 const LINES_SHOWN: usize = 10;
-/// Of each group. A printed table takes a kilobyte of memory for each row.
+/// The most findings printed for each group. A printed table takes a kilobyte of memory per row.
 const FINDINGS_SHOWN: usize = 10_000;
 
 /// Compare a CSV export from Relay, or a wallet's statement, with the ledger
@@ -30,15 +30,15 @@ const FINDINGS_SHOWN: usize = 10_000;
 pub(super) struct Args {
     #[command(flatten)]
     statement: StatementArgs,
-    /// payment, wallet_transaction or customer_deposit
+    /// The kind of resource in the file: payment, wallet_transaction or customer_deposit
     #[arg(long, value_parser = kind)]
     kind: Kind,
-    /// Which money the table is about; without it, funding, or a withdrawal's settlement
+    /// Which money movement the file lists [default: funding, or settlement for a withdrawal]
     #[arg(long, value_parser = PossibleValuesParser::new(FactName::all().filter(|name| name.has_amount()).map(FactName::as_str)).try_map(|name| name.parse::<FactName>()))]
     fact: Option<FactName>,
     #[command(flatten)]
     period: PeriodArgs,
-    /// Have the service fetch what is missing here or different
+    /// Ask the service to fetch from Relay the resources that are missing from the ledger or that differ
     #[arg(long)]
     fetch: bool,
     #[command(flatten)]
@@ -112,7 +112,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
             .iter()
             .chain(different)
             .flat_map(|finding| &finding.to_fetch);
-        // Relay's ids have no spaces, so such a row is a remark or a total.
+        // Relay's ids contain no spaces, so a row whose id does is a comment or a total.
         let keys: Vec<Key> = ids
             .filter(|id| !id.contains(char::is_whitespace))
             .map(|id| Key {
@@ -129,7 +129,7 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<Verdict> {
     Ok(Verdict::done_if(agrees))
 }
 
-/// The statuses of a row that moved no money, in lower case.
+/// Returns, in lower case, the statuses that mean a row moved no money.
 fn void_statuses(profile: &Profile, kind: Kind) -> Vec<String> {
     let meanings = [
         ValueMeaning::StatusFailed,

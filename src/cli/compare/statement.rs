@@ -1,4 +1,4 @@
-//! Reads the table that `compare` is given.
+//! Reads the CSV file that `compare` compares with the ledger.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -19,12 +19,12 @@ const TOKEN_COLUMNS: [&str; 6] = [
     "Coin",
     "Asset",
 ];
-/// Hexadecimal text that is shorter, and has no `0x`, may be an id whose letter case matters.
+/// Shorter hexadecimal text without `0x` is not treated as a hash, because it may be a case-sensitive id.
 const SHORTEST_BARE_HASH: usize = 32;
 
 #[derive(clap::Args)]
 pub(super) struct StatementArgs {
-    /// CSV, with commas, semicolons or tabs
+    /// The CSV file, separated by commas, semicolons or tabs
     file: PathBuf,
     /// The column with Relay's ids, or with transaction hashes
     #[arg(long, value_name = "COLUMN")]
@@ -32,16 +32,17 @@ pub(super) struct StatementArgs {
     /// The column with the amounts; without it, only ids are compared
     #[arg(long, value_name = "COLUMN")]
     amount: Option<String>,
-    /// The column with the tokens, or none; without it, a column with a usual name, such as Token or Asset
+    /// The column with the currency, or "none" [default: a column with a common name, such as Token or Asset]
     #[arg(long, value_name = "COLUMN")]
     token: Option<String>,
-    /// The column with the statuses, or none; without it, Status or State. A failed, refunded or closed row counts as zero
+    /// The column with the status, or "none". A failed, refunded or closed row counts as zero [default: Status or
+    /// State]
     #[arg(long, value_name = "COLUMN")]
     status: Option<String>,
-    /// Use only the rows that have this value, in any letter case; may be repeated
+    /// Use only the rows with this value in this column, ignoring case; may be repeated
     #[arg(long = "where", value_name = "COLUMN=VALUE", value_parser = condition)]
     conditions: Vec<(String, String)>,
-    /// What stands before the decimals, where a figure like 1,234 leaves that open
+    /// The decimal mark, for a file whose amounts are ambiguous, such as 1,234
     #[arg(long, value_enum, requires = "amount")]
     decimal: Option<DecimalMark>,
 }
@@ -51,7 +52,7 @@ fn condition(text: &str) -> Result<(String, String), &'static str> {
     Ok((column.to_owned(), value.to_owned()))
 }
 
-/// The column that a flag names, or else the first with a usual name.
+/// Returns the column that the flag names. Without the flag, returns the first of the `usual` columns that exists.
 fn choose(
     table: &Table,
     flag: &str,

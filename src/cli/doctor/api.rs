@@ -1,4 +1,4 @@
-//! Tries Relay's API, with one GET for each kind.
+//! Checks access to Relay's API with one GET for each kind of resource.
 
 use anyhow::Result;
 
@@ -81,7 +81,7 @@ pub(super) async fn check(
     Ok((findings, answers))
 }
 
-/// A resource that an event told of, or else an answer.
+/// Picks a resource of this kind to fetch: one from a stored event, or else one from a stored GET response.
 fn known(kind: Kind, profile: &Profile, tally: &Tally, sample: &Sample) -> Option<(Key, Labels)> {
     let of_event = tally
         .furthest(kind)

@@ -1,4 +1,4 @@
-//! What a draft would change.
+//! Shows how the draft profile would change the number of held events and the sums of money.
 
 use std::collections::BTreeSet;
 

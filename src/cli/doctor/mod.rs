@@ -1,4 +1,4 @@
-//! `doctor`
+//! The `doctor` command.
 
 mod api;
 mod effect;
@@ -26,19 +26,19 @@ use crate::tools::fixtures::scenario::Scenario;
 
 const MAX_BACKUPS: usize = 1000;
 
-/// Check the set-up, hold the profile against what Relay has sent, and draft a better one
+/// Check the set-up, and check that the profile (Relay's field and event names) matches what Relay has sent
 ///
-/// Exit code 1 if something needs mending, as where the profile misses money. With an API set, it makes one GET for
-/// each kind of resource.
+/// Proposes corrections to the profile. Exits with code 1 if something needs fixing, for example if the profile
+/// overlooks money. If Relay's API is configured, makes one GET request for each kind of resource.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   relay-receiver doctor --write relay.toml
   relay-receiver doctor --events deliveries.jsonl --relay-profile relay.toml")]
 pub(super) struct Args {
-    /// Judge files of events, or folders of scenarios, with no database and no setting but RELAY_PROFILE
+    /// Check these event files or scenario folders instead. Uses no database, and no setting except RELAY_PROFILE
     #[arg(long, value_name = "PATH", num_args = 1..)]
     events: Vec<PathBuf>,
-    /// Write your overrides and the proposed ones as TOML; a file that is there is kept as FILE.1.bak
+    /// Write your profile overrides and the proposed ones to this TOML file. An existing file is kept as FILE.1.bak
     #[arg(long, value_name = "FILE")]
     write: Option<PathBuf>,
     #[command(flatten)]
@@ -93,7 +93,7 @@ fn of_files(paths: &[PathBuf], context: &Context) -> Result<Diagnosis> {
     let (mut sample, mut seen) = (Sample::default(), HashSet::new());
     for path in paths {
         for scenario in Scenario::find(path, false).map_err(bad_input)? {
-            // As in the inbox, a repeat counts once.
+            // A repeated event counts once, as it does in the service.
             let events = scenario.events.iter().map(|body| {
                 (
                     Envelope::id_of(body).unwrap_or_else(|| body_id(body)),
@@ -137,7 +137,7 @@ fn of_files(paths: &[PathBuf], context: &Context) -> Result<Diagnosis> {
     doctor::examine(&context.settings_of(&["RELAY_PROFILE"])?.profile, &sample)
 }
 
-/// Applies the limits that a ledger's sample has.
+/// Keeps only the newest bodies, within the same count and size limits as a sample read from the ledger.
 fn keep_last<T>(bodies: &mut Vec<(T, Vec<u8>)>, most: usize) {
     let mut bytes = 0;
     let fitting = bodies.iter().rev().take(most).take_while(|(_, body)| {
@@ -182,7 +182,7 @@ async fn of_service(context: &Context) -> Result<Diagnosis> {
         )),
     }
     let mut diagnosis = doctor::examine(&settings.profile, &sample)?;
-    // By the draft, since the profile may not find a single id.
+    // The API check uses the draft profile, because the current profile may not find any resource id.
     let (of_api, answers) = api::check(
         &settings,
         &Profile::with(&diagnosis.draft)?,
@@ -200,7 +200,7 @@ async fn of_service(context: &Context) -> Result<Diagnosis> {
     Ok(diagnosis)
 }
 
-/// What a person wrote in the file is never lost.
+/// Writes the draft. An existing file that differs is backed up first, so manual edits are never lost.
 fn save(path: &Path, draft: &str) -> Result<()> {
     if path.is_file() && fs::read(path)? != draft.as_bytes() {
         let backup = (1..=MAX_BACKUPS)

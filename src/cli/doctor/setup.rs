@@ -105,7 +105,7 @@ pub(super) async fn check_ledger(ledger: &Ledger, settings: &Settings) -> Result
             Level::Ok,
             skew <= MAX_SKEW && wrong_time == 0,
             "clock",
-            "no rightly signed delivery is in the quarantine for its time".to_owned(),
+            "no correctly signed delivery is quarantined for its timestamp".to_owned(),
         ),
         (
             Level::Problem,

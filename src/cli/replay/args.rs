@@ -8,43 +8,46 @@ use reqwest::Url;
 use crate::cli::output::Format;
 use crate::settings::variables::http_url;
 
-/// Run events or scenarios through the real pipeline, offline
+/// Process events or test scenarios offline, with the same code as the service
 ///
-/// A file of events prints the resources that it gives. A folder checks every scenario under it.
+/// For a file of events, prints the resulting resources. For a folder, checks every scenario in it. A scenario is a
+/// folder of events with their expected result.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  relay-receiver replay events.jsonl --json\n  relay-receiver replay fixtures --shuffle 20 --junit report.xml\n  relay-receiver replay fixtures --serve -- npm test"
 )]
 pub(in crate::cli) struct Args {
-    /// Events files, and folders of scenarios
+    /// Event files or scenario folders
     #[arg(value_name = "PATH", required = true)]
     pub(super) paths: Vec<PathBuf>,
-    /// Also check N other orders of arrival, with repeats; every one, if there are no more than N
+    /// Also check the events in N other sequences, with duplicates. If at most N sequences exist, checks them all
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(super) shuffle: usize,
-    /// The seed of those orders
+    /// The random seed for --shuffle
     #[arg(long, default_value_t = 1)]
     pub(super) seed: u64,
-    /// Write each scenario's expected.json from what it gives now
+    /// Overwrite each scenario's expected.json with its current result
     #[arg(long)]
     pub(super) update: bool,
     /// Write a JUnit report
     #[arg(long, value_name = "FILE")]
     pub(super) junit: Option<PathBuf>,
-    /// Push the changes to an app, signed with RECEIVER_FORWARD_SECRET or else with whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==
+    /// Push the changes to your app at this URL. They are signed with RECEIVER_FORWARD_SECRET, or if that is not set,
+    /// with whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==
     #[arg(long, value_name = "URL", value_parser = http_url)]
     pub(super) forward_to: Option<Url>,
-    /// Call the handlers that this program adds, with the made-up events
+    /// Call the Rust handlers that this program adds, even though the events are not real
     #[arg(long)]
     pub(super) handlers: bool,
-    /// Do not even set those handlers up, or name them
+    /// Do not set up or list this program's Rust handlers
     #[arg(long, conflicts_with = "handlers")]
     pub(super) no_handlers: bool,
-    /// If all pass, serve them as one ledger, with its feed, API and console, until the command ends or until Ctrl-C
+    /// If every scenario passes, load them all into one ledger and serve its feed, API and console, until the test
+    /// command ends or you press Ctrl-C
     #[arg(long)]
     pub(super) serve: bool,
-    /// A test command for --serve, whose exit code is passed on. It gets RECEIVER_ADMIN_URL, RECEIVER_APP_TOKEN,
-    /// RECEIVER_ADMIN_TOKEN, RECEIVER_WEBHOOK_URL and RELAY_WEBHOOK_SECRET
+    /// A test command to run with --serve. Replay exits with its exit code. Its environment has RECEIVER_ADMIN_URL,
+    /// RECEIVER_APP_TOKEN, RECEIVER_ADMIN_TOKEN, RECEIVER_WEBHOOK_URL and RELAY_WEBHOOK_SECRET
     #[arg(last = true, requires = "serve")]
     pub(super) command: Vec<OsString>,
     #[command(flatten)]

@@ -1,4 +1,4 @@
-//! Checks one scenario: its result, other orders of arrival, and a fork's handlers.
+//! Checks one scenario: its result, its result with the events shuffled, and a fork's handlers.
 
 use std::time::{Duration, Instant};
 
@@ -20,7 +20,7 @@ use crate::tools::fixtures::shuffle::shuffles;
 pub(super) struct Checked {
     pub scenario: String,
     pub passed: bool,
-    /// The shuffled order that failed, as events' places in the file, from 1.
+    /// The shuffled sequence that failed, as the events' positions in the file, counted from 1.
     order: Option<Vec<usize>>,
     seed: u64,
     mismatches: Vec<Mismatch>,
@@ -29,7 +29,7 @@ pub(super) struct Checked {
     pub took: Duration,
 }
 
-/// Where nothing is expected, other orders must give what the file's own order gave.
+/// If the scenario has no expected result, each shuffled run is compared with the run in file order.
 pub(super) async fn check(
     runner: &Runner,
     scenario: &Scenario,
@@ -43,7 +43,7 @@ pub(super) async fn check(
         ..recipients
     };
     let outcome = runner.run(scenario, &order, pushing).await?;
-    // Apart, since a failure ends the run, and the result is still worth checking.
+    // The handlers get a separate run, because a handler failure ends a run and the result should still be checked.
     let handling = Recipients {
         push: false,
         ..recipients
@@ -93,7 +93,7 @@ pub(super) async fn check(
 }
 
 impl Checked {
-    /// A failure that is no one scenario's.
+    /// Records a failure that does not belong to a single scenario.
     pub fn failed(name: &str, cause: String) -> Self {
         Self {
             scenario: name.to_owned(),
@@ -102,16 +102,16 @@ impl Checked {
         }
     }
 
-    /// For a file that expects nothing.
+    /// Returns the heading for a failure of an event file, which has no expected result.
     pub fn headline(&self) -> &'static str {
         if self.order.is_some() {
-            "another order gives another result"
+            "the result depends on the order of the events"
         } else {
             "a handler failed"
         }
     }
 
-    /// Each cause on an indented line of its own.
+    /// Returns the causes of the failure, each on its own indented line, or `None` if the check passed.
     pub fn failure(&self) -> Option<String> {
         let order = self.order.iter().map(|order| {
             format!(

@@ -1,4 +1,4 @@
-//! The shop's test command, under `replay --serve`.
+//! Runs the user's test command for `replay --serve`.
 
 use std::ffi::{OsStr, OsString};
 use std::process::ExitStatus;
@@ -10,10 +10,10 @@ use crate::cli::setup::bad_input;
 use crate::testing::served::Served;
 use crate::tools::fixtures::run::SECRET;
 
-/// How long a command has to end what it started, before it is killed.
+/// How long the command has to clean up after SIGTERM before it is killed.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// Gives its exit code. `stop` is passed on to it.
+/// Runs the command and returns its exit code. If `stop` completes first, the command is sent SIGTERM.
 pub(super) async fn run(
     program: &OsStr,
     arguments: &[OsString],
@@ -48,11 +48,11 @@ pub(super) async fn run(
     }
     let ended = tokio::time::timeout(GRACE, child.wait()).await.ok();
     let code = ended.transpose()?.map(exit_code);
-    // Tests that were cut short have not passed.
+    // An interrupted test run is a failure, even if the command exits with 0.
     code.filter(|code| *code != 0).context("interrupted")
 }
 
-/// As a shell gives it.
+/// Returns the exit code as a shell reports it: 128 plus the signal number if a signal ended the process.
 fn exit_code(status: ExitStatus) -> u8 {
     #[cfg(unix)]
     let code = status

@@ -1,4 +1,4 @@
-//! `replay --junit`
+//! Writes the report for `replay --junit`.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::check::Checked;
 
-/// XML has no way to write these two. quick-junit drops only the control characters.
+/// Replaces U+FFFE and U+FFFF, which XML cannot represent. quick-junit removes only control characters.
 fn xml_text(text: &str) -> String {
     text.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
 }

@@ -1,4 +1,4 @@
-//! `replay`
+//! The `replay` command.
 
 mod args;
 mod check;
@@ -25,10 +25,10 @@ use crate::tools::fixtures::outcome::Outcome;
 use crate::tools::fixtures::runner::{Recipients, Runner};
 use crate::tools::fixtures::scenario::{Scenario, TICK};
 
-/// `whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==`
+/// The default key for signing pushes. As a secret it is written `whsec_cmVsYXktcmVjZWl2ZXItcmVwbGF5LWtleQ==`.
 const REPLAY_FORWARD_KEY: &[u8] = b"relay-receiver-replay-key";
 
-/// The environment may be production's, so only these count, and the listeners only as flags.
+/// The environment may be production's, so a replay reads only these variables, and listen addresses only from flags.
 fn settings(args: &Args, context: &Context) -> Result<Settings> {
     let mut variables = vec![
         "RELAY_PROFILE",
@@ -121,7 +121,7 @@ pub(super) async fn run(
     let shows_resources =
         scenarios.iter().all(|scenario| scenario.expected.is_none()) && !args.update;
     if shows_resources {
-        // Several files are one stream, as they would be to the service.
+        // Several event files are joined into one stream of events, as the service would receive them.
         let events = scenarios
             .iter()
             .flat_map(|scenario| scenario.events.clone())
@@ -132,7 +132,7 @@ pub(super) async fn run(
             ..Scenario::default()
         }];
     }
-    // With --serve, the changes that are forwarded are those of the ledger that is served.
+    // With --serve, only the served ledger's changes go to the app and the handlers, so the checks send none.
     let of_checks = if args.serve {
         Recipients::default()
     } else {

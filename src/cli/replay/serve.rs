@@ -1,4 +1,4 @@
-//! `replay --serve`: every scenario in one ledger, for a shop's own tests.
+//! `replay --serve`: serves every scenario from one ledger, for a shop's own tests.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -24,7 +24,7 @@ use crate::tools::fixtures::run::Run;
 use crate::tools::fixtures::runner::{Recipients, Runner};
 use crate::tools::fixtures::scenario::Scenario;
 
-/// Which scenario has each id and reference. Two that shared one would change each other's result.
+/// Maps each id and reference to its scenario. Two scenarios that shared one would change each other's result.
 #[derive(Default)]
 pub(super) struct Names(HashMap<(&'static str, String), PathBuf>);
 
@@ -119,7 +119,7 @@ async fn play_and_serve(
     if code != 0 {
         return Ok(Verdict::Exited(code));
     }
-    // The command may have placed orders or sent events, and a handler or the app may fail at those.
+    // The command may have placed orders or sent events, and a handler or the app may still fail on those changes.
     let finishing = async {
         served.run.await_applied().await?;
         served.run.await_handlers().await?;
@@ -130,8 +130,8 @@ async fn play_and_serve(
         .map(|()| Verdict::Done)
 }
 
-/// Each at its own time, from the earliest on. The deadlines of those before it are dropped, so that they stay as they
-/// were checked.
+/// Plays each scenario at its own time, earliest first. The deadlines of earlier scenarios are dropped, so that moving
+/// the clock does not change the results that were checked.
 async fn play_all(run: &Run, scenarios: &[Scenario]) -> Result<()> {
     for scenario in scenarios {
         for queue in [Queue::EXPIRY, Queue::OVERDUE] {
