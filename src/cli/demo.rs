@@ -219,8 +219,8 @@ async fn tell_of_orders(ledger: &ReceiverApi, shipped: &Shipped) -> Result<()> {
         let ending = match (order.state, &reasons[..]) {
             (OrderState::Paid, []) => "order.paid was signalled, and the shop shipped it.",
             (OrderState::Underpaid, []) => "It is underpaid, and was not shipped.",
-            (OrderState::Review, ["paid_late"]) => "It was paid too late, so it needs review.",
-            (OrderState::Review, ["wrong_token"]) => "The token is wrong, so it needs review.",
+            (OrderState::Review, ["paid_late"]) => "That came too late, so it waits for a person.",
+            (OrderState::Review, ["wrong_token"]) => "Other money came, so it waits for a person.",
             _ => continue,
         };
         stories.insert((order.state, reasons), (order, ending));
