@@ -20,7 +20,7 @@ pub(crate) struct ApiAccess {
     pub network: outbound::Network,
     pub url: Url,
     pub key: SecretString,
-    /// Most GETs a second.
+    /// The maximum number of GET requests per second.
     pub rate: u32,
 }
 
@@ -52,7 +52,7 @@ impl RelayClient {
         })
     }
 
-    /// Waits until the rate limit allows a GET, and then runs `check`. If that gives `None`, the turn is not used up.
+    /// Waits until the rate limit allows a GET, and then runs `check`. If `check` returns `None`, the slot stays free.
     pub async fn await_turn<T>(
         &self,
         check: impl Future<Output = anyhow::Result<Option<T>>>,
@@ -66,7 +66,7 @@ impl RelayClient {
         Ok(wanted)
     }
 
-    /// The body of a 200 answer.
+    /// Fetches a resource and returns the response body. Any status other than 200 is an error.
     pub async fn get(
         &self,
         profile: &Profile,

@@ -1,4 +1,4 @@
-//! The outside of an event, which no profile changes.
+//! The envelope of an event: its top-level fields, whose names do not depend on the profile.
 
 use sha2::{Digest, Sha256};
 
@@ -22,14 +22,14 @@ impl<'a> Envelope<'a> {
         })
     }
 
-    /// An absent member is `null`.
+    /// Parses one member. An absent member is returned as `null`.
     pub fn member(&self, name: &str) -> Result<Json<'a>, JsonError> {
         self.0
             .get(name)
             .map_or(Ok(Json::Null), |raw| Json::read(raw))
     }
 
-    /// A member without what is nested too deep in it, so that a held event can still name its resource.
+    /// Parses one member but drops parts that are nested too deeply, so that a held event can still name its resource.
     pub fn pruned_member(&self, name: &str) -> Option<Json<'a>> {
         Json::read_pruned(self.0.get(name)?).ok()
     }
@@ -43,7 +43,7 @@ impl<'a> Envelope<'a> {
     }
 
     pub fn id(&self) -> Option<String> {
-        // An event that took a body's stand-in id for its own would leave that body no place.
+        // Reject an id that looks like one from `body_id`, or this event could take the id that another body needs.
         let is_stand_in = |id: &&str| {
             id.strip_prefix(BODY_ID_PREFIX)
                 .is_some_and(|hash| hash.len() == 64)
@@ -59,7 +59,7 @@ pub(crate) fn usable_id<'j>(json: &'j Json) -> Option<&'j str> {
         .filter(|id| Key::is_usable(id) && !matches!(json, Json::Mended(_)))
 }
 
-/// The id under which a body is kept when it has none, or another body has taken it.
+/// Returns a hash-based id for storing a body that has no id, or whose id already belongs to a different body.
 pub(crate) fn body_id(body: &[u8]) -> String {
     format!("{BODY_ID_PREFIX}{}", hex::encode(Sha256::digest(body)))
 }

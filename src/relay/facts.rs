@@ -1,4 +1,4 @@
-//! Which facts an event or an answer states. Payments and wallet transactions have rules of their own.
+//! Works out which facts an event or a GET response states. Payments and wallet transactions have their own rules.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -20,7 +20,7 @@ pub(super) enum Origin {
 }
 
 impl Origin {
-    /// What an event's type says of a fact.
+    /// Returns the state that the event's type implies for a fact, if any.
     fn states(self, name: FactName) -> Option<FactState> {
         let Self::Event(meaning) = self else {
             return None;
@@ -30,7 +30,7 @@ impl Origin {
     }
 }
 
-/// A resource's `data`, read by the spellings of its kind. Errors name the field at fault.
+/// A resource's `data`, read with the profile's field names for its kind. Errors name the field at fault.
 pub(super) struct Data<'a> {
     pub kind: Kind,
     pub spellings: &'a Spellings,
@@ -172,7 +172,7 @@ impl Data<'_> {
         } else {
             (Settlement, FactState::Pending, FactState::Settled)
         };
-        // A withdrawal that came back is refunded too, and has no funding.
+        // A withdrawal that came back also counts as refunded, although it has no funding.
         let state = if self.says(ValueMeaning::StatusRefunded) {
             FactState::Refunded
         } else if self.says(ValueMeaning::StatusFailed) {
@@ -185,7 +185,7 @@ impl Data<'_> {
         Ok(vec![(name, Some(state))])
     }
 
-    /// By its counts, and only without them by its status.
+    /// Whether a wallet transaction is confirmed. The confirmation counts decide; the status is used only without them.
     fn is_confirmed(&self) -> Result<bool, String> {
         let count = |field| {
             self.decimal(field)
@@ -210,7 +210,7 @@ impl Data<'_> {
         })
     }
 
-    /// An event states the one fact of its type. An answer has no type, and states those that its values do.
+    /// An event states the one fact that its type implies. A GET response has no type, so its field values are used.
     fn by_type_or_in_an_answer(&self, origin: Origin) -> States {
         let state = |name| match origin {
             Origin::Event(_) => origin.states(name),

@@ -13,7 +13,7 @@ const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'~');
 
-/// Beside `{id}`. Each is written as its field is named.
+/// The placeholders other than `{id}`. Each has the same name as its profile field.
 const PLACEHOLDERS: [(Field, Label); 4] = [
     (Field::WalletId, Label::WalletId),
     (Field::Network, Label::Network),
@@ -34,7 +34,7 @@ impl Spellings {
             let value = value
                 .filter(|value| !value.is_empty())
                 .ok_or_else(|| format!("the path needs {placeholder}, and no event has told it"))?;
-            // However they are escaped, a URL takes these two as steps along its path.
+            // A URL treats `.` and `..` as relative path segments, however they are escaped.
             if matches!(value, "." | "..") {
                 return Err(format!("the {name} {value:?} cannot be written in a URL"));
             }
@@ -74,7 +74,7 @@ impl Spellings {
     }
 }
 
-/// Text escaped so that it stays one segment of a path, or one value of a query.
+/// Escapes text so that it stays one path segment or one query value.
 pub(crate) fn url_segment(text: &str) -> String {
     utf8_percent_encode(text, UNRESERVED).to_string()
 }

@@ -14,7 +14,7 @@ use crate::support::json::Json;
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
 pub(crate) enum Lookup {
-    /// The first that is there.
+    /// A list of paths. The first one that has a value is used.
     Paths(Paths),
     Label {
         value: String,
@@ -38,7 +38,7 @@ impl From<Names> for Paths {
 }
 
 impl Lookup {
-    /// None for a fixed value.
+    /// Returns the paths to look in. A fixed value has none.
     pub fn paths(&self) -> &[Path] {
         match self {
             Self::Paths(paths) => &paths.0,
@@ -46,7 +46,7 @@ impl Lookup {
         }
     }
 
-    /// The fixed count of confirmations that a network needs.
+    /// Returns the fixed number of confirmations that the profile requires for a network.
     pub fn threshold(&self, network: Option<&str>) -> Option<u32> {
         match self {
             Self::Threshold { value } => Some(*value),
@@ -62,7 +62,8 @@ impl Lookup {
     }
 }
 
-/// A sum is whole or absent: one item without a decimal would make it too low, in silence.
+/// Returns the text at a path, or the sum for a `[*]` path. If any item lacks a decimal, this returns `None` rather
+/// than a sum that is silently too low.
 pub(crate) fn text_at<'j>(path: &Path, data: &'j Json) -> Option<Cow<'j, str>> {
     if !path.is_sum() {
         return path.find(data)?.scalar().map(Cow::from);

@@ -5,7 +5,7 @@ use strum::Display;
 
 use crate::rules::{FactName, FactState, Kind, Label};
 
-/// What an event's type says.
+/// The meaning of an event type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -74,7 +74,7 @@ impl Field {
         (Label::TxHash, Self::TxHash),
     ];
 
-    /// Where a fact's amount is.
+    /// Returns the field that holds a fact's amount.
     pub fn amount_of(kind: Kind, name: FactName) -> Option<Self> {
         match name {
             FactName::Funding => Some(Self::Amount),
@@ -91,7 +91,7 @@ impl Field {
     }
 }
 
-/// What a field's value says. Of those that state one fact, the first that fits counts.
+/// The meaning of a field's value. If several meanings state the same fact, the first one that matches is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -114,7 +114,8 @@ pub(crate) enum ValueMeaning {
 }
 
 impl ValueMeaning {
-    /// The others count only together with an amount or a count, as `facts.rs` says.
+    /// Returns the fact and state that this value implies by itself. `facts.rs` interprets the other values, together
+    /// with an amount or a count.
     pub fn states(self) -> Option<(FactName, FactState)> {
         Some(match self {
             Self::StatusFunded => (FactName::Funding, FactState::Funded),

@@ -1,4 +1,4 @@
-//! Relay's side of the protocol: signatures, bodies, spellings and the GET API.
+//! Relay's side of the protocol: signatures, event bodies, field names and the GET API.
 
 pub(crate) mod client;
 pub(crate) mod envelope;

@@ -1,4 +1,4 @@
-//! A merchant's keys, laid over the built-in profile.
+//! Applies a merchant's overrides to the built-in profile.
 
 use anyhow::{Context, Result, ensure};
 use toml::{Table, Value};
@@ -6,14 +6,14 @@ use toml_edit::{DocumentMut, Item};
 
 const BUILT_IN: &str = include_str!("profile.toml");
 
-/// The built-in profile with `overrides`, as text with its comments.
+/// Returns the built-in profile with `overrides` applied, as TOML text that keeps the comments.
 pub(super) fn lay_over(overrides: &Table) -> Result<String> {
     let mut document: DocumentMut = BUILT_IN.parse()?;
     overlay(document.as_table_mut(), overrides, "")?;
     Ok(document.to_string())
 }
 
-/// The keys in which a profile differs from the built-in one. Those that a fork has renamed or dropped are left out.
+/// Returns the keys in which a profile differs from the built-in one, except keys that a fork has renamed or dropped.
 pub(crate) fn of(document: &str) -> Result<Table> {
     Ok(differences(document.parse()?, &BUILT_IN.parse()?))
 }

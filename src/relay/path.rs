@@ -10,9 +10,9 @@ use crate::support::json::Json;
 pub(crate) enum Step {
     /// A member of an object. In a list, a number picks an item.
     Name(String),
-    /// `[0]`, or from the end `[-1]`.
+    /// An index such as `[0]`, or `[-1]` to count from the end.
     Item(isize),
-    /// `[*]`
+    /// `[*]`, which selects every item.
     Every,
 }
 
@@ -35,7 +35,7 @@ impl From<String> for Path {
     }
 }
 
-/// `name[0][*]` and its like. Any other brackets are part of a name.
+/// Parses a part such as `name[0][*]`. Returns `None` for any other brackets, which are then part of a name.
 fn with_items(part: &str) -> Option<Vec<Step>> {
     let (name, items) = part.strip_suffix(']')?.split_once('[')?;
     let items = items.split("][").map(|item| {
@@ -52,7 +52,7 @@ fn with_items(part: &str) -> Option<Vec<Step>> {
 }
 
 impl Step {
-    /// Which item it picks from a list of this length.
+    /// Returns the index that this step selects in a list of the given length.
     pub fn index(&self, length: usize) -> Option<usize> {
         match self {
             Self::Name(number) => number.parse().ok(),
@@ -73,7 +73,7 @@ impl Path {
         self.steps.contains(&Step::Every)
     }
 
-    /// Whether it has an empty step, or a bracket that lacks its partner.
+    /// Whether the path has an empty step or an unmatched bracket.
     pub fn is_malformed(&self) -> bool {
         let is_bad = |name: &str| {
             name.is_empty()
@@ -85,12 +85,12 @@ impl Path {
             .any(|step| matches!(step, Step::Name(name) if is_bad(name)))
     }
 
-    /// `null` is absent.
+    /// Returns the value at this path. A `null` counts as absent.
     pub fn find<'j, 'a>(&self, json: &'j Json<'a>) -> Option<&'j Json<'a>> {
         follow(json, &self.steps)
     }
 
-    /// What each item of a `[*]` has. `None` if any of them lacks it.
+    /// Returns the value for each item that `[*]` selects, or `None` if any item lacks the value.
     pub fn find_all<'j, 'a>(&self, json: &'j Json<'a>) -> Option<Vec<&'j Json<'a>>> {
         let mut runs = self.steps.split(|step| *step == Step::Every);
         let mut found = vec![follow(json, runs.next()?)?];

@@ -1,4 +1,4 @@
-//! Relay's spellings: `profile.toml`, with a merchant's overrides.
+//! The profile: Relay's field and event names from `profile.toml`, with a merchant's overrides applied.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -34,7 +34,7 @@ pub(crate) struct Api {
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub(crate) struct Spellings {
-    /// Joined by `:`.
+    /// The fields that make up a resource's id. Their values are joined with `:`.
     pub id: Paths,
     pub get: String,
     #[serde(default)]
@@ -52,13 +52,13 @@ impl Profile {
         Ok(profile)
     }
 
-    /// The same as text, with its comments.
+    /// Returns the built-in profile with `overrides` applied, as TOML text that keeps the comments.
     pub fn document(overrides: &str) -> anyhow::Result<String> {
         overrides::lay_over(&overrides.parse()?)
     }
 
-    /// A profile that a database holds. It is not checked again, since an earlier release may have taken what this
-    /// one refuses.
+    /// Loads a profile that is stored in a database. It is not validated again, because an earlier release may have
+    /// accepted a profile that this release rejects.
     pub fn stored(document: &str) -> anyhow::Result<Self> {
         Ok(toml::from_str(&overrides::lay_over(&overrides::of(
             document,
@@ -73,7 +73,7 @@ impl Profile {
         }
     }
 
-    /// Whether the two make the same of every body. How Relay is asked does not matter to that.
+    /// Whether both profiles read every body the same way. Settings that only affect how a GET is sent are ignored.
     pub fn reads_as(&self, other: &Self) -> bool {
         let of_answers = |api: &Api| (api.answer_wrapper.clone(), api.answer_version.clone());
         self.schema_versions == other.schema_versions
@@ -90,7 +90,7 @@ impl Profile {
         Kind::all().map(|kind| (kind, self.of(kind)))
     }
 
-    /// The kind of an event type, and what the type itself says, if anything.
+    /// Returns the resource kind of an event type, and the type's own meaning if it has one.
     pub fn classify(&self, event_type: &str) -> Option<(Kind, Option<Meaning>)> {
         let listed = self.event_types().find(|(.., name)| *name == event_type);
         let by_prefix = || {
@@ -167,7 +167,7 @@ impl Spellings {
         self.fields.get(&field).map_or(&[], Lookup::paths)
     }
 
-    /// False where the profile has `""`, or the kind no such field.
+    /// Whether the field is mapped. This is false if the profile sets it to `""`, or if the kind has no such field.
     pub fn has(&self, field: Field) -> bool {
         self.fields
             .get(&field)
@@ -177,7 +177,7 @@ impl Spellings {
     pub fn text<'j>(&'j self, field: Field, data: &'j Json) -> Option<Cow<'j, str>> {
         match self.fields.get(&field)? {
             Lookup::Paths(paths) => {
-                // A payout that is not listed is unknown, and not one of zero.
+                // An empty list of payouts means that the amount is unknown, not that it is zero.
                 let is_unlisted = |path: &&Path| {
                     matches!(field, Field::SettlementAmount | Field::FeeAmount)
                         && path.is_sum()

@@ -1,4 +1,4 @@
-//! Reads the body of an event or a GET response with a profile, and gives an observation.
+//! Uses a profile to turn the body of an event or a GET response into an observation.
 
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -42,7 +42,7 @@ pub(crate) struct Reading {
 #[derive(Debug)]
 pub(crate) struct Parsed {
     pub observation: Observation,
-    /// The body's `data`, which the resource shows while this is its highest observation.
+    /// The body's `data`, which the resource shows while this is its highest-ranked observation.
     pub data: Option<Box<RawValue>>,
 }
 
@@ -55,7 +55,7 @@ impl From<Observation> for Parsed {
     }
 }
 
-/// The same `data` that reading the event gives. It needs no profile.
+/// Returns the same `data` as `read_event` does, without needing a profile.
 pub(crate) fn data_of_event(body: &[u8]) -> Option<Box<RawValue>> {
     to_raw_value(&Envelope::parse(body).ok()?.member("data").ok()?).ok()
 }
@@ -166,7 +166,7 @@ impl Profile {
         Ok((key, parsed))
     }
 
-    /// An event of an unknown type names a resource if it has the id fields of some kind.
+    /// Finds the resource that a held event names. For an unknown type, any kind whose id fields are present will do.
     fn named_resource(&self, envelope: &Envelope) -> Option<Key> {
         let json = envelope.pruned_member("data")?;
         let event_type = envelope.scalar("type").unwrap_or_default();
@@ -204,7 +204,7 @@ impl Profile {
         })
     }
 
-    /// What a resource's `data` says is yet to be paid.
+    /// Returns the amount that is still to be paid, according to a resource's `data`.
     pub fn outstanding(&self, kind: Kind, data: &Json) -> Option<Amount> {
         let paths = self.of(kind).paths(Field::OutstandingAmount);
         paths
@@ -213,14 +213,14 @@ impl Profile {
             .filter(Amount::is_positive)
     }
 
-    /// The resource that an answer names.
+    /// Returns the resource that a GET response names.
     pub fn key_of_answer(&self, kind: Kind, body: &[u8]) -> Option<Key> {
         self.data(kind, &self.unwrap_answer(body).ok()?.0)
             .key()
             .ok()
     }
 
-    /// An answer's `data`, and its version, which may stand inside the wrapper or beside it.
+    /// Returns a GET response's `data` and its version. The version may be inside the wrapper object or next to it.
     pub fn unwrap_answer<'a>(&self, body: &'a [u8]) -> Result<(Json<'a>, Option<i64>), String> {
         let whole_answer =
             Json::parse(body).map_err(|error| format!("the answer is not usable JSON: {error}"))?;

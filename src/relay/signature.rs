@@ -8,7 +8,7 @@ use subtle::{Choice, ConstantTimeEq};
 pub const HEADER: &str = "relay-signature";
 const TOLERANCE_SECONDS: u64 = 300;
 
-/// Why a delivery is not taken for Relay's.
+/// The reason why a delivery's signature was rejected.
 ///
 /// ```
 /// use relay_receiver::{Rejection, Verifier, testing};
@@ -20,13 +20,13 @@ const TOLERANCE_SECONDS: u64 = 300;
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Rejection {
-    /// The header is missing, or has not the form `t=…,v1=…`.
+    /// The header is missing, or is not of the form `t=…,v1=…`.
     #[error("the Relay-Signature header {0}")]
     Malformed(&'static str),
     /// The body was changed, or signed with another secret.
     #[error("no secret matches the signature")]
     NoSecretMatches,
-    /// It was signed so many seconds from now, which is over 300.
+    /// The signature's timestamp differs from the current time by this many seconds, which is over the limit of 300.
     #[error("the signature is right and the clock is {0} s off")]
     TimestampOutOfTolerance(u64),
 }
@@ -63,7 +63,7 @@ impl<'a> Signature<'a> {
         Ok(Self { timestamp, digests })
     }
 
-    /// How far its timestamp is from a time, either way.
+    /// Returns the header's timestamp in Unix seconds, or `i64::MAX` if it is too large.
     pub fn unix_time(&self) -> i64 {
         self.timestamp.parse().unwrap_or(i64::MAX)
     }
@@ -72,8 +72,8 @@ impl<'a> Signature<'a> {
         self.unix_time().abs_diff(unix_time)
     }
 
-    /// Gives the position of the first secret that matches. The signature is judged before the
-    /// time, so that a wrong clock can be told from a wrong secret.
+    /// Returns the index of the first secret that matches. The signature is checked before the time, so that a wrong
+    /// clock can be distinguished from a wrong secret.
     pub fn verify(
         &self,
         body: &[u8],
@@ -98,7 +98,7 @@ impl<'a> Signature<'a> {
     }
 }
 
-/// The header that Relay would send, with one digest for each secret.
+/// Returns the header that Relay would send, with one digest for each secret.
 pub fn sign(body: &[u8], secrets: &[SecretString], unix_now: i64) -> String {
     let timestamp = unix_now.to_string();
     let digests = secrets
@@ -109,7 +109,7 @@ pub fn sign(body: &[u8], secrets: &[SecretString], unix_now: i64) -> String {
     })
 }
 
-/// Tells one secret from another without giving it away.
+/// Returns a short hash that identifies a secret without revealing it.
 pub fn fingerprint(secret: &SecretString) -> String {
     hex::encode(&digest(secret, "fingerprint", b"")[..6])
 }

@@ -32,7 +32,7 @@ const MAX_DIGITS: usize = 100;
 pub struct Amount(String);
 
 impl Amount {
-    /// The digits, with a point and a sign where they have one, and never an exponent.
+    /// Returns the amount as text, with a decimal point and a sign if it has them, and never with an exponent.
     ///
     /// ```
     /// assert_eq!("1.5e-3".parse::<relay_receiver::Amount>()?.as_str(), "0.0015");
@@ -46,12 +46,12 @@ impl Amount {
         self.0.parse().unwrap_or_default()
     }
 
-    /// Reads a sum of ours, which may have more digits than any one amount.
+    /// Wraps a sum that the receiver computed. A sum may have more digits than a parsed amount is allowed.
     pub(crate) fn of_sum(text: &str) -> Self {
         Self(text.to_owned())
     }
 
-    /// Whether it is zero, however that is written.
+    /// Whether the amount is zero, however it is written.
     ///
     /// ```
     /// assert!("0.00".parse::<relay_receiver::Amount>()?.is_zero());
@@ -61,7 +61,7 @@ impl Amount {
         !self.0.contains(|c| matches!(c, '1'..='9'))
     }
 
-    /// Whether it is below zero.
+    /// Whether the amount is below zero.
     ///
     /// ```
     /// assert!("-0.01".parse::<relay_receiver::Amount>()?.is_negative());
@@ -71,7 +71,7 @@ impl Amount {
         self.0.starts_with('-') && !self.is_zero()
     }
 
-    /// Whether it is above zero.
+    /// Whether the amount is above zero.
     ///
     /// ```
     /// assert!(!"0.00".parse::<relay_receiver::Amount>()?.is_positive());
@@ -81,7 +81,7 @@ impl Amount {
         !self.0.starts_with('-') && !self.is_zero()
     }
 
-    /// As a version or a count: a whole number from 0 to 2^63-1.
+    /// Returns the value if it is a whole number from 0 to 2^63-1, as a version or a count must be.
     pub(crate) fn whole(&self) -> Option<i64> {
         let by_value = || Some(self.value()).filter(BigDecimal::is_integer)?.to_i64();
         self.0
@@ -92,7 +92,7 @@ impl Amount {
     }
 }
 
-/// The count of digits in `-12.5` and its like.
+/// Counts the digits of a plain decimal such as `-12.5`. Returns `None` for other text, or for too many digits.
 fn plain_digits(text: &str) -> Option<usize> {
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let run = |part: &str| {
@@ -110,7 +110,7 @@ fn written_plainly(text: &str) -> Option<String> {
         None => text.to_owned(),
         Some((mantissa, exponent)) => {
             plain_digits(mantissa)?;
-            exponent.parse::<i8>().ok()?; // Bounded first: 1e999999999 would fill the memory.
+            exponent.parse::<i8>().ok()?; // Limit the exponent first: 1e999999999 would fill the memory.
             BigDecimal::from_str(text).ok()?.to_plain_string()
         }
     };
@@ -171,7 +171,7 @@ impl From<i64> for Amount {
     }
 }
 
-/// Implements an operator for values and references. `places` gives the result's decimal places from its operands'.
+/// Implements an operator for values and references. `places` computes the result's number of decimal places.
 macro_rules! operator {
     ($trait:ident, $method:ident, $places:expr) => {
         impl<Other: Borrow<Amount>> $trait<Other> for &Amount {

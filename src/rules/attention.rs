@@ -1,4 +1,4 @@
-//! The reasons for attention that follow from a resource's observations, each with what causes it.
+//! Works out the reasons for attention that follow from a resource's observations, and the causes of each reason.
 
 use super::projection::Reasons;
 use super::rank::Ranked;
@@ -81,8 +81,8 @@ fn highest_stating<'a>(name: FactName, ranked: &'a [Ranked]) -> Option<&'a Ranke
         .rfind(|one| one.content.facts.contains_key(&name))
 }
 
-/// The highest version whose event never came, unless a response has made up for it. Relay may begin at any version,
-/// so a version counts as missing only above one that an event or a response has named.
+/// Returns the highest version whose event never arrived, unless a GET response covers it. Relay may begin at any
+/// version, so a version counts as missing only if an event or a GET response has named a lower one.
 fn missing_version(ranked: &[Ranked]) -> Option<i64> {
     let events = ranked.iter().rev().filter(|one| one.response.is_none());
     let mut versions = events.filter_map(|one| one.version).peekable();

@@ -1,4 +1,4 @@
-//! What the merchant's app is told.
+//! The record that the merchant's app receives when a resource changes.
 
 use serde::{Deserialize, Serialize};
 use utoipa::openapi::{ObjectBuilder, Type};
@@ -27,26 +27,26 @@ use crate::support::time::Timestamp;
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[non_exhaustive]
 pub struct Change {
-    /// The same in the feed, in a push and in every retry.
+    /// The change's id, which is the same in the feed, in a push and in every retry.
     pub id: String,
-    /// Its place in the feed.
+    /// The change's position in the feed.
     pub cursor: String,
-    /// The resource's kind and `.updated`.
+    /// The resource's kind followed by `.updated`, such as `payment.updated`.
     #[serde(rename = "type")]
     #[schema(schema_with = change_types)]
     pub change_type: String,
-    /// When it was written.
+    /// When the change was written.
     pub timestamp: Timestamp,
-    /// Each fact and the status that took a new value, and each reason for attention that appeared.
+    /// What happened: each fact or status that took a new value, and each reason for attention that appeared.
     pub transitions: Vec<String>,
     /// The resource just after the change.
     pub resource: Resource,
-    /// The ledger's `RECEIVER_ACCOUNT`, if it had one by then.
+    /// The ledger's `RECEIVER_ACCOUNT`, if one was set when the change was written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
 }
 
-/// As an enum, so that a generated client can tell a resource's change from an order's.
+/// Describes `type` as an enum, so that a generated client can distinguish resource changes from order changes.
 fn change_types() -> ObjectBuilder {
     let types = Kind::all().map(|kind| format!("{kind}.updated"));
     ObjectBuilder::new()
@@ -55,8 +55,8 @@ fn change_types() -> ObjectBuilder {
 }
 
 impl Change {
-    /// Whether this change has `funding.funded`, the signal to fulfil. At most one change of a
-    /// resource does, but a handler can be given that one change more than once.
+    /// Whether this change has `funding.funded`, the signal to fulfil. At most one change per resource has it, but a
+    /// handler can receive that change more than once.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -78,7 +78,7 @@ impl Change {
             .any(|transition| transition == signal)
     }
 
-    /// Its `transitions`, to match on.
+    /// Returns `transitions` as enum values that you can match on.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

@@ -13,19 +13,19 @@ const MAX_TOKENS: usize = 200;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CreditPolicy {
-    /// A deposit has to fit one of these. There may be up to 200.
+    /// A deposit must match one of these entries to be credited. The list may have up to 200 entries.
     pub tokens: Vec<CreditedToken>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CreditedToken {
-    /// In any letter case.
+    /// The token's name, in any letter case.
     pub token: String,
-    /// Without it, any network fits.
+    /// The network that the deposit must be on. If this is absent, any network matches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub network: Option<String>,
-    /// The smallest deposit that fits.
+    /// The smallest deposit that matches.
     #[serde(
         default,
         deserialize_with = "string_or_number",
@@ -52,7 +52,7 @@ fn string_or_number<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Amount
 }
 
 impl CreditPolicy {
-    /// Trims the names, and refuses a policy that cannot be what was meant.
+    /// Trims the token and network names, and rejects an invalid policy.
     pub fn checked(mut self) -> Result<Self, String> {
         if self.tokens.len() > MAX_TOKENS {
             return Err(format!("tokens must have at most {MAX_TOKENS} items"));
@@ -76,7 +76,7 @@ impl CreditPolicy {
         Ok(self)
     }
 
-    /// This goes by the most that the deposit was ever funded with, so the order of its events does not matter.
+    /// Whether the deposit matches the policy. This uses its highest funded amount, so event order does not matter.
     pub fn fits(&self, deposit: &Projection) -> bool {
         let Some(amount) = deposit
             .most_funded
@@ -105,23 +105,23 @@ impl CreditPolicy {
     }
 }
 
-/// What has been decided about a deposit. This depends on the policy at the time, so a rebuild keeps it.
+/// The decision on whether to credit a deposit. It depends on the policy at the time, so a rebuild keeps it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Credit {
-    /// It has never been funded, or it is no customer deposit.
+    /// The resource has never been funded, or is not a customer deposit.
     #[default]
     #[strum(to_string = "")]
     Undecided,
-    /// It was funded before there was a policy, so the merchant may have credited it in another way.
+    /// The deposit was funded before there was a policy, so the merchant may have credited it in another way.
     BeforePolicy,
     NotAccepted,
-    /// Nothing takes this back.
+    /// The deposit is credited. This decision is final.
     Accepted,
 }
 
 impl Credit {
-    /// `is_declined` is true while an operator's dismissal of `not_accepted` holds.
+    /// Returns the updated decision. `is_declined` is true while an operator's dismissal of `not_accepted` is in force.
     pub fn decide(
         self,
         deposit: &Projection,

@@ -1,11 +1,11 @@
-//! How two readings of one resource, or of one order, differ.
+//! Lists the differences between two versions of a resource or of an order.
 
 use serde_json::Value;
 
 use super::{Order, Resource};
 use crate::support::json::excerpt;
 
-/// Each part that differs, as `path: before -> after`.
+/// Returns each field that differs, as `path: before -> after`.
 pub(crate) fn differences(old: &Resource, new: &Resource) -> serde_json::Result<Vec<String>> {
     let mut found = Vec::new();
     let data = |resource: &Resource| resource.data.as_ref().map(|data| data.get().to_owned());
@@ -52,7 +52,7 @@ fn compare(path: &str, old: &Value, new: &Value, found: &mut Vec<String>) {
             }
         }
         _ if old != new => {
-            // A fact that appears or goes is named by its state alone.
+            // When a fact is added or removed, only its state is shown.
             let [old, new] =
                 [old, new].map(|value| excerpt(&value.get("state").unwrap_or(value).to_string()));
             found.push(format!("{path}: {old} -> {new}"));

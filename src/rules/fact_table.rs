@@ -1,5 +1,5 @@
-//! The kinds of resource, and the facts that each has. The fold, the filters, the stored columns, CSV, the report, the
-//! books and the console all go by this table.
+//! The kinds of resource, and the facts that each kind has. The projection, the filters, the stored columns, CSV, the
+//! report, the books and the console are all driven by this table.
 
 use strum::VariantArray;
 
@@ -7,9 +7,9 @@ use super::names::vocabulary;
 use super::{EntryType, FactState};
 
 vocabulary! {
-    /// What a resource is.
+    /// The kind of a resource.
     pub enum Kind {
-        /// A request for payment, and what became of it.
+        /// A request for payment, and its outcome.
         Payment,
         /// A deposit to, or a withdrawal from, an external wallet.
         WalletTransaction,
@@ -20,13 +20,13 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// A movement of money. None is ever inferred from another.
+    /// A movement of money. The receiver never infers one fact from another.
     pub enum FactName {
         /// Money coming in.
         Funding,
         /// Money going out.
         Settlement,
-        /// The fee's share going out.
+        /// The fee going out.
         Fee,
         /// A transfer that Relay wants reviewed.
         Transfer,
@@ -35,14 +35,14 @@ vocabulary! {
 }
 
 pub(crate) struct FactRule {
-    /// What the console calls it.
+    /// The fact's name in the console.
     pub caption: &'static str,
     pub kinds: &'static [Kind],
     pub states: &'static [FactState],
-    /// The type of the entries that its amount makes, which is `Received` for funding alone. Without one, only its state
-    /// has a column.
+    /// The entry type under which the fact's amount is booked. Only funding uses `Received`. If this is `None`, the
+    /// fact has no amount, and only its state has a column.
     pub books: Option<EntryType>,
-    /// A resource is unfinished, and so is swept, until this money has moved.
+    /// Whether a resource counts as unfinished, and is therefore swept, until this fact's money has moved.
     pub is_awaited: bool,
 }
 
@@ -94,7 +94,7 @@ impl FactName {
         Self::VARIANTS.iter().copied()
     }
 
-    /// The states that this fact can have for one kind, for a filter to offer.
+    /// Returns the states that this fact can have for one kind. Filters offer these as choices.
     pub(crate) fn states_for(self, kind: Kind) -> &'static [FactState] {
         use FactState::*;
         match (kind, self) {
@@ -118,7 +118,7 @@ impl FactName {
 }
 
 impl Kind {
-    /// The kind's part of a URL.
+    /// Returns the URL path segment for this kind.
     pub(crate) fn collection(self) -> &'static str {
         match self {
             Self::Payment => "payments",
@@ -127,7 +127,7 @@ impl Kind {
         }
     }
 
-    /// Whether what comes in is due to go out again. A wallet transaction moves one way only.
+    /// Whether incoming money is expected to be paid out again. A wallet transaction moves money one way only.
     pub(crate) fn settles_its_funding(self) -> bool {
         self != Self::WalletTransaction
     }
@@ -144,7 +144,7 @@ impl Kind {
         Self::all().find(|kind| kind.collection() == collection)
     }
 
-    /// For a message.
+    /// Returns the names of all kinds, separated by commas, for use in a message.
     pub(crate) fn names() -> String {
         Self::all().map(Self::as_str).collect::<Vec<_>>().join(", ")
     }

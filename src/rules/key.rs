@@ -1,4 +1,4 @@
-//! The names of resources and orders.
+//! The identifiers of resources and orders.
 
 use std::fmt;
 
@@ -14,7 +14,7 @@ pub(crate) struct Key {
 }
 
 impl Key {
-    /// This rule covers the ids of events and resources, and the references of orders.
+    /// Whether the text is valid as an event id, a resource id or an order reference.
     pub fn is_usable(id: &str) -> bool {
         (1..=255).contains(&id.chars().take(256).count()) && !id.contains(char::is_control)
     }
@@ -33,7 +33,7 @@ impl fmt::Display for Key {
     }
 }
 
-/// A resource or an order: whatever a change, a history or an audit line is about.
+/// The resource or order that a change, a history or an audit line is about.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Subject {
     pub kind: String,

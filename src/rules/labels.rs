@@ -20,7 +20,7 @@ pub(crate) enum Label {
 
 pub(crate) type Labels = BTreeMap<Label, String>;
 
-/// Whether a hash means the same in any letter case, as one in base 58 does not.
+/// Whether a hash is hexadecimal, so that its letter case does not matter. In a base 58 hash, case does matter.
 pub(crate) fn is_hexadecimal(hash: &str) -> bool {
     let digits = hash
         .strip_prefix("0x")

@@ -1,5 +1,5 @@
-//! The pure rules: what a resource's observations add up to, and what that means for an order and for the books.
-//! Nothing here does I/O, reads a clock, or knows how Relay spells anything.
+//! The pure business rules. They compute a resource from its observations, and then its effect on an order and on the
+//! books. Nothing here does I/O, reads a clock, or knows Relay's field and event names.
 
 mod amount;
 mod attention;

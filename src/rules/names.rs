@@ -1,7 +1,7 @@
-//! The product's own vocabulary.
+//! The receiver's own names for states, reasons for attention and entry types.
 
-/// Declares an enum whose variants are written in snake case in JSON, SQL and messages alike. `example` is one
-/// variant and its spelling, for the docs of an enum that is public.
+/// Declares an enum whose variants are written in snake case in JSON, SQL and messages. For a public enum, `example`
+/// takes one variant and its spelling, from which a documentation example is generated.
 macro_rules! vocabulary {
     ($(#[$meta:meta])* pub enum $name:ident $variants:tt $(example $variant:ident = $spelt:literal)?) => {
         $(#[$meta])*
@@ -18,7 +18,7 @@ macro_rules! vocabulary {
         pub enum $name $variants
 
         impl $name {
-            /// The name as JSON and the SQL views have it.
+            /// Returns the name that JSON and the SQL views use.
             $(#[doc = concat!(
                 "\n```\nassert_eq!(relay_receiver::", stringify!($name), "::", stringify!($variant),
                 ".as_str(), \"", $spelt, "\");\n```"
@@ -32,27 +32,27 @@ macro_rules! vocabulary {
 pub(super) use vocabulary;
 
 vocabulary! {
-    /// Where a movement of money stands.
+    /// The state of a movement of money.
     pub enum FactState {
-        /// Nothing has come in.
+        /// No money has come in.
         Unpaid,
-        /// Some has come in, and some is outstanding.
+        /// Some money has come in, and the rest is outstanding.
         Partial,
-        /// Seen on the chain, with too few confirmations.
+        /// The transaction is on the chain, but has too few confirmations.
         Confirming,
-        /// It has come in.
+        /// Relay has confirmed that the money came in.
         Funded,
-        /// On its way out.
+        /// The money is on its way out.
         Pending,
-        /// It has gone out.
+        /// The money has gone out.
         Settled,
-        /// It did not go through.
+        /// The movement failed.
         Failed,
-        /// Relay is holding it for review.
+        /// Relay is holding the money for review.
         ReviewRequired,
-        /// Money is there, and Relay has not called the payment funded. It is no signal to fulfil.
+        /// Money has arrived, but Relay has not called the payment funded. This is not a signal to fulfil.
         Received,
-        /// It was given back.
+        /// The money was refunded.
         Refunded,
     }
     example ReviewRequired = "review_required"
@@ -61,8 +61,8 @@ vocabulary! {
 vocabulary! {
     /// A reason for a person to look at a resource. Declared in alphabetical order, as JSON lists them.
     pub enum Attention {
-        /// An amount is outstanding on a successful payment, money is there that Relay does not call funded, or more
-        /// went out than came in.
+        /// A successful payment has an amount outstanding, money has arrived that Relay does not call funded, or more
+        /// money went out than came in.
         AmountsDisagree,
         /// Money came in for a payment that was closed.
         ClosedWithFunds,
@@ -72,15 +72,15 @@ vocabulary! {
         FetchFailing,
         /// An event about this resource could not be applied.
         HeldEvent,
-        /// A customer deposit is funded and does not fit the credit policy, so nothing is credited for it.
+        /// A customer deposit is funded but does not match the credit policy, so nothing is credited for it.
         NotAccepted,
-        /// A fact was funded or settled and is no longer, or there is less money than there was.
+        /// A fact that was funded or settled no longer is, or Relay now states less money than before.
         Reversed,
         /// A fact awaits review.
         ReviewRequired,
-        /// Money went out that was never seen to come in.
+        /// Money was paid out, but the receiver never saw it come in.
         SettledWithoutFunding,
-        /// Funded long ago, and not settled.
+        /// The resource was funded long ago and is still not settled.
         SettlementOverdue,
         /// Two events of the highest version differ.
         VersionConflict,
@@ -91,19 +91,19 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// Whether the right money came for an order. It has the first of these that fits.
+    /// Whether the right money came for an order. An order has the first of these states that applies.
     pub enum OrderState {
-        /// Payments that came in time and are beyond doubt cover the price, or an operator accepted what came.
+        /// Payments that came on time and are not in doubt cover the price, or an operator accepted the order.
         Paid,
-        /// It has signalled `order.paid`, and is no longer paid.
+        /// The order has signalled `order.paid`, but is no longer paid.
         Reversed,
-        /// Enough came, but not beyond doubt; or there is money that is late, early or in the wrong token.
+        /// Enough money came but some of it is in doubt, or there is money that is late, early or in the wrong token.
         Review,
-        /// Some money came, and not enough.
+        /// Some money came, but not enough.
         Underpaid,
-        /// It was cancelled, and no money came.
+        /// The order was cancelled, and no money came.
         Cancelled,
-        /// Its time is up, and no money came.
+        /// The order has expired, and no money came.
         Expired,
         /// No money has come yet.
         Open,
@@ -114,21 +114,21 @@ vocabulary! {
 vocabulary! {
     /// A reason for a person to look at an order. Declared in alphabetical order, as JSON lists them.
     pub enum OrderAttention {
-        /// It is underpaid, and has expired or been cancelled.
+        /// The order is underpaid, and has expired or been cancelled.
         ClosedUnderpaid,
-        /// More came than the price and its tolerance.
+        /// More money came than the price plus the tolerance.
         Overpaid,
-        /// A payment has its reference, but the money came more than a day before the order was placed.
+        /// A payment has the order's reference, but its money came more than a day before the order was placed.
         PaidEarly,
         /// Money came after the order had expired or was cancelled.
         PaidLate,
-        /// The price would still be covered without one of its payments.
+        /// The price would still be covered without one of the order's payments.
         PaidTwice,
-        /// It would be paid, but the ledger was restored from a backup, which may lack its cancellation.
+        /// The order would be paid, but the ledger was restored from a backup, which may be missing a cancellation.
         Restoring,
-        /// More payments name it than an order takes.
+        /// More payments have the order's reference than one order can hold.
         TooManyPayments,
-        /// It has been in review for RECEIVER_SWEEP_AFTER, and no other reason explains why.
+        /// The order has been in review for RECEIVER_SWEEP_AFTER, and no other reason explains why.
         Unconfirmed,
         /// Money came in another token, or on another network.
         WrongToken,
@@ -137,19 +137,19 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// What an entry of the books moves.
+    /// The type of an entry in the books.
     pub enum EntryType {
         /// The funding amount rose.
         Received,
-        /// It fell.
+        /// The funding amount fell.
         Reversed,
         /// The settled amount changed.
         Settled,
         /// The fee's settled amount changed.
         Fees,
-        /// What Relay kept of a payment changed.
+        /// The part of a payment that Relay kept changed.
         Withheld,
-        /// No money, but a count: 1 when a fact comes to count and has no amount, and -1 when that ends.
+        /// A count, not money: 1 when a fact should be booked but has no amount, and -1 when that is no longer so.
         UnknownAmount,
     }
 }
@@ -169,8 +169,8 @@ impl FactState {
 }
 
 impl Attention {
-    /// Whether a payment that shows it cannot make an order paid. The other reasons are about money going out, or
-    /// about what may be missing.
+    /// Whether this reason stops a payment from paying an order. The other reasons are about outgoing money, or about
+    /// information that may be missing.
     pub(crate) fn holds_back_an_order(self) -> bool {
         matches!(
             self,
@@ -178,7 +178,7 @@ impl Attention {
         )
     }
 
-    /// Whether asking Relay could settle it.
+    /// Whether fetching the resource from Relay could resolve this reason.
     pub(crate) fn is_doubt(self) -> bool {
         match self {
             Self::AmountsDisagree

@@ -12,7 +12,7 @@ use crate::support::time::Moment;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Observation {
-    /// Its place in the order in which the ledger took things in. It is stored in a column of its own.
+    /// The observation's position in the order in which the ledger recorded things. It is stored in its own column.
     #[serde(skip)]
     pub step: i64,
     pub source: Source,
@@ -39,7 +39,7 @@ pub(crate) struct Event {
 }
 
 impl Event {
-    /// Relay knew of the event when it answered any GET that began after this moment.
+    /// Returns the time by which Relay knew of the event. A GET that began later should reflect the event.
     pub fn known_at(&self) -> Moment {
         self.occurred_at.min(self.received_at)
     }
@@ -53,10 +53,10 @@ pub(crate) struct Response {
     /// When each fact's money moved, if the profile has a field for that.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub moved_at: BTreeMap<FactName, Moment>,
-    /// In a replay, the version that it ranked at in the ledger that recorded it.
+    /// In a replay, the version at which this response ranked in the ledger that recorded it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recorded_version: Option<i64>,
-    /// It would take money back, so it does not count. It is kept so that a later response can confirm it.
+    /// The response would take money back, so it does not count. It is kept so that a later response can confirm it.
     #[serde(skip_serializing_if = "Not::not")]
     pub is_unconfirmed: bool,
 }
@@ -67,7 +67,7 @@ pub(crate) struct Content {
     pub labels: Labels,
     /// A hash of the body's `data`.
     pub fingerprint: String,
-    /// The observation says nothing about a fact that is not here.
+    /// The facts that the observation states. It says nothing about a fact that is absent here.
     pub facts: BTreeMap<FactName, Statement>,
     /// The payment's status says that it was paid.
     #[serde(skip_serializing_if = "Not::not")]
@@ -78,14 +78,14 @@ pub(crate) struct Content {
     /// Whether an amount is outstanding, if the body says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outstanding: Option<bool>,
-    /// The body gives a refunded amount, or its event type tells of a refund that its status does not.
+    /// Present if the body has a refunded amount, or if the event type reports a refund that the status does not show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refund: Option<Refund>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Refund {
-    /// The total that has been given back.
+    /// The total refunded so far.
     pub amount: Option<Amount>,
     /// The confirmed amount in the same body.
     pub confirmed: Option<Amount>,
@@ -98,7 +98,7 @@ pub(crate) struct Statement {
 }
 
 impl Observation {
-    /// The ledger gives it its step when it takes it in.
+    /// Creates an observation with step 0. The ledger assigns the real step when it records the observation.
     pub fn new(source: Source, content: Content) -> Self {
         Self {
             step: 0,

@@ -1,4 +1,4 @@
-//! Which changes a reader or a handler wants, by their transitions.
+//! A filter on transitions, which selects the changes that a feed reader or a handler receives.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,7 +12,7 @@ const MAX_NAMES: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Only {
-    /// Every change of a resource. Those of orders have another shape, and so must be asked for.
+    /// Every change of a resource. Order changes have a different shape, so they must be requested explicitly.
     #[default]
     Resources,
     Orders,
@@ -36,7 +36,7 @@ impl Only {
         }
     }
 
-    /// Reads what `Display` wrote.
+    /// Parses the text that `Display` wrote.
     pub fn from_stored(text: &str) -> Self {
         match text {
             "orders" => Self::Orders,
@@ -77,7 +77,7 @@ fn check(name: &str) -> Result<(), String> {
         None => name.split_once('.').unwrap_or((name, "")),
     };
     let mut values: Vec<&str> = match (subject, subject.parse::<FactName>()) {
-        // Statuses are Relay's own words, so any may occur.
+        // Relay defines the statuses, so any value is allowed.
         ("status", _) if value == "*" || !(value.is_empty() || value.contains('*')) => {
             return Ok(());
         }

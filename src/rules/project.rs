@@ -1,4 +1,4 @@
-//! The fold: all of a resource's observations in, the resource out.
+//! Computes a resource's projection (its current state) from all of its observations.
 
 use super::attention::reasons_for_attention;
 use super::books::funding_movements;
@@ -7,8 +7,8 @@ use super::rank::{Ranked, rank};
 use super::{FactName, FactState, Kind, Labels, Observation, Projection, Source, Statement};
 use crate::support::time::Moment;
 
-/// Each label and each fact comes from the highest observation that has it. `observations` are in the order of their
-/// steps, which matters only to a response that awaits confirmation.
+/// Takes each label and each fact from the highest-ranked observation that has it. `observations` must be sorted by
+/// step, although that order matters only for a GET response that awaits confirmation.
 pub(crate) fn project(kind: Kind, observations: &[Observation]) -> Projection {
     let ranked = rank(observations);
     let mut labels = Labels::new();
@@ -64,7 +64,7 @@ fn project_fact(name: FactName, ranked: &[Ranked]) -> Option<ProjectedFact> {
     };
     let states = || statements().map(|(_, statement)| statement.state);
     let (highest, latest) = statements().next()?;
-    // `received` only says that money is there. Above `funded` it updates the amount and leaves the state.
+    // `received` only says that money is there. If it follows `funded`, it updates the amount but not the state.
     let state = match states().find(|state| *state != FactState::Received) {
         Some(FactState::Funded) => FactState::Funded,
         _ => latest.state,
@@ -78,7 +78,7 @@ fn project_fact(name: FactName, ranked: &[Ranked]) -> Option<ProjectedFact> {
         .filter_map(|(_, statement)| statement.amount.as_ref())
         .max();
     let has_fallen = most.is_some_and(|most| match latest {
-        // An amount that Relay left out is taken to be no lower.
+        // If Relay left the amount out, assume that it has not fallen.
         Statement { state, amount } if state.has_money() => {
             amount.as_ref().is_some_and(|now| now < most)
         }
@@ -96,7 +96,7 @@ fn project_fact(name: FactName, ranked: &[Ranked]) -> Option<ProjectedFact> {
     })
 }
 
-/// A response may say when the money moved, which is earlier than its GET.
+/// Returns when the state was reached. A GET response may say that the money moved before the request began.
 fn stated_at(observation: &Ranked, name: FactName, state: FactState) -> Moment {
     let moved_at = observation
         .response
@@ -107,7 +107,7 @@ fn stated_at(observation: &Ranked, name: FactName, state: FactState) -> Moment {
     }
 }
 
-/// Looks at the newest responses, for as long as they are unconfirmed and state the same facts.
+/// Returns the start time of the earliest GET in the latest run of unconfirmed responses that state the same facts.
 fn unconfirmed_since(observations: &[Observation]) -> Option<Moment> {
     let newest_first = observations.iter().rev();
     let responses = newest_first.filter_map(|one| Some((one.response()?, &one.content.facts)));

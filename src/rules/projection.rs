@@ -1,4 +1,4 @@
-//! What a resource's observations add up to. `project.rs` works it out.
+//! The projection: a resource's current state, which `project.rs` computes from its observations.
 
 use std::collections::BTreeMap;
 use std::ops::Not;
@@ -22,19 +22,19 @@ pub(crate) struct Projection {
     /// The highest amount that any observation calls funded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub most_funded: Option<Amount>,
-    /// The highest observation, whose `data` the resource shows.
+    /// The highest-ranked observation. The resource shows this observation's `data`.
     pub top: Option<Top>,
     /// The reasons for attention that follow from the observations alone.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) reasons: Reasons,
     pub first_observed_at: Option<Moment>,
-    /// When the last GET began whose response counts.
+    /// The start time of the latest GET whose response counts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fetched_at: Option<Moment>,
     /// When the last held event arrived.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held_at: Option<Moment>,
-    /// When a GET first said what the last, unconfirmed response says.
+    /// If the latest GET response is unconfirmed, the start time of the first GET that returned the same facts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) unconfirmed_since: Option<Moment>,
 }
@@ -47,10 +47,10 @@ pub(crate) struct ProjectedFact {
     pub source: String,
     /// When any observation first stated this state.
     pub since: Moment,
-    /// A lower observation says that money moved which now has not, or that more moved.
+    /// A lower-ranked observation stated a larger amount, or a funded or settled state that no longer holds.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub is_reversed: bool,
-    /// If it is reversed, the most money that any observation stated.
+    /// If the fact is reversed, the largest amount that any observation stated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub amount_before_reversal: Option<Amount>,
 }
@@ -68,8 +68,9 @@ pub(crate) struct Top {
 /// Each reason for attention that applies, with its causes.
 pub(super) type Reasons = BTreeMap<Attention, Causes>;
 
-/// What raises a reason: named causes, each with a number that a newer observation raises, such as its version.
-/// A dismissal, or a fetch that was already made, holds until a cause appears that it does not cover.
+/// The causes of one reason for attention. Each cause has a name and a number, such as a version, that increases with
+/// newer observations. A dismissal or a completed fetch covers the causes known at the time, and lasts until a new
+/// cause or a higher number appears.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Causes(BTreeMap<String, i64>);
 
@@ -138,7 +139,7 @@ impl Projection {
         self.top.as_ref().is_some_and(|top| top.is_closed) && !self.has_funds()
     }
 
-    /// Since when the money that came in has been waiting to go out.
+    /// Returns the time of funding, if the money is still waiting to be paid out.
     pub fn awaiting_settlement(&self) -> Option<Moment> {
         let is_settled = self.state(FactName::Settlement) == Some(FactState::Settled);
         self.since(FactName::Funding)

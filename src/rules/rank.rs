@@ -1,4 +1,4 @@
-//! The order in which observations override each other. It does not depend on the order in which they arrived.
+//! Ranks observations to decide which overrides which. The ranking does not depend on the order of arrival.
 
 use std::borrow::Cow;
 
@@ -6,10 +6,10 @@ use super::refund::Refunds;
 use super::{Content, FactName, Observation, Response, Source};
 use crate::support::time::Moment;
 
-/// What a fact or an entry names as its source when a GET response stated it.
+/// The `source` of a fact or an entry that comes from a GET response.
 const FETCH: &str = "fetch";
 
-/// An observation that counts, with what it is ranked by.
+/// An observation that counts, with the values that it is ranked by.
 pub(super) struct Ranked<'a> {
     pub version: Option<i64>,
     /// When the event occurred, or the GET began.
@@ -18,7 +18,7 @@ pub(super) struct Ranked<'a> {
     pub source: &'a str,
     pub response: Option<&'a Response>,
     pub step: i64,
-    /// What it says, with any refund taken off its funding.
+    /// The observation's content, with any refund subtracted from the funding.
     pub content: Cow<'a, Content>,
 }
 
@@ -62,7 +62,7 @@ pub(super) fn rank(observations: &[Observation]) -> Vec<Ranked<'_>> {
     ranked
 }
 
-/// The highest version among the events that had occurred, or that we had stored, before `moment`.
+/// Returns the highest version among the events that had occurred, or had been stored, before `moment`.
 pub(crate) fn version_known_at(observations: &[Observation], moment: Moment) -> Option<i64> {
     let events = observations.iter().filter_map(Observation::event);
     events

@@ -1,21 +1,21 @@
-//! Refunds. What one observation says of a refund has to be read together with those below it.
+//! Applies refunds to the funding. An observation's refund can only be interpreted with the lower-ranked observations.
 
 use super::{Amount, Content, FactName, FactState, Label, Statement};
 
-/// What the observations so far have said about a payment's money. Give it each one, lowest first.
+/// Tracks a payment's confirmed and refunded amounts. Pass it each observation, from the lowest rank to the highest.
 #[derive(Default)]
 pub(super) struct Refunds<'a> {
     highest_confirmed: Option<&'a Amount>,
-    /// The total that has been given back.
+    /// The total refunded so far.
     refunded: Option<&'a Amount>,
     /// The last funding state that had money.
     state: Option<FactState>,
-    /// The last event whose type alone told of a full refund.
+    /// The last event that reported a full refund only through its event type.
     told_by_type: Option<&'a Content>,
 }
 
 impl<'a> Refunds<'a> {
-    /// Returns the funding that an observation really states, if a refund makes that differ from what it says.
+    /// Returns the observation's funding corrected for refunds, or `None` if it needs no correction.
     pub fn correct(&mut self, content: &'a Content) -> Option<Statement> {
         let stated = content.facts.get(&FactName::Funding);
         let refund = content.refund.as_ref();
@@ -36,7 +36,8 @@ impl<'a> Refunds<'a> {
             self.refunded = None;
             return None;
         }
-        // A GET response has no event type. So it must not undo such a refund by repeating what the event's data said.
+        // A GET response has no event type, so it cannot show a refund that only an event type reported. It must not
+        // undo that refund by repeating the event's data.
         let status = content.labels.get(&Label::Status);
         self.told_by_type = self.told_by_type.filter(|event| {
             !has_risen && (status.is_none() || status == event.labels.get(&Label::Status))

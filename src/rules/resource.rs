@@ -10,7 +10,7 @@ use utoipa::openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type};
 use super::{Amount, Attention, FactName, FactState, Kind, Label, ResourceState};
 use crate::support::time::Timestamp;
 
-/// A payment, wallet transaction or customer deposit, as all that is known of it adds up.
+/// The current state of a payment, wallet transaction or customer deposit, based on all events and GET responses.
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -28,13 +28,13 @@ use crate::support::time::Timestamp;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Resource {
-    /// What it is.
+    /// The kind of resource.
     pub kind: Kind,
     /// Relay's id, unique within the kind.
     pub id: String,
     /// The highest `resourceVersion` seen.
     pub version: Option<i64>,
-    /// Rises with every change.
+    /// A number that increases with every change to the resource.
     pub revision: i64,
     /// Relay's status. It says nothing of settlement.
     pub status: Option<String>,
@@ -42,27 +42,27 @@ pub struct Resource {
     pub token: Option<String>,
     /// The chain.
     pub network: Option<String>,
-    /// The merchant's order or customer.
+    /// The merchant's own name for the order or the customer.
     pub reference: Option<String>,
     /// The wallet that the money moved through.
     pub wallet_id: Option<String>,
     /// The transaction on the chain.
     pub tx_hash: Option<String>,
-    /// Each fact of the kind, empty until something states it.
+    /// Each fact that this kind of resource has. A fact is empty until an event or a GET response states it.
     #[schema(schema_with = facts_schema)]
     pub facts: BTreeMap<FactName, Option<Fact>>,
     /// For a customer deposit, the total that the customer should have been credited for it. It is empty if the
     /// deposit was never funded or was funded before there was a credit policy, and for other kinds.
     pub credited: Option<Amount>,
-    /// Why a person should look at it, sorted.
+    /// The reasons why a person should look at the resource, sorted.
     pub attention: Vec<Attention>,
-    /// The `data` of its highest observation, as JSON text so that numbers keep their digits. Empty once it was
-    /// erased or pruned.
+    /// The `data` of the highest-ranked event or GET response, as JSON text so that numbers keep their digits. It is
+    /// empty once it has been erased or pruned.
     #[schema(value_type = Option<BTreeMap<String, serde_json::Value>>)]
     pub data: Option<Box<RawValue>>,
 }
 
-/// A movement of money, by the highest observation that states it.
+/// A movement of money, as stated by the highest-ranked event or GET response that mentions it.
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -80,20 +80,20 @@ pub struct Resource {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Fact {
-    /// Where it stands.
+    /// The state of the movement.
     pub state: FactState,
-    /// Empty, never zero, if Relay gave no usable amount.
+    /// The amount. If Relay sent no usable amount, this is empty rather than zero.
     pub amount: Option<Amount>,
-    /// The version that the observation ranks at.
+    /// The version at which the source event or GET response ranks.
     pub version: Option<i64>,
-    /// An event's id, or `fetch`.
+    /// The id of the event that stated the fact, or `fetch` for a GET response.
     pub source: String,
-    /// The earliest time that this state was stated.
+    /// The earliest time at which Relay reported this state.
     pub since: Timestamp,
 }
 
 impl Resource {
-    /// A fact, if the kind has it and something has stated it.
+    /// Returns a fact, if this kind of resource has it and an event or a GET response has stated it.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

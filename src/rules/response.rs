@@ -1,4 +1,4 @@
-//! Whether a GET response counts. Relay's API may answer from a replica that lags behind its webhooks.
+//! Decides whether a GET response counts. Relay's API may respond from a replica that lags behind its webhooks.
 
 use std::time::Duration;
 
@@ -7,22 +7,22 @@ use super::{FactName, FactState, Kind, Observation, Projection, Source, project}
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ResponseVerdict {
     Counts,
-    /// It would take money back or undo a refund, so a second response has to agree.
+    /// The response would take money back or undo a refund, so a second response has to confirm it.
     Unconfirmed,
-    /// Its version is below the highest seen.
+    /// The response's version is below the highest version seen.
     Stale,
 }
 
-/// What it takes for a response to count if it has no version and would take money back.
+/// The confirmation that a response needs if it has no version and would take money back.
 #[derive(Clone, Copy)]
 pub(crate) enum Confirmation {
-    /// A GET that began at least this much earlier must have said the same.
+    /// A GET that began at least this much earlier must have returned the same facts.
     After(Duration),
     /// Another ledger has accepted the response, so it counts whatever it says.
     NotNeeded,
 }
 
-/// Judges a response by the observations before it, and adds it to them unless it is stale.
+/// Checks a response against the earlier observations, and adds it to them unless it is stale.
 pub(crate) fn add_response(
     kind: Kind,
     observations: &mut Vec<Observation>,

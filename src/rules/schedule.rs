@@ -1,4 +1,4 @@
-//! When to ask Relay about a resource.
+//! Decides when to fetch a resource from Relay.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use super::projection::Causes;
 use super::{Attention, Projection};
 use crate::support::time::{CLOCK_TOLERANCE, DAY, Moment, backoff};
 
-/// From this many failures on, a resource needs attention and its retries queue with the sweeps.
+/// After this many failed fetches in a row, a resource needs attention and its retries get the priority of sweeps.
 const FAILING_FROM: u32 = 3;
 
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ pub(crate) enum FetchCause {
     Confirmation,
     Retry,
     Sweep,
-    /// One last look at a closed payment, for money that came late.
+    /// A final fetch of a closed payment, to find money that came late.
     LateMoney,
 }
 
@@ -44,7 +44,7 @@ pub(crate) enum FetchCause {
 pub(crate) enum Priority {
     /// Doubts, and single requests.
     Urgent = 0,
-    /// Requests that came as a list.
+    /// Fetch requests that were made for a list of resources.
     Listed = 1,
     /// Sweeps, and retries that keep failing.
     Routine = 2,
@@ -59,7 +59,7 @@ pub(crate) struct NextFetches {
 }
 
 impl NextFetches {
-    /// One GET serves them all, so it has the highest of their priorities and the earliest of their times.
+    /// Returns the highest priority and the earliest time among the scheduled fetches, since one GET serves them all.
     pub fn first(self) -> Option<(Priority, Moment)> {
         let all = [
             (Priority::Urgent, self.urgent),
@@ -82,11 +82,11 @@ impl NextFetches {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Schedule {
-    /// When the last event or request came.
+    /// When the last event or fetch request arrived.
     pub heard_at: Moment,
     #[serde(skip_serializing_if = "Option::is_none")]
     requested_at: Option<Moment>,
-    /// When it was asked for as one of a list.
+    /// When a fetch was requested as part of a list.
     #[serde(skip_serializing_if = "Option::is_none")]
     listed_at: Option<Moment>,
     /// The last request came from an order's expiry.
@@ -99,15 +99,15 @@ pub(crate) struct Schedule {
     /// When the last response came, and how many have come since `heard_at`.
     #[serde(skip_serializing_if = "Option::is_none")]
     answers: Option<(Moment, u32)>,
-    /// Since when it has been closed without funds, and whether the last look was taken.
+    /// When the payment was first seen closed without funds, and whether the final fetch has been made.
     #[serde(skip_serializing_if = "Option::is_none")]
     closed: Option<(Moment, bool)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     failing: Option<Failing>,
-    /// We have given up fetching it, until the next event or request.
+    /// The receiver has stopped fetching the resource until the next event or request.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     resting: bool,
-    /// It came due while the profile had no GET for its kind.
+    /// A fetch became due while the profile had no GET path for this kind of resource.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lacks_get: bool,
 }
@@ -115,7 +115,7 @@ pub(crate) struct Schedule {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Doubt {
     causes: Causes,
-    /// When it was first and last raised. `None` once Relay has been asked.
+    /// When the doubt was first and last raised. This is `None` once the resource has been fetched.
     unasked: Option<(Moment, Moment)>,
 }
 
@@ -136,7 +136,7 @@ impl Schedule {
         }
     }
 
-    /// An event or a request starts the sweeps again from their shortest interval.
+    /// Restarts the sweeps from their shortest interval, after an event or a request.
     pub(super) fn restart(&mut self, now: Moment) {
         if let Some(failing) = &mut self.failing {
             failing.since = now;
@@ -144,7 +144,7 @@ impl Schedule {
         (self.heard_at, self.answers, self.resting, self.lacks_get) = (now, None, false, false);
     }
 
-    /// A request that is part of a list waits behind single requests and doubts.
+    /// Requests a fetch. A request that is part of a list waits behind single requests and doubts.
     pub fn request(&mut self, now: Moment, in_list: bool) {
         self.restart(now);
         self.is_for_expiry = false;
@@ -158,7 +158,8 @@ impl Schedule {
         }
     }
 
-    /// The fetch before an order's expiry is urgent, since what it finds in time pays the order.
+    /// Requests a fetch for an order's expiry. Before the expiry it is urgent, since money found in time pays the
+    /// order.
     pub fn request_for_expiry(&mut self, now: Moment, has_expired: bool) {
         self.request(now, has_expired);
         self.is_for_expiry = true;
@@ -176,7 +177,7 @@ impl Schedule {
         self.contradicted_at = Some(now);
     }
 
-    /// Moves the times that were noted while the clock was ahead back to now. Returns true if there were any.
+    /// Resets to `now` any times that were recorded while the clock was ahead. Returns true if there were any.
     pub(super) fn rewind(&mut self, now: Moment) -> bool {
         let mut times = vec![&mut self.heard_at];
         times.extend(
@@ -213,7 +214,8 @@ impl Schedule {
         !times.is_empty()
     }
 
-    /// A doubt that a response has just raised is no cause to ask again.
+    /// Updates the doubts from the projection. A doubt that a GET response has just raised does not cause another
+    /// fetch.
     pub(super) fn update_doubts(
         &mut self,
         projection: &Projection,
@@ -240,7 +242,7 @@ impl Schedule {
         self.closed = closed.then(|| self.closed.unwrap_or((now, false)));
     }
 
-    /// A response settles the doubts and requests from before its GET began, and no later ones.
+    /// Records a GET response. It clears the doubts and requests from before the GET began, but not later ones.
     pub fn note_response(&mut self, began_at: Moment, now: Moment, timing: &Timing) {
         self.failing = None;
         self.answers = Some((

@@ -20,7 +20,7 @@ pub(crate) struct ResourceState {
     pub schedule: Schedule,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     dismissed: Reasons,
-    /// This is stored in a column of its own, since a repair could not work it out again.
+    /// The credit decision. It is stored in its own column, because a repair could not recompute it.
     #[serde(skip)]
     pub credit: Credit,
 }
@@ -36,7 +36,7 @@ impl ResourceState {
         }
     }
 
-    /// Folds the observations, and then applies the clock and the dismissals.
+    /// Recomputes the projection from the observations, and then updates the attention for the time and the dismissals.
     pub fn update(&mut self, observations: &[Observation], now: Moment, timing: &Timing) {
         self.projection = project(self.projection.kind, observations);
         self.update_attention(now, timing);
@@ -98,8 +98,8 @@ impl ResourceState {
         reasons
     }
 
-    /// Call this before `new` joins the `earlier` observations. If a response overrides the newest event and differs
-    /// from it, that response may have come from a lagging replica, so Relay is asked again.
+    /// Call this before adding `new` to the `earlier` observations. If a GET response overrides the newest event and
+    /// differs from it, the response may have come from a lagging replica, so another fetch is scheduled.
     pub fn note_event(&mut self, new: &Observation, earlier: &[Observation], now: Moment) {
         self.schedule.restart(now);
         let Some(event) = new.event() else { return };
@@ -123,7 +123,7 @@ impl ResourceState {
         }
     }
 
-    /// Call this once the response to a GET has joined `observations`.
+    /// Call this after a GET response has been added to `observations`.
     pub fn note_response(
         &mut self,
         observations: &[Observation],
@@ -158,13 +158,15 @@ impl ResourceState {
         true
     }
 
-    /// Whether it cannot pay an order. A dismissal only hides a reason from the queue, so dismissed reasons count too.
+    /// Whether the payment is barred from paying an order. Dismissed reasons count too, since a dismissal only hides
+    /// them.
     pub fn is_in_doubt(&self) -> bool {
         let mut reasons = self.attention.iter().chain(self.dismissed.keys());
         reasons.any(|reason| reason.holds_back_an_order())
     }
 
-    /// Whether it is over, needs no attention, and has had no event or response since `horizon`.
+    /// Whether the resource is finished or closed, needs no attention, and has had no event or response since
+    /// `horizon`.
     pub fn may_be_pruned(&self, horizon: Moment) -> bool {
         (self.projection.is_finished() || self.projection.is_closed_without_funds())
             && self.attention.is_empty()
@@ -176,7 +178,7 @@ impl ResourceState {
         self.schedule.next_fetches(&self.projection, timing)
     }
 
-    /// Why a fetch is due, if one is. Whatever was scheduled while the clock was ahead counts as due.
+    /// Returns why a fetch is due, if one is. A fetch that was scheduled while the clock was ahead counts as due.
     pub fn cause_to_fetch(&self, now: Moment, timing: &Timing) -> Option<FetchCause> {
         let next = self.next_fetches(timing);
         let was_clock_ahead = self.schedule.clone().rewind(now);
@@ -184,7 +186,7 @@ impl ResourceState {
             .or(next.cause_at(Moment(i64::MAX)).filter(|_| was_clock_ahead))
     }
 
-    /// Since when it has awaited settlement, unless it is already known to be overdue.
+    /// Returns when the resource began to await settlement, unless it is already known to be overdue.
     pub fn may_become_overdue(&self) -> Option<Moment> {
         let reason = Attention::SettlementOverdue;
         let is_known = self.attention.contains(&reason) || self.dismissed.contains_key(&reason);

@@ -1,4 +1,4 @@
-//! Whether a resource has changed in a way that the merchant's app is told of, and how.
+//! Detects whether a resource has changed in a way that the merchant's app must hear of, and lists the transitions.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -7,7 +7,7 @@ use super::{
     Amount, Attention, FactName, FactState, Label, Labels, Projection, Statement, Transition,
 };
 
-/// The parts of a resource that make a change when they differ.
+/// The parts of a resource that are compared to decide whether to write a change.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Summary {
     fingerprint: Option<String>,
@@ -51,7 +51,7 @@ impl Summary {
             .filter(|(name, state)| before.state(*name) != Some(*state))
     }
 
-    /// The facts that have another amount in the same state.
+    /// Returns the facts whose amount changed while their state stayed the same.
     fn new_amounts(&self, before: &Self) -> impl Iterator<Item = FactName> {
         let has_new_amount = |(name, fact): &(&FactName, &Statement)| {
             let was = before.facts.get(name);
@@ -72,7 +72,7 @@ impl Summary {
         }
     }
 
-    /// `signalled` is whether the resource has ever had `funding.funded`.
+    /// Returns the transitions since `before`. `signalled` is true if the resource has ever had `funding.funded`.
     pub fn transitions(&self, before: &Self, signalled: bool) -> Vec<String> {
         let facts = self.new_states(before).map(|(name, state)| match state {
             FactState::Funded if signalled => Transition::FundingRestored,
@@ -99,8 +99,8 @@ impl Summary {
             .collect()
     }
 
-    /// What a history says that one step changed: its transitions, and `settlement.amount` or the like where only an
-    /// amount changed. If there is neither, but the data differs, it is `data`.
+    /// Lists what one step changed, for the resource's history: the transitions, plus names such as `settlement.amount`
+    /// where only an amount changed. If there are none but the data differs, the list is just `data`.
     pub fn effect(&self, before: &Self) -> Vec<String> {
         let mut effect = self.transitions(before, false);
         let others = self

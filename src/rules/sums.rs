@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Amount, EntryType, FactState, Projection};
 use crate::support::time::Moment;
 
-/// Exact sums, of one kind, token and network.
+/// Exact sums for one kind, token and network.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sums {
     pub funded: BigDecimal,
@@ -17,11 +17,11 @@ pub(crate) struct Sums {
     pub settled: BigDecimal,
     pub fees: BigDecimal,
     pub awaiting_settlement: BigDecimal,
-    /// Facts that belong in a sum and have no amount.
+    /// The number of facts that belong in a sum but have no amount.
     pub unknown_amounts: i64,
 }
 
-/// What each fact of a resource adds to the report, with the fact's `since`.
+/// Returns what each fact of a resource adds to the report, with the fact's `since` time.
 pub(crate) fn report_sums(projection: &Projection) -> impl Iterator<Item = (Moment, Sums)> {
     projection.facts.iter().filter_map(|(name, fact)| {
         let mut sums = Sums {
@@ -56,7 +56,7 @@ impl Sums {
         ]
     }
 
-    /// Money that is there, and that Relay has not called funded.
+    /// Returns the money that has arrived but that Relay has not called funded.
     pub fn unfunded(&self) -> BigDecimal {
         &self.partial + &self.received
     }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::{Attention, FactName, FactState, OrderAttention, OrderState};
 use crate::support::json::excerpt;
 
-/// What a change made new. It prints and parses as the feed spells it.
+/// One thing that happened in a change. It prints and parses with the spelling that the feed uses.
 ///
 /// ```
 /// use relay_receiver::{FactName, FactState, Transition};
@@ -20,17 +20,17 @@ pub enum Transition {
     Fact(FactName, FactState),
     /// `funding.restored`: funded again, after a reversal.
     FundingRestored,
-    /// `funding.amount`: the funding has another amount, and the same state.
+    /// `funding.amount`: the funding amount changed, but its state did not.
     FundingAmount,
     /// `credit.raised`: a customer deposit's `credited` rose.
     CreditRaised,
     /// `credit.lowered`: a customer deposit's `credited` fell.
     CreditLowered,
-    /// Relay's status, in Relay's word, as in `status.successful`.
+    /// Relay's status changed to this value, in Relay's spelling, as in `status.successful`.
     Status(String),
     /// A reason to look at a resource appeared, as in `attention.reversed`.
     Attention(Attention),
-    /// An order took this state. It has `order.paid` at most once, and `order.cancelled` at every cancellation.
+    /// An order entered this state. `order.paid` occurs at most once, and `order.cancelled` at every cancellation.
     Order(OrderState),
     /// `order.restored`: paid again, after a reversal.
     OrderRestored,
@@ -41,7 +41,7 @@ pub enum Transition {
 }
 
 impl Transition {
-    /// A name that a later release adds is left out.
+    /// Parses transition names, and skips unknown ones, which a later release may have added.
     pub(super) fn read(names: &[String]) -> impl Iterator<Item = Self> {
         names.iter().filter_map(|name| name.parse().ok())
     }

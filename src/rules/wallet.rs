@@ -10,7 +10,7 @@ use super::{Amount, FactName, FactState, ResourceState};
 /// Exact sums for one wallet, token and network.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct WalletSums {
-    /// How many resources are counted. A wallet is known as soon as it has one, even with no money yet.
+    /// The number of resources counted. A wallet is known as soon as it has one resource, even with no money yet.
     pub resources: i64,
     pub received: BigDecimal,
     pub reversed: BigDecimal,

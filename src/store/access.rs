@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 pub(super) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
-/// A server can hang without closing its connections.
+/// Statements need a time-out because a server can hang without closing its connections.
 pub(super) const STATEMENT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {
-    /// Creates it if need be, and shares a SQLite file with no other service.
+    /// Creates the database if necessary, and locks a SQLite file against any other instance.
     Serve,
-    /// Creates it as the target of a copy. Nothing else opens it until the copy is whole.
+    /// Creates the database as the target of a copy. Nothing else can open it until the copy is complete.
     CopyTarget,
     #[cfg(test)]
     Create,

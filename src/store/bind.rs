@@ -1,4 +1,4 @@
-//! Values as each database takes them: one by one, or many rows at once.
+//! Binds values to SQL statements for each database, either one by one or many rows at once.
 
 use anyhow::Result;
 use sqlx::Arguments;
@@ -7,7 +7,8 @@ use sqlx::sqlite::SqliteArguments;
 
 use super::value::Value;
 
-/// SQLite takes rows in multiples of eight up to this many, and then the rest, so that few statements need preparing.
+/// The most rows in one SQLite statement. Rows are sent in multiples of eight, followed by the remainder, so that few
+/// distinct statements need preparing.
 const MAX_CHUNK: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +25,7 @@ impl Dialect {
         }
     }
 
-    /// The statements that run `sql` with `{rows}` standing for these rows.
+    /// Returns the statements that run `sql` with the placeholder `{rows}` replaced by these rows.
     pub fn bind_rows(self, sql: &str, rows: Vec<Vec<Value>>) -> Result<Vec<(String, Bound)>> {
         let mut statements = Vec::new();
         let mut rows = rows.into_iter();
@@ -91,7 +92,7 @@ impl Bound {
         Ok((source, Self::sqlite(rows.into_iter().flatten().collect())?))
     }
 
-    /// Rows of one number each, however many, for SQLite.
+    /// Binds any number of single-integer rows as one JSON array, for SQLite.
     pub fn numbers<'a>(rows: impl Iterator<Item = Vec<Value<'a>>>) -> Result<(String, Self)> {
         let list =
             serde_json::to_string(&rows.flatten().map(|value| value.int()).collect::<Vec<_>>())?;

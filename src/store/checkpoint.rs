@@ -1,4 +1,4 @@
-//! Copies SQLite's log into its file. Left to SQLite, that happens in a commit, while deliveries wait.
+//! Copies SQLite's write-ahead log into the database file. By default SQLite does so in a commit, delaying deliveries.
 
 use anyhow::Result;
 
@@ -7,23 +7,23 @@ use super::database::Pools;
 use super::sqlite::PAGE_SIZE;
 use super::{Conn, Store};
 
-/// A longer log is copied less often, and a page that changed many times is copied once. With what is
-/// written during the copying, this many keep the log under 64 MiB.
+/// The log size, in pages, at which a busy instance checkpoints. With a longer log, checkpoints are rarer and a page
+/// that changed many times is copied once. This value keeps the log under 64 MiB, including writes during the copy.
 const DUE_WHEN_BUSY: i64 = 4000;
 const DUE_WHEN_QUIET: i64 = 1000;
-/// As many as deliveries may wait for.
+/// The number of pages that is small enough to copy while deliveries wait.
 const FEW_PAGES: i64 = 200;
 const MAX_PASSES: usize = 5;
 
 pub(crate) enum Checkpoint {
-    /// Or not needed.
+    /// The checkpoint finished, or none was needed.
     Done,
     /// A reader's snapshot keeps the log from being copied, so it grows.
     Blocked { log_bytes: i64 },
 }
 
 impl Store {
-    /// Does nothing while the log is short, or on PostgreSQL.
+    /// Runs a checkpoint if one is due. This does nothing while the log is short, or on PostgreSQL.
     pub async fn checkpoint(&self, is_quiet: bool) -> Result<Checkpoint> {
         let Pools::Sqlite(pools) = &*self.0 else {
             return Ok(Checkpoint::Done);
@@ -46,7 +46,7 @@ impl Store {
                     log_bytes: pages * i64::from(PAGE_SIZE),
                 });
             }
-            // SQLite would leave all the syncing to the last pass.
+            // Sync after each pass, or SQLite would leave all the syncing to the last pass, which blocks writers.
             pools.sync_file().await?;
             let (pages, copied) = checkpoint(&mut conn, "NOOP").await?;
             if pages - copied < FEW_PAGES {
@@ -60,7 +60,7 @@ impl Store {
     }
 }
 
-/// How many pages the log has, and how many of them are copied.
+/// Runs a checkpoint, and returns the number of pages in the log and how many of them have been copied.
 async fn checkpoint(conn: &mut Conn, mode: &str) -> Result<(i64, i64)> {
     let (_busy, pages, copied): (i64, i64, i64) = conn
         .one(&format!("PRAGMA wal_checkpoint({mode})"), vec![])

@@ -19,10 +19,10 @@ pub(super) enum Link {
     Postgres(Borrowed),
 }
 
-/// Dropped in mid-transaction, it rolls back. Dropped in mid-statement or after an outage, it is closed and not
-/// pooled, so that a hung connection is never used again.
+/// A database connection. If it is dropped during a transaction, it rolls back. If it is dropped during a statement or
+/// after an outage, it is closed instead of returned to the pool, so that a hung connection is never reused.
 pub(crate) struct Conn {
-    /// Taken only by `drop`.
+    /// This is `None` only during `drop`.
     link: Option<Link>,
     is_suspect: bool,
     in_transaction: bool,
@@ -42,7 +42,7 @@ impl Drop for Conn {
         match (&mut link, self.is_suspect) {
             (Link::Sqlite(link), _) => link.close_on_drop(),
             (Link::Postgres(link), true) => link.close_on_drop(),
-            // The server may have no other to give.
+            // Roll back and keep the connection, because the server may have no spare one to replace it.
             (Link::Postgres(_), false) => {
                 tokio::spawn(
                     Self {
@@ -135,10 +135,10 @@ impl Conn {
     pub async fn one<T: Row>(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<T> {
         self.optional(sql, arguments)
             .await?
-            .context("a query that always has a row had none")
+            .context("a query that should always return a row returned none")
     }
 
-    /// The values of a query that has one column.
+    /// Runs a query that has one column, and returns its values.
     pub async fn column<T>(&mut self, sql: &str, arguments: Vec<Value<'_>>) -> Result<Vec<T>>
     where
         (T,): Row,
@@ -155,7 +155,7 @@ impl Conn {
         self.all::<()>(sql, arguments).await.map(drop)
     }
 
-    /// Runs `sql` with `{rows}` standing for a query that gives `rows`, as `column1`, `column2`….
+    /// Runs `sql` with `{rows}` replaced by a query that returns `rows`, in columns named `column1`, `column2`….
     pub async fn bulk<T: Row>(&mut self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<Vec<T>> {
         let mut results = Vec::new();
         for (sql, bound) in self.dialect.bind_rows(sql, rows)? {
@@ -211,7 +211,7 @@ impl Conn {
                     .await
                     .map(Rows::Postgres),
                 _ => Err(sqlx::Error::InvalidArgument(
-                    "bound for the other database".to_owned(),
+                    "the arguments are for another database".to_owned(),
                 )),
             }
         };

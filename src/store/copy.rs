@@ -10,35 +10,35 @@ use super::{Conn, Store, values, within_budget};
 
 pub(crate) struct Table {
     pub name: &'static str,
-    /// A number to go through it by, or none if it is small.
+    /// The integer column to page through the table by, or `None` if the table is small.
     pub key: Option<&'static str>,
     /// The column that may be large.
     pub large: Option<&'static str>,
-    /// PostgreSQL gives out its `seq`, and must go on after the last.
+    /// Whether PostgreSQL generates the `seq` column, so that its sequence must continue after the last copied row.
     pub has_sequence: bool,
 }
 
-/// A commit syncs the whole copy.
+/// The time-out is long because the commit syncs the whole copy to disk.
 const TARGET_TIMEOUT: Duration = Duration::from_secs(3600);
 
 impl Store {
-    /// The transaction that a copy is read in.
+    /// Begins the transaction in which the source of a copy is read.
     pub async fn begin_source(&self) -> Result<Conn> {
         allow_pauses(self.snapshot().await?).await
     }
 
-    /// Keeps all else from opening the database, until the transaction of [`Self::begin_target`] commits.
+    /// Stops anything else from opening the database until the transaction from [`Self::begin_target`] commits.
     pub async fn mark_as_target(&self) -> Result<()> {
         let mut conn = self.write().await?;
         conn.execute(MARK_UNFINISHED_COPY, vec![]).await?;
         conn.commit().await
     }
 
-    /// The one transaction that a copy is written in.
+    /// Begins the single transaction in which the whole copy is written.
     pub async fn begin_target(&self) -> Result<Conn> {
         if self.is_sqlite() {
-            // Through the log, every page would be written twice, and take twice the room. SQLite refuses this while
-            // another program has the file open. Whoever opens it next goes back to the log.
+            // Turn off the write-ahead log, which would write every page twice and take twice the space. SQLite refuses
+            // this while another program has the file open. The next open turns the log back on.
             let mut conn = self.connect(Purpose::Write).await?;
             let _ = conn.execute("PRAGMA journal_mode = DELETE", vec![]).await;
         }
@@ -49,7 +49,7 @@ impl Store {
     }
 }
 
-/// For a long transaction that waits on another, and holds no lock that a service needs.
+/// Lets a transaction stay idle for longer. Use it for one that waits on another and holds no lock an instance needs.
 async fn allow_pauses(mut conn: Conn) -> Result<Conn> {
     let sql = conn.dialect(
         "SELECT 1",
@@ -58,7 +58,7 @@ async fn allow_pauses(mut conn: Conn) -> Result<Conn> {
     conn.execute(sql, vec![]).await.map(|()| conn)
 }
 
-/// Replaces what `to` has. `progress` is given the rows so far. Tells how many there were.
+/// Replaces the table's rows in `to` and returns the number copied. `progress` is called with the count so far.
 pub(crate) async fn copy(
     from: &mut Conn,
     to: &mut Conn,

@@ -21,7 +21,7 @@ pub(super) enum Pools {
 pub(crate) struct Store(pub(super) Arc<Pools>);
 
 impl Store {
-    /// Opens and migrates.
+    /// Opens the database and runs any pending migrations.
     pub async fn open(url: &DatabaseUrl, access: Access, connections: u32) -> Result<Self> {
         let pools = match url {
             DatabaseUrl::Sqlite(path) => SqlitePools::open(path, access).await.map(Pools::Sqlite),
@@ -34,12 +34,12 @@ impl Store {
         )))
     }
 
-    /// A migrated SQLite file that is about to be deleted, and so is never synced.
+    /// Opens a temporary SQLite file that is already migrated. It will be deleted soon, so it is never synced to disk.
     pub fn throwaway(path: &Path) -> Self {
         Self(Arc::new(Pools::Sqlite(SqlitePools::throwaway(path))))
     }
 
-    /// Creates and migrates such a file, and closes it so that it can be copied.
+    /// Creates and migrates a file for [`Self::throwaway`], and closes it so that it can be copied.
     pub async fn create_throwaway(path: &Path) -> Result<()> {
         super::sqlite::create_private(path)?;
         let pools = SqlitePools::throwaway(path);
@@ -48,15 +48,15 @@ impl Store {
         Ok(())
     }
 
-    /// For a command, between transactions: rests as long as the last one took. A service on the
-    /// same SQLite file only polls for the lock, and needs gaps to find. On PostgreSQL it waits in line.
+    /// Pauses a command between transactions for as long as the last one took. An instance on the same SQLite file
+    /// polls for the lock, so it needs these gaps. PostgreSQL queues lock waiters, so no pause is needed there.
     pub async fn give_way(&self, began: tokio::time::Instant) {
         if self.is_sqlite() {
             tokio::time::sleep(began.elapsed()).await;
         }
     }
 
-    /// Whether it is a SQLite file that a service is using.
+    /// Whether the database is a SQLite file that a running instance has locked.
     pub fn has_locked_file(&self) -> Result<bool> {
         match &*self.0 {
             Pools::Sqlite(pools) => pools.is_locked_by_service(),
@@ -87,14 +87,14 @@ impl Store {
         self.connect(Purpose::Read).await
     }
 
-    /// A transaction in which every query sees the same moment.
+    /// Begins a read transaction in which every query sees the same snapshot.
     pub async fn snapshot(&self) -> Result<Conn> {
         let conn = self.read().await?;
         let begin = conn.dialect("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
         conn.begin(begin).await
     }
 
-    /// For reads that a write depends on, which must not queue behind a report.
+    /// Returns a connection for reads that a write depends on, which must not queue behind a report.
     pub async fn read_to_write(&self) -> Result<Conn> {
         self.connect(Purpose::Upkeep).await
     }
@@ -109,12 +109,12 @@ impl Store {
 
     async fn transaction(&self, purpose: Purpose) -> Result<Conn> {
         let conn = self.connect(purpose).await?;
-        // A deferred SQLite transaction that reads and then writes fails at once when it meets another.
+        // A deferred SQLite transaction that reads and then writes fails at once if another writer is active.
         let begin = conn.dialect("BEGIN IMMEDIATE", "BEGIN");
         conn.begin(begin).await
     }
 
-    /// Leaves SQLite's log for the next start, if copying it into the file takes long.
+    /// Closes the connections. If SQLite's final checkpoint takes too long, the log is left for the next start.
     pub async fn close(&self) {
         if tokio::time::timeout(Duration::from_secs(2), self.close_pools())
             .await
@@ -124,7 +124,7 @@ impl Store {
         }
     }
 
-    /// Leaves a SQLite database as one complete, synced and checked file, however slow the disk.
+    /// Closes the database. SQLite is left as one complete, synced and checked file, however slow the disk is.
     pub async fn close_checked(&self) -> Result<()> {
         match &*self.0 {
             Pools::Sqlite(pools) => {

@@ -6,7 +6,7 @@ use super::OpenError;
 
 pub(super) fn of_sqlite() -> Migrator {
     let mut ours = sqlx::migrate!("migrations/sqlite");
-    ours.dangerous_set_table_name("relay_migrations"); // apalis has taken the usual name.
+    ours.dangerous_set_table_name("relay_migrations"); // apalis uses the default name.
     ours
 }
 
@@ -17,7 +17,8 @@ pub(super) fn of_postgres() -> Migrator {
     ours
 }
 
-/// A migrator writes even when it has nothing to do, which a standby or a role that only reads cannot.
+/// Whether any migration has yet to run. Callers check this first because a migrator writes even when it has nothing to
+/// do, which fails on a standby or with a read-only role.
 pub(super) fn are_pending(migrator: &Migrator, applied: &[i64]) -> bool {
     migrator
         .iter()

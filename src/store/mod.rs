@@ -1,5 +1,5 @@
-//! The two databases: connections, transactions, binding, paging and migrations. It knows nothing of payments, and
-//! lets each query be written once.
+//! Access to SQLite and PostgreSQL: connections, transactions, binding, paging and migrations. This module knows
+//! nothing about payments, and lets each query be written once for both databases.
 
 mod access;
 mod bind;

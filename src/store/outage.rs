@@ -1,4 +1,4 @@
-//! Tells a database that cannot serve just now from a statement that would fail at any time.
+//! Distinguishes a temporary database outage from a statement that would always fail.
 
 pub(super) const NO_ANSWER: &str =
     "the server does not answer; behind a pooler, its pool may be full";
@@ -14,10 +14,11 @@ impl Outage {
     }
 }
 
-/// PostgreSQL's classes: connection, rolled back by a conflict, resources, not in the right state, operator
-/// intervention, system. And a transaction that is read-only or timed out.
+/// The SQLSTATE classes that mean an outage: connection exception, transaction rollback, insufficient resources, object
+/// not in the right state, operator intervention and system error. The last two codes mean that the transaction is
+/// read-only or has timed out.
 const POSTGRES_STATES: [&str; 8] = ["08", "40", "53", "55", "57", "58", "25006", "25P03"];
-/// SQLite's busy, locked, out of memory, read-only, I/O error, full, cannot open, and locking protocol.
+/// SQLite's codes for busy, locked, out of memory, read-only, I/O error, full, cannot open, and locking protocol.
 const SQLITE_CODES: [u32; 8] = [5, 6, 7, 8, 10, 13, 14, 15];
 
 pub(super) fn classify(error: sqlx::Error) -> anyhow::Error {
@@ -44,7 +45,7 @@ pub(super) fn classify(error: sqlx::Error) -> anyhow::Error {
     }
 }
 
-/// Whether a new connection could do better: this one is broken, or leads to a primary that has become a standby.
+/// Whether the connection should be replaced, because it is broken or its primary has become a standby.
 pub(super) fn spoils_connection(error: &sqlx::Error) -> bool {
     let state = error.as_database_error().and_then(|refusal| refusal.code());
     state.is_none_or(|state| {

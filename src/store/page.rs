@@ -1,4 +1,4 @@
-//! Lists, a page at a time.
+//! Pagination of list queries.
 
 use anyhow::Result;
 
@@ -6,7 +6,7 @@ use super::connection::Conn;
 use super::rows::Row;
 use super::value::Value;
 
-/// A page ends early once its rows hold this much, since one row may hold a megabyte.
+/// A page ends early once its rows add up to this many bytes, since a single row may hold a megabyte.
 pub(super) const MAX_PAGE_BYTES: i64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ impl PageRequest {
     }
 }
 
-/// Goes through a list: `while let Some(items) = pager.next(|page| list(page)).await? { … }`.
+/// Iterates over the pages of a list: `while let Some(items) = pager.next(|page| list(page)).await? { … }`.
 pub(crate) struct Pager(Option<PageRequest>);
 
 impl Pager {
@@ -93,7 +93,7 @@ impl<'a> Listing<'a> {
         self.sql += &format!(" AND {condition}");
     }
 
-    /// `comparison` is a column and an operator.
+    /// Adds a condition if `value` is present. `comparison` is a column followed by an operator.
     pub fn compare(&mut self, comparison: &str, value: Option<impl Into<Value<'a>>>) {
         if let Some(value) = value {
             self.arguments.push(value.into());
@@ -118,7 +118,7 @@ impl<'a> Listing<'a> {
         Ok(conn.count(&sql, self.arguments).await?.try_into()?)
     }
 
-    /// `comparison` is two columns in brackets, and an operator.
+    /// Adds a condition on two columns. `comparison` is the two columns in brackets, followed by an operator.
     pub fn compare_pair(
         &mut self,
         comparison: &str,
@@ -130,7 +130,7 @@ impl<'a> Listing<'a> {
         self.require(&format!("{comparison} (${}, ${last})", last - 1));
     }
 
-    /// For one row more than the page, which tells whether there is another.
+    /// Returns the SQL for a page. It selects one extra row, which shows whether another page follows.
     pub fn query(&mut self, column: &str, request: PageRequest) -> String {
         let (beyond, order) = if request.newest_first {
             ("<", "DESC")
@@ -145,7 +145,7 @@ impl<'a> Listing<'a> {
         )
     }
 
-    /// `column` orders the rows, and `position` reads it from one.
+    /// Fetches one page. The rows are ordered by `column`, and `position` reads that column's value from a row.
     pub async fn page<T: Row>(
         mut self,
         conn: &mut Conn,
@@ -163,7 +163,7 @@ impl<'a> Listing<'a> {
         })
     }
 
-    /// The same for a query of two columns, a position and a size. Returns the positions whose rows fit a page.
+    /// Like [`Self::page`], for a query that selects a position and a size. Returns the positions that fit in a page.
     pub async fn positions<T: From<i64>>(
         self,
         conn: &mut Conn,
@@ -185,7 +185,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// The leading positions whose sizes fit a page, and at least one.
+/// Returns the leading positions whose sizes fit in a page. The first position is always included.
 pub(crate) fn within_budget<T: Copy>(sized: &[(T, i64)]) -> Vec<T> {
     let mut used = 0;
     let fits = |(_, size): &&(T, i64)| {
@@ -199,7 +199,7 @@ pub(crate) fn within_budget<T: Copy>(sized: &[(T, i64)]) -> Vec<T> {
         .collect()
 }
 
-/// All the positions, in batches that each fit a page.
+/// Splits all the positions into batches that each fit in a page.
 pub(crate) fn batches_within_budget<T: Copy>(mut sized: &[(T, i64)]) -> Vec<Vec<T>> {
     let mut batches = Vec::new();
     while !sized.is_empty() {

@@ -18,7 +18,7 @@ use super::url::PostgresUrl;
 
 pub(super) struct PostgresPools {
     options: Box<PgConnectOptions>,
-    /// One connection, opened at start and never closed, so that a server with none to spare still takes deliveries.
+    /// The connection for deliveries. It stays open from the start, so deliveries work even if the server has no spare.
     inbox: PgPool,
     writers: PgPool,
     readers: PgPool,
@@ -78,7 +78,8 @@ impl PostgresPools {
         }
     }
 
-    /// A socket dies with the runtime that opened it, and each listener has one that may stop first.
+    /// Acquires a connection on the runtime that created the pools. A socket dies with the runtime that opened it, and
+    /// each listener has its own runtime, which may stop first.
     pub async fn acquire(&self, purpose: Purpose) -> Result<Borrowed> {
         match self
             .home
@@ -90,7 +91,8 @@ impl PostgresPools {
         }
     }
 
-    /// sqlx retries "too many clients" and a refused connection in silence, and then reports only the time-out.
+    /// Finds out why no connection is available. sqlx silently retries "too many clients" and refused connections, and
+    /// then reports only the time-out.
     async fn why_none(&self, purpose: Purpose) -> anyhow::Error {
         let pool = self.pool(purpose);
         if pool.size() == pool.options().get_max_connections() {
@@ -110,7 +112,7 @@ impl PostgresPools {
             .clone()
     }
 
-    /// apalis waits on its connection without a time-out, and a pool never gives up on one that hangs.
+    /// Replaces the workers' pool. apalis uses its connection without a time-out, and a pool never drops a hung one.
     pub fn replace_for_workers(&self) {
         let fresh = postgres_pool::new(&self.options, 1);
         let old = std::mem::replace(

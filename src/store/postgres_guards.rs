@@ -17,7 +17,7 @@ pub(super) const HIDES_OTHER_TABLES: &str = "(current_user = 'relay' AND EXISTS 
 pub(crate) const USE_ANOTHER_ROLE: &str = "the role is named relay, as the receiver's schema is, so the receiver's tables \
     hide any of the same name from every program that uses this role; give the receiver a role with another name, such as relay_receiver";
 
-/// A busy pooler may pass one round by chance.
+/// The pooler check is repeated, because a busy pooler may pass one round by chance.
 const POOLING_ROUNDS: usize = 5;
 
 /// Refuses a pooler that lends one server connection to several clients, since our session settings would reach them.
@@ -42,7 +42,7 @@ pub(super) async fn refuse_transaction_pooling(
     Ok(second.close().await?)
 }
 
-/// Sent as plain text, because a prepared statement would stay on the pooler's connection.
+/// Returns the server's process id. The query is not prepared, or it would stay behind on the pooler's connection.
 async fn server_process(conn: &mut PgConnection, sql: &'static str) -> Result<i32> {
     let rows = sqlx::raw_sql(sql).fetch_all(conn).await?;
     Ok(rows.first().ok_or(sqlx::Error::RowNotFound)?.try_get(0)?)

@@ -1,4 +1,4 @@
-//! One pool of PostgreSQL connections, in which nothing waits without a bound for a server that hangs.
+//! A pool of PostgreSQL connections in which every wait has a time-out, in case the server hangs.
 
 use std::time::Duration;
 
@@ -9,11 +9,11 @@ use tokio::time::{sleep, timeout};
 
 use super::access::{ACQUIRE_TIMEOUT, STATEMENT_TIMEOUT};
 
-/// Run on every connection, whatever the server's defaults.
+/// The session settings for every connection, which override the server's defaults.
 ///
-/// apalis's queries need the schema that has hstore on the path. The idle time-out frees the ledger's lock from an
-/// instance that froze while holding it. Every query here is served by an index; left a choice, the planner would
-/// cache a scan that it chose while a table was small.
+/// apalis's queries need hstore's schema on the search path. The idle time-out releases the ledger's lock if an
+/// instance freezes while holding it. Every query has an index, and other plans are disabled because the planner could
+/// cache a table scan that it chose while the table was small.
 const SESSION: &str = "
     SELECT set_config('search_path', concat_ws(',', 'relay', nullif(current_setting('search_path'), ''),
         (SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'hstore')), false);
@@ -25,7 +25,7 @@ const SESSION: &str = "
     SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
     SET jit = off";
 
-/// A connection that is out of its pool.
+/// A connection that is checked out of its pool.
 pub(super) struct Borrowed {
     connection: PoolConnection<Postgres>,
     is_closing: bool,
@@ -53,7 +53,7 @@ impl Drop for Borrowed {
         if self.is_closing {
             self.connection.close_on_drop();
         } else {
-            // sqlx pings a connection that comes back, and would wait for the answer for ever.
+            // sqlx pings a connection when it is returned, and would wait for the reply forever.
             tokio::spawn(timeout(STATEMENT_TIMEOUT, self.connection.return_to_pool()));
         }
     }
@@ -66,7 +66,7 @@ pub(super) fn new(options: &PgConnectOptions, size: u32) -> PgPool {
         .idle_timeout(None)
         .acquire_timeout(ACQUIRE_TIMEOUT)
         .test_before_acquire(false)
-        // One that was in use a moment ago is not worth a round trip.
+        // Skip the ping for a connection that was in use a moment ago.
         .before_acquire(|conn, seen| {
             Box::pin(
                 async move { Ok(seen.idle_for.as_millis() < 100 || conn.ping().await.is_ok()) },
@@ -76,7 +76,8 @@ pub(super) fn new(options: &PgConnectOptions, size: u32) -> PgPool {
         .connect_lazy_with(options.clone())
 }
 
-/// Once sqlx has set out to open a connection, it no longer looks for one of its own that has come free.
+/// Returns a new connection or a freed one, whichever comes first. On its own, sqlx stops looking for a freed
+/// connection once it has started to open a new one.
 pub(super) async fn open_or_reuse(pool: PgPool) -> sqlx::Result<Borrowed> {
     let reusing = async {
         loop {
@@ -92,7 +93,8 @@ pub(super) async fn open_or_reuse(pool: PgPool) -> sqlx::Result<Borrowed> {
     }
 }
 
-/// In place of sqlx's `min_connections`, which gives a server five minutes to answer, and fills the pool's place meanwhile.
+/// Keeps one connection open. sqlx's `min_connections` is not used, because it waits five minutes for a server to
+/// respond and occupies a slot in the pool meanwhile.
 pub(super) async fn keep_one_open(pool: PgPool) {
     while !pool.is_closed() {
         if pool.size() == 0 {

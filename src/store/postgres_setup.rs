@@ -1,4 +1,4 @@
-//! Checks a PostgreSQL database and migrates it, saying what its owner must do where that fails.
+//! Checks and migrates a PostgreSQL database. If that fails, the error says what the database's owner must do.
 
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ struct Findings {
     is_read_only: bool,
     is_unfinished_copy: bool,
     hides_other_tables: bool,
-    /// Who owns the schema `apalis`, if it is there and we may not use its tables.
+    /// The owner of the schema `apalis`, if that schema exists and this role may not use its tables.
     apalis_owner: Option<String>,
 }
 
@@ -32,14 +32,15 @@ const FINDINGS: &str = "SELECT current_setting('server_encoding') AS encoding,
             SELECT FROM pg_class c, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) AS needed
             WHERE relnamespace = n.oid AND relkind = 'r' AND NOT has_table_privilege(c.oid, needed)))) AS apalis_owner";
 
-/// apalis creates its extensions in the first schema of the path. That stays the usual one, where the merchant's
-/// own apalis will find them, unless there is none that we may create in.
+/// Sets the search path for apalis's migrations, which create extensions in the first schema on the path. The default
+/// schema stays first, so that the merchant's own apalis finds them. If this role cannot create objects there, `apalis`
+/// goes first.
 const PATH_FOR_APALIS: &str = "SELECT set_config('search_path', concat_ws(',',
     CASE WHEN NOT coalesce(has_schema_privilege(current_schema(), 'CREATE'), false) THEN 'apalis' END,
     nullif(current_setting('search_path'), ''),
     (SELECT string_agg(extnamespace::regnamespace::text, ',') FROM pg_extension WHERE extname IN ('hstore', 'pgcrypto'))), false)";
 
-/// On a connection of its own: a failed migration keeps its advisory lock until that closes.
+/// Checks and migrates on a separate connection, since a failed migration keeps its advisory lock until that closes.
 pub(super) async fn prepare(
     options: &PgConnectOptions,
     access: Access,
@@ -79,13 +80,14 @@ pub(super) async fn prepare(
     );
     ensure!(
         !is_read_only || (access == Access::Existing && !is_behind),
-        "it is read-only, as a standby is, and has to be written to; use the primary"
+        "it is read-only (perhaps a standby), but the receiver must write to it; use the primary"
     );
     ensure!(
         matches!(&*encoding, "UTF8" | "SQL_ASCII"),
         "its encoding is {encoding}, which cannot hold every id; create it with ENCODING 'UTF8'"
     );
-    // On a ledger that exists, the harm is done, and refusing to start would only lose deliveries. `doctor` reports it.
+    // If the ledger already exists, the harm is done and refusing to start would only lose deliveries. `doctor` reports
+    // it.
     ensure!(!hides_other_tables || !applied.is_empty(), USE_ANOTHER_ROLE);
     let migrating = async {
         conn.execute("SET client_min_messages = warning; SET lock_timeout = '60s'; SET statement_timeout = 0").await?;
@@ -109,7 +111,7 @@ pub(super) async fn prepare(
         .context("migrating took over an hour")?
 }
 
-/// rustls refuses some certificates that psql takes, and names only the rule that they break.
+/// Adds advice to a certificate error. rustls rejects some certificates that psql accepts, and names only the rule.
 fn explain_certificate(error: sqlx::Error) -> anyhow::Error {
     let cause = format!("{error:?}");
     let advice = if cause.contains("UnsupportedCertVersion") {

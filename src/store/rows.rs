@@ -1,4 +1,4 @@
-//! What a query gave, from either database.
+//! The result rows of a query, from either database.
 
 use anyhow::Result;
 use sqlx::postgres::PgRow;

@@ -1,4 +1,4 @@
-//! What `doctor` asks of the database itself.
+//! The database server's clock and settings, which `doctor` checks.
 
 use anyhow::Result;
 
@@ -8,7 +8,7 @@ use crate::support::time::Moment;
 
 #[derive(sqlx::FromRow)]
 pub(crate) struct Server {
-    /// SQLite has our clock.
+    /// The server's current time. With SQLite, this is the receiver's own clock.
     pub time: Moment,
     /// Whether a commit waits for the disk.
     pub syncs: bool,

@@ -12,12 +12,13 @@ use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 use super::access::{ACQUIRE_TIMEOUT, Access, MARK_UNFINISHED_COPY, OpenError, Purpose};
 use super::migrations;
 
-/// A resource takes over a kilobyte, and each page written is two system calls.
+/// Pages are larger than the default, since a resource takes over a kilobyte and each page write costs two system
+/// calls.
 pub(super) const PAGE_SIZE: u32 = 8192;
 /// How long to wait for another process's write lock.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Earlier versions can corrupt the file when a checkpoint and a write run at once, as ours do.
+/// Earlier SQLite versions can corrupt the file if a checkpoint and a write run at once, as they do here.
 const OLDEST_VERSION: [u32; 3] = [3, 51, 3];
 
 pub(super) struct SqlitePools {
@@ -28,7 +29,7 @@ pub(super) struct SqlitePools {
 }
 
 struct ServiceFiles {
-    /// The system lets go of it when the process ends, however it ends.
+    /// The lock file. The operating system releases the lock when the process ends, however it ends.
     _lock: File,
     /// Never closed, since closing any handle to a file drops all of the process's locks on it.
     database: &'static File,
@@ -84,11 +85,11 @@ impl SqlitePools {
         let mut conn = self.connect_with_temp_files().await?;
         migrations::of_sqlite().run(&mut conn).await?;
         conn.close().await?;
-        // Not `SqliteStorage::setup`, which switches syncing off.
+        // `SqliteStorage::setup` is not used, because it turns syncing off.
         Ok(SqliteStorage::migrations().run(&self.writer).await?)
     }
 
-    /// For work on the whole file. What that sorts and journals grows with the ledger, so it is kept out of memory.
+    /// Opens a connection for work on the whole file. Its temporary data grows with the ledger, so it is kept on disk.
     pub async fn connect_with_temp_files(&self) -> Result<SqliteConnection> {
         let options = (*self.writer.connect_options()).clone();
         Ok(options.pragma("temp_store", "FILE").connect().await?)
@@ -111,7 +112,7 @@ impl SqlitePools {
             .await?)
     }
 
-    /// Once the pools are closed, which does not wait for the last checkpoint.
+    /// Checkpoints, checks and syncs the file. Call this after closing the pools, which does not wait for a checkpoint.
     pub async fn finish_file(&self) -> Result<()> {
         let options = self.writer.connect_options();
         let mut conn = options.connect().await?;
@@ -127,7 +128,7 @@ impl SqlitePools {
             .await?;
         ensure!(verdict == "ok", "it fails SQLite's check: {verdict}");
         conn.close().await?;
-        // The checkpoint has synced the file. Its name is in its folder.
+        // The checkpoint has synced the file. Sync its folder too, so that the directory entry is durable.
         if cfg!(unix)
             && let Some(folder) = options.get_filename().canonicalize()?.parent()
         {
@@ -200,7 +201,7 @@ fn pool(options: SqliteConnectOptions, size: u32) -> SqlitePool {
         .connect_lazy_with(options)
 }
 
-/// A build can link the system's SQLite in place of the bundled one.
+/// Rejects an unsafe SQLite version, since a build can link the system's SQLite instead of the bundled one.
 fn refuse_old_version(version: &str) -> Result<()> {
     let numbers = version.split('.').map(|part| part.parse().unwrap_or(0));
     ensure!(
@@ -219,7 +220,8 @@ fn private_file() -> OpenOptions {
     options
 }
 
-/// SQLite would let everyone read a new file. It gives the -wal and -shm files the mode of the database.
+/// Creates the file so that only its owner can read it. SQLite itself would make a new file readable by everyone. The
+/// -wal and -shm files get the same mode as the database.
 pub(super) fn create_private(path: &Path) -> Result<()> {
     // Closing a file that this process has open in SQLite would drop SQLite's locks on it.
     if !path.exists() {
@@ -231,7 +233,7 @@ pub(super) fn create_private(path: &Path) -> Result<()> {
 }
 
 fn lock_for_service(database: &Path) -> Result<File> {
-    // Through any link, so that two names for one file share a lock.
+    // Resolve symbolic links, so that two names for one file share a lock.
     let path = database
         .canonicalize()
         .unwrap_or_else(|_| database.to_owned())

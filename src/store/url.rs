@@ -1,4 +1,4 @@
-//! Which database. A PostgreSQL URL is read as libpq documents it, or refused by the name of the part at fault.
+//! Parses the database URL. A PostgreSQL URL is read as libpq documents it, and an error names the part at fault.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,7 +14,7 @@ use url::Url;
 
 use crate::support::json::excerpt;
 
-/// libpq's variables, each with the parameter that it is the default of.
+/// libpq's environment variables, each with the URL parameter that it provides a default for.
 pub(crate) const POSTGRES_VARIABLES: [(&str, &str); 16] = [
     ("PGHOST", "host"),
     ("PGHOSTADDR", "hostaddr"),
@@ -34,14 +34,14 @@ pub(crate) const POSTGRES_VARIABLES: [(&str, &str); 16] = [
     ("PGTARGETSESSIONATTRS", "target_session_attrs"),
 ];
 
-/// Parameters that sqlx lacks, each with the values that ask for nothing it does not do.
+/// The parameters that sqlx does not support, each with the values that are safe to ignore.
 const UNSUPPORTED: [(&str, &[&str]); 3] = [
     ("channel_binding", &["disable", "prefer"]),
     ("gssencmode", &["disable", "prefer"]),
     ("target_session_attrs", &["any", "prefer-standby"]),
 ];
 
-/// sqlx's own spellings.
+/// sqlx's alternative parameter names, each with its libpq name.
 const ALIASES: [(&str, &str); 5] = [
     ("ssl-mode", "sslmode"),
     ("ssl-root-cert", "sslrootcert"),
@@ -63,14 +63,14 @@ pub(crate) enum DatabaseUrl {
 #[derive(Clone)]
 pub(crate) struct PostgresUrl {
     pub(super) options: PgConnectOptions,
-    /// For the first connection. Later waits have bounds of their own.
+    /// The time-out for the first connection only. Later connections have their own time-outs.
     pub(super) connect_timeout: Option<Duration>,
 }
 
 type Parameters = BTreeMap<String, String>;
 
 impl DatabaseUrl {
-    /// `variable` looks up libpq's variables. The message never quotes the URL, which may hold a password.
+    /// Parses a URL. `variable` looks up libpq's environment variables. Errors never quote the URL or its password.
     pub fn parse<'a>(
         url: &str,
         variable: impl Fn(&str) -> Result<Option<&'a str>, String>,
@@ -156,7 +156,7 @@ fn decoded(part: &str) -> Result<String, String> {
     Ok(text.map_err(|_| UNESCAPED)?.into_owned())
 }
 
-/// Every part of the URL, as the parameter that means the same. Any part may be empty, which a web URL does not allow.
+/// Converts each part of the URL to the equivalent libpq parameter. Unlike in a web URL, any part may be empty.
 fn parameters(url: &str) -> Result<Parameters, String> {
     let (_, rest) = url.split_once("://").unwrap_or_default();
     let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
@@ -201,7 +201,7 @@ fn parameters(url: &str) -> Result<Parameters, String> {
     Ok(parameters)
 }
 
-/// sqlx would ignore a name that it does not know.
+/// Returns a parameter's standard name. An unknown name is an error, because sqlx would ignore it.
 fn parameter_name(name: &str) -> Result<String, String> {
     let known = POSTGRES_VARIABLES.map(|(_, parameter)| parameter);
     let alias = ALIASES.iter().find(|(alias, _)| *alias == name);
@@ -216,7 +216,7 @@ fn parameter_name(name: &str) -> Result<String, String> {
     ))
 }
 
-/// Also tells whether `sslrootcert` is `system`.
+/// Returns the TLS mode to use, and whether `sslrootcert` is `system`.
 fn ssl_mode(parameters: &mut Parameters) -> Result<(PgSslMode, bool), &'static str> {
     let given = parameters
         .remove("sslmode")
@@ -242,8 +242,8 @@ fn ssl_mode(parameters: &mut Parameters) -> Result<(PgSslMode, bool), &'static s
             .or_insert(root.display().to_string());
     }
     let mode = match given.unwrap_or_default() {
-        // sqlx trusts the system's authorities beside `sslrootcert`. Unless the host's name is checked as well, anyone's
-        // public certificate would pass.
+        // sqlx trusts the system's certificate authorities in addition to `sslrootcert`. Unless the host name is
+        // checked too, any publicly issued certificate would pass.
         PgSslMode::VerifyCa => PgSslMode::VerifyFull,
         PgSslMode::Require if parameters.contains_key("sslrootcert") => PgSslMode::VerifyFull,
         PgSslMode::Allow => PgSslMode::Prefer, // sqlx would never try TLS.
@@ -252,7 +252,7 @@ fn ssl_mode(parameters: &mut Parameters) -> Result<(PgSslMode, bool), &'static s
     Ok((mode, false))
 }
 
-/// Without the password.
+/// Prints the URL without the password.
 impl fmt::Display for DatabaseUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

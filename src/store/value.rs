@@ -81,8 +81,8 @@ pub(crate) fn one_column<'a, T: Into<Value<'a>>>(
     values.into_iter().map(|value| vec![value.into()]).collect()
 }
 
-/// Outside text, made fit for a column. PostgreSQL refuses NUL and very long keys, so such text is
-/// cut and given a hash. Different texts stay different, and a filter passes through here too.
+/// Makes untrusted text safe to store in a column. PostgreSQL rejects NUL and very long keys, so such text is truncated
+/// and a hash is appended. Different texts stay different. Filter values are converted the same way.
 pub(crate) fn column_text(text: &str) -> Cow<'_, str> {
     if (text.len() <= 255 || text.chars().nth(255).is_none()) && !text.contains('\0') {
         return text.into();
@@ -96,7 +96,7 @@ pub(crate) fn column_text(text: &str) -> Cow<'_, str> {
     .into()
 }
 
-/// A list of words, as JSON in a text column.
+/// Encodes a list of strings as JSON, for a text column.
 pub(crate) fn list_text(list: &[String]) -> String {
     serde_json::Value::from(list).to_string()
 }

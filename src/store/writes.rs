@@ -17,7 +17,8 @@ impl Writes {
         Ok(())
     }
 
-    /// `{rows}` in `sql` stands for a query that gives `rows`, as `column1`, `column2`…. With no rows, nothing runs.
+    /// Adds `sql`, with `{rows}` replaced by a query that returns `rows` in columns named `column1`, `column2`…. If
+    /// there are no rows, nothing runs.
     pub fn rows(&mut self, sql: &str, rows: Vec<Vec<Value<'_>>>) -> Result<()> {
         self.statements.extend(self.dialect.bind_rows(sql, rows)?);
         Ok(())

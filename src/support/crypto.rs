@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustls::crypto::CryptoProvider;
 
-/// The program's provider, which this installs unless it has chosen one already.
+/// Returns the process's rustls crypto provider. Installs `ring` unless the program has already chosen one.
 pub(crate) fn provider() -> Arc<CryptoProvider> {
     #[allow(
         deprecated,
@@ -26,7 +26,7 @@ pub(crate) fn random_key() -> anyhow::Result<[u8; 32]> {
     Ok(key)
 }
 
-/// For a receiver that lives no longer than its process.
+/// Generates a random token for a temporary receiver, which lasts only as long as its process.
 pub(crate) fn random_token() -> anyhow::Result<String> {
     Ok(hex::encode(&random_key()?[..16]))
 }

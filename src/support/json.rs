@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
-/// Low enough that a reply which wraps such a value stays within what clients' parsers take.
+/// The nesting limit. It is low enough that clients can still parse an API response that wraps such a value.
 const MAX_DEPTH: usize = 64;
 
 #[derive(Clone, Debug, Serialize)]
@@ -19,7 +19,7 @@ pub(crate) enum Json<'a> {
     Bool(bool),
     Number(&'a RawValue),
     Text(Cow<'a, str>),
-    /// A string that held half a surrogate pair, now U+FFFD. Fit to show, but not to be an id.
+    /// A string in which an unpaired surrogate was replaced with U+FFFD. It can be displayed, but not used as an id.
     Mended(Cow<'a, str>),
     List(Vec<Json<'a>>),
     Object(BTreeMap<Cow<'a, str>, Json<'a>>),
@@ -33,7 +33,7 @@ pub(crate) enum JsonError {
     TooDeep(String),
 }
 
-/// The members of an object, each still unread.
+/// The members of an object, each still unparsed.
 pub(crate) type Members<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
 pub(crate) fn members(object: &str) -> serde_json::Result<Members<'_>> {
@@ -53,17 +53,18 @@ impl<'a> Json<'a> {
         Self::take(&mut raw.get(), MAX_DEPTH, false)
     }
 
-    /// Reads what is nested too deep as `null`.
+    /// Parses a value, replacing anything that is nested too deeply with `null`.
     pub fn read_pruned(raw: &'a RawValue) -> Result<Self, JsonError> {
         Self::take(&mut raw.get(), MAX_DEPTH, true)
     }
 
-    /// Reads our own output, in which `data` stands a few levels down.
+    /// Parses the receiver's own output, with a higher nesting limit because `data` is a few levels down in it.
     pub fn read_result(raw: &'a RawValue) -> Result<Self, JsonError> {
         Self::take(&mut raw.get(), MAX_DEPTH + 8, false)
     }
 
-    /// Takes one value off the front of valid JSON. In one pass: left to serde, each level would scan all below it.
+    /// Parses one value from the front of valid JSON, in one pass. With serde, each level would rescan the levels
+    /// below.
     fn take(rest: &mut &'a str, levels: usize, prune: bool) -> Result<Self, JsonError> {
         if levels > 0 && take_mark(rest, '{') {
             let mut members = BTreeMap::new();
@@ -98,13 +99,13 @@ impl<'a> Json<'a> {
             Some(b'n') => Self::Null,
             Some(b't') => Self::Bool(true),
             Some(b'f') => Self::Bool(false),
-            // One number that a client's parser refuses would stop it at that page for good.
+            // Quote an extreme number. If a client's parser rejected it, the client could never get past that page.
             _ if is_absurd(text) => Self::Text(text.into()),
             _ => Self::Number(raw),
         })
     }
 
-    /// The value at a dotted path, in which a number picks from a list. `null` is absent.
+    /// Returns the value at a dotted path, in which a number is a list index. A `null` counts as absent.
     pub fn at(&self, path: &str) -> Option<&Self> {
         let found = path.split('.').try_fold(self, |json, step| match json {
             Self::Object(members) => members.get(step),
@@ -125,7 +126,7 @@ impl<'a> Json<'a> {
         .flatten()
     }
 
-    /// A string's text or a number's digits: Relay may send either.
+    /// Returns a string's text or a number's digits, since Relay may send either.
     pub fn scalar(&self) -> Option<&str> {
         match self {
             Self::Number(digits) => Some(digits.get()),
@@ -134,7 +135,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Equal for values that differ only in key order, spacing, quotes round a number, or `null`s.
+    /// Returns a hash that ignores key order, spacing, quotes around a number, and members that are `null`.
     pub fn fingerprint(&self) -> String {
         let mut hasher = Sha256::new();
         self.hash_into(&mut hasher);
@@ -202,7 +203,7 @@ fn is_absurd(number: &str) -> bool {
     number.len() > 200 || exponent.trim_start_matches(['+', '-']).len() > 2
 }
 
-/// Outside text as a message may quote it: short, and with control characters escaped.
+/// Shortens untrusted text and escapes its control characters, so that a message can quote it.
 pub(crate) fn excerpt(text: &str) -> String {
     let mut shown: String = text.chars().take(80).collect();
     if shown.len() < text.len() {
@@ -211,7 +212,7 @@ pub(crate) fn excerpt(text: &str) -> String {
     printable(&shown)
 }
 
-/// Text with nothing left in it that a terminal would act on.
+/// Escapes control characters, so that the text is safe to print to a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let escape = |c: char| {
         if c.is_control() {
@@ -223,8 +224,8 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// JavaScript writes half a surrogate pair when it cuts a string inside an emoji, and serde_json
-/// takes such a string only as bytes.
+/// A string that may have held an unpaired surrogate. JavaScript writes one when it cuts a string inside an emoji, and
+/// serde_json accepts such a string only as bytes.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct LossyText<'a> {
     text: Cow<'a, str>,

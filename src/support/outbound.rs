@@ -11,7 +11,7 @@ use crate::support::time::HOUR;
 
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// How requests leave this machine.
+/// The proxy and root certificate settings for outgoing requests.
 #[derive(Clone, Default)]
 pub(crate) struct Network {
     pub proxies: Vec<Proxy>,
@@ -21,7 +21,6 @@ pub(crate) struct Network {
 }
 
 impl Network {
-    /// A client for requests to `target`.
     pub fn client(&self, target: &Url) -> anyhow::Result<Client> {
         crate::support::crypto::provider();
         let mut builder = Client::builder()
@@ -74,7 +73,7 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// `Retry-After` as seconds or a date, from a second to an hour.
+/// Reads `Retry-After`, given as seconds or as a date, and clamps the wait to between a second and an hour.
 pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
     let text = response.headers().get("retry-after")?.to_str().ok()?.trim();
     let wait = if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -88,7 +87,7 @@ pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
     Some(wait.clamp(Duration::from_secs(1), HOUR))
 }
 
-/// Leaves the URL out, since it may hold a credential.
+/// Describes a request error without the URL, which may contain a credential.
 pub(crate) fn describe(error: reqwest::Error) -> String {
     if error.is_timeout() {
         return format!("no answer within {} s", TIMEOUT.as_secs());

@@ -1,4 +1,4 @@
-//! Text files as people save them.
+//! Reads text files that people supply, with a size limit and support for byte-order marks.
 
 use std::fs::File;
 use std::io::Read;
@@ -14,7 +14,7 @@ pub(crate) const MAX_TABLE: ByteSize = ByteSize::mib(64);
 /// The size limit for each file of a scenario.
 pub(crate) const MAX_SCENARIO: ByteSize = ByteSize::mib(128);
 
-/// Reads UTF-8, or whatever a byte-order mark says.
+/// Reads a file as UTF-8, or in the encoding that its byte-order mark indicates.
 pub(crate) fn read(path: &Path, limit: ByteSize) -> Result<String> {
     let (text, malformed) = decode(path, limit)?;
     let line = || {
@@ -30,7 +30,7 @@ pub(crate) fn read(path: &Path, limit: ByteSize) -> Result<String> {
     Ok(text)
 }
 
-/// As [`read`], with U+FFFD for what is malformed.
+/// Like [`read`], but replaces malformed bytes with U+FFFD.
 pub(crate) fn read_lossy(path: &Path, limit: ByteSize) -> Result<String> {
     Ok(decode(path, limit)?.0)
 }

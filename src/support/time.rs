@@ -22,7 +22,7 @@ impl Moment {
         Self(Utc::now().timestamp_micros())
     }
 
-    /// RFC 3339, or ISO 8601 as databases and other languages print it. It must have an offset.
+    /// Parses RFC 3339, or ISO 8601 as databases and other languages print it. The text must have a UTC offset.
     pub fn parse(text: &str) -> Option<Self> {
         const LAYOUTS: [&str; 4] = [
             "%Y-%m-%dT%H:%M:%S%.f%#z",
@@ -30,7 +30,7 @@ impl Moment {
             "%Y-%m-%dT%H:%M%#z",
             "%Y%m%dT%H%M%S%.f%#z",
         ];
-        // Four digits, or 26-09-20 would be a day of the year 26.
+        // Require a four-digit year, or 26-09-20 would be read as a day in the year 26.
         text.get(..4)
             .filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))?;
         let other = || {
@@ -51,7 +51,7 @@ impl Moment {
         self.0.div_euclid(1_000_000)
     }
 
-    /// Zero when `earlier` is not.
+    /// Returns the time elapsed since `earlier`, or zero if `earlier` is in fact later.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_micros(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }
@@ -66,7 +66,7 @@ impl Moment {
     }
 }
 
-/// Instances' clocks may differ by this much. A time that is further ahead was taken before the clock was put back.
+/// Instances' clocks may differ by this much. A time further in the future was recorded before a clock was set back.
 pub(crate) const CLOCK_TOLERANCE: Duration = Duration::from_secs(5);
 pub(crate) const HOUR: Duration = Duration::from_secs(3600);
 pub(crate) const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -129,7 +129,7 @@ impl FromStr for Timestamp {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        // Ten characters, or 26-09-20 would be a day of the year 26.
+        // Require ten characters, or 26-09-20 would be read as a day in the year 26.
         let date = NaiveDate::from_str(text).ok().filter(|_| text.len() == 10);
         let midnight = date.map(|date| date.and_time(NaiveTime::MIN).and_utc().timestamp_micros());
         midnight
@@ -154,7 +154,7 @@ impl<'de> Deserialize<'de> for Timestamp {
     }
 }
 
-/// `[from, to)`, open where a bound is absent.
+/// A time range that includes `from` and excludes `to`. An absent bound leaves that end open.
 #[derive(Clone, Copy, Debug, Default, Serialize, utoipa::ToSchema)]
 pub(crate) struct Period {
     pub from: Option<Timestamp>,
@@ -166,13 +166,13 @@ impl Period {
         match from.zip(to) {
             Some((from, to)) if from > to => Err(format!("from ({from}) is after to ({to})")),
             Some((from, to)) if from == to => Err(format!(
-                "from and to are both {to}, and to is not included; for one day, give the next as to"
+                "from and to are both {to}, and to is not included; for a single day, end on the next day"
             )),
             _ => Ok(Self { from, to }),
         }
     }
 
-    /// An open end is a midnight beyond every time that can be written.
+    /// Returns both bounds. An open end becomes a midnight far outside the range of times that can be parsed.
     pub fn bounds(self) -> (Moment, Moment) {
         let far = Moment(i64::MAX / 2).floor(DAY);
         (
@@ -187,7 +187,7 @@ impl Period {
     }
 }
 
-/// The system's clock, or the standing one of a replay or a test.
+/// The system clock, or a manually controlled clock for a replay or a test.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Clock(Option<Arc<AtomicI64>>);
 
@@ -202,14 +202,14 @@ impl Clock {
         })
     }
 
-    /// Sets a standing clock.
+    /// Sets a manual clock. This has no effect on the system clock.
     pub fn set(&self, to: Moment) {
         if let Some(standing) = &self.0 {
             standing.store(to.0, Ordering::SeqCst);
         }
     }
 
-    /// Moves a standing clock.
+    /// Advances a manual clock. This has no effect on the system clock.
     pub fn advance(&self, by: Duration) {
         if let Some(standing) = &self.0 {
             standing.fetch_add(micros(by), Ordering::SeqCst);
@@ -217,8 +217,8 @@ impl Clock {
     }
 }
 
-/// The wait after `failures` failures in a row: doubling from `base` up to an hour, less up to a
-/// quarter by `jitter`, so that what failed together does not come back together.
+/// Returns the wait after `failures` failures in a row. It doubles from `base` up to an hour. `jitter` shortens it by
+/// up to a quarter, so that jobs that failed together are not retried together.
 pub(crate) fn backoff(base: Duration, failures: u32, jitter: u8) -> Duration {
     let full = base
         .saturating_mul(1 << failures.saturating_sub(1).min(31))

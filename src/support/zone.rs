@@ -1,4 +1,4 @@
-//! The merchant's own days and months.
+//! Days and months in the merchant's time zone.
 
 use std::fmt;
 use std::str::FromStr;
@@ -19,7 +19,8 @@ impl Default for Zone {
     }
 }
 
-/// jiff's range ends a day before the year 9999 does, and no zone's rules change there.
+/// Converts to jiff's type, clamping to its range. That range ends a day before the end of the year 9999, and no zone's
+/// rules change on that day.
 fn instant(moment: Moment) -> jiff::Timestamp {
     let (first, last) = (jiff::Timestamp::MIN, jiff::Timestamp::MAX);
     jiff::Timestamp::from_microsecond(moment.0).unwrap_or(if moment.0 < 0 { first } else { last })
@@ -43,12 +44,12 @@ impl Zone {
         FixedOffset::east_opt(seconds)
             .map_or(utc.fixed_offset(), |offset| utc.with_timezone(&offset))
     }
-    /// Where the clocks skip midnight, a day starts when they land.
+    /// Returns the start of a day. If a clock change skips midnight, the day starts at the end of the gap.
     pub fn start_of(self, day: NaiveDate) -> Moment {
         self.moment_of(day.and_time(NaiveTime::MIN))
     }
 
-    /// The first time that the zone's clocks show this, or are past it.
+    /// Returns the first moment at which the local time is `shown` or later.
     pub fn moment_of(self, shown: NaiveDateTime) -> Moment {
         let as_utc = Moment(shown.and_utc().timestamp_micros());
         let at = |offset: Offset| Moment(as_utc.0 - i64::from(offset.seconds()) * 1_000_000);
@@ -70,14 +71,14 @@ impl Zone {
         self.local(moment).date_naive()
     }
 
-    /// `layout` is chrono's, where `%Z` is the zone's abbreviation.
+    /// Formats a moment in this zone. `layout` is a chrono format string, in which `%Z` is the zone's abbreviation.
     pub fn format(self, moment: Moment, layout: &str) -> String {
         let rules = self.rules();
         let layout = layout.replace("%Z", rules.to_offset_info(instant(moment)).abbreviation());
         self.local(moment).format(&layout).to_string()
     }
 
-    /// A month stands for both ends.
+    /// Builds a period from either a month or the bounds `from` and `to`.
     pub fn period(
         self,
         month: Option<Month>,
@@ -116,7 +117,7 @@ impl fmt::Display for Zone {
     }
 }
 
-/// One end of a period, as it is typed.
+/// One end of a period as the user typed it: a date or an exact time.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Bound {
     Day(NaiveDate),
@@ -141,7 +142,7 @@ impl FromStr for Bound {
     }
 }
 
-/// Written as `2026-09`. It holds its first day.
+/// A calendar month, written as `2026-09` and stored as its first day.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Month(NaiveDate);
 

@@ -1,4 +1,4 @@
-//! Moves the old feed into `changes`, and gives each change its rows in the outbox.
+//! Moves the old feed into `changes`, and creates each change's rows in the outbox.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -21,14 +21,14 @@ use crate::support::time::{Moment, Timestamp};
 struct OldChange {
     seq: ChangeSeq,
     cursor: String,
-    /// Format 1 did not store it.
+    /// The resource or order that changed. Format 1 did not store this.
     resource: Option<SubjectSeq>,
     event: Option<EventSeq>,
     body: Vec<u8>,
 }
 
-/// A handler had a cursor over the feed. It had taken the changes from `began_after` to `reached`, except those in
-/// the list `open` and those with a row in `old_forwards` that says otherwise.
+/// A handler in the old formats, which kept a cursor into the feed. The changes from `began_after` to `reached` were
+/// delivered, except those listed in `open` and those whose row in `old_forwards` says otherwise.
 #[derive(sqlx::FromRow)]
 struct OldHandler {
     name: String,
@@ -50,7 +50,7 @@ struct OldForward {
     error: Option<String>,
 }
 
-/// Returns false if none was left.
+/// Moves one batch of old changes. Returns false if none were left.
 pub(super) async fn move_some(writer: &mut Writer<'_>) -> Result<bool> {
     let sized = Listing::new("SELECT seq, CAST(length(body) + 4096 AS BIGINT) FROM old_changes");
     let page = sized
@@ -108,7 +108,7 @@ async fn convert(writer: &mut Writer<'_>, old: OldChange) -> Result<NewChange> {
     })
 }
 
-/// A handler reads an old change into today's `Order`, so the change needs every field of that.
+/// Adds the fields that an old order change lacks, because handlers deserialize it into the current `Order`.
 async fn with_new_order_fields(
     writer: &mut Writer<'_>,
     order: SubjectSeq,
@@ -131,7 +131,7 @@ async fn with_new_order_fields(
     let order = &mut change.order;
     (order.outstanding, order.excess) =
         outstanding_and_excess(&order.amount, &order.received, order.state);
-    // The change's time was cut to the millisecond.
+    // The change's time was truncated to the millisecond.
     order.cancelled_at =
         cancelled_at.filter(|at| *at < change.timestamp + Duration::from_millis(1));
     Ok(serde_json::to_string(&change)?)

@@ -1,8 +1,9 @@
-//! Brings a database of format 1 or 2 up to format 3. No other module knows that older formats exist.
+//! Upgrades a database from format 1 or 2 to format 3. No other module knows that older formats exist.
 //!
-//! The migrations change the schema, and leave the old rows in tables named `old_…`. This module then moves the changes,
-//! converts the resources, judges the orders, adds up the sums, and drops those tables. Each step is one short transaction under the
-//! ledger's lock, so a kill at any point is safe, and deliveries are stored in between.
+//! The migrations change the schema, and leave the old rows in tables named `old_…`. This module then moves the
+//! changes, converts the resources, recomputes the orders' verdicts and the totals, and drops those tables. Each step
+//! is one short transaction under the ledger's lock, so the process can be killed safely at any point, and deliveries
+//! are stored between steps.
 
 mod changes;
 mod orders;
@@ -31,7 +32,7 @@ const OLD_TABLES: [&str; 7] = [
     "old_changes",
 ];
 
-/// Returns whether there is work for [`run`], and until that is done the ledger refuses to be read.
+/// Returns whether [`run`] has work to do. The ledger refuses reads until that work is done.
 pub(crate) async fn is_needed(ledger: &Ledger, store: &Store) -> Result<bool> {
     let outdated = head::read(&mut store.read().await?).await?.outdated;
     ledger.outdated.store(outdated, Relaxed);
@@ -54,7 +55,7 @@ pub(crate) async fn run(ledger: &Ledger, store: &Store) -> Result<()> {
     Ok(())
 }
 
-/// `outdated` counts down to 1 as the resources are converted, the newest first. The last step takes it to 0.
+/// Runs one step. `outdated` counts down to 1 as resources are converted, newest first. The last step sets it to 0.
 async fn step(ledger: &Ledger, store: &Store) -> Result<()> {
     let mut writer = Writer::begin(ledger).await?;
     if writer.head.outdated <= 1 {
@@ -70,7 +71,7 @@ async fn step(ledger: &Ledger, store: &Store) -> Result<()> {
     writer.commit().await
 }
 
-/// A ledger without resources needs no upgrade, but the migrations leave it the same empty tables.
+/// Drops the empty `old_…` tables that the migrations create even for a ledger with no resources to upgrade.
 pub(crate) async fn drop_empty_tables(ledger: &Ledger) -> Result<()> {
     let mut writer = Writer::begin(ledger).await?;
     let sql = writer.conn.dialect(

@@ -1,4 +1,4 @@
-//! Judges the old orders by today's rules, once all their payments are converted.
+//! Recomputes the old orders' verdicts with the current rules, once all their payments are converted.
 
 use anyhow::Result;
 use tokio::time::Instant;
@@ -7,7 +7,7 @@ use crate::ledger::orders::OrderFilter;
 use crate::ledger::{Ledger, PageRequest};
 use crate::store::Store;
 
-/// An order whose verdict stays the same is not written, so running this again after a kill changes nothing twice.
+/// An order whose verdict stays the same is not written, so it is safe to run this again after a crash.
 pub(super) async fn judge_all(ledger: &Ledger, store: &Store) -> Result<()> {
     let (all, mut pager) = (OrderFilter::default(), PageRequest::first(200).pager());
     while let Some(records) = pager.next(|page| ledger.orders().list(&all, page)).await? {

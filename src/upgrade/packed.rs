@@ -1,10 +1,10 @@
-//! Format 2 compressed each small state and change with LZ4, against a sample of its kind. Format 1 stored plain JSON.
+//! Format 2 compressed small states and changes with LZ4, using a sample as the dictionary. Format 1 stored plain JSON.
 
 use lz4_flex::block::decompress_with_dict;
 
 const MAX_PACKED: usize = 4096;
 
-/// A packed value's first byte names its sample.
+/// Returns the JSON of a stored value. The first byte of a compressed value identifies its dictionary.
 pub(super) fn unpack(stored: &[u8]) -> String {
     let json = match stored.split_first() {
         Some((1, packed)) => {

@@ -39,14 +39,14 @@ impl From<Said> for Content {
     }
 }
 
-/// The body's digest, its resource, and its version, time and content unless it was held.
+/// What remains of an event: the body's digest, its resource and, unless it was held, its version, time and content.
 #[derive(Deserialize)]
 struct EventRemains(String, IgnoredAny, Result<(i64, Moment, Said), IgnoredAny>);
 
 /// The response's version, when each fact's money moved, and its content, unless it could not be read.
 type ResponseRemains = Result<(Option<i64>, BTreeMap<FactName, Moment>, Said), IgnoredAny>;
 
-/// Returns the digest of the body too.
+/// Returns the body's digest and the observation, from the remains of an event.
 pub(super) fn of_event(
     remains: &[u8],
     id: String,

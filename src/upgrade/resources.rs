@@ -1,4 +1,4 @@
-//! Gives each old resource its observations, by reading its bodies again as a rebuild does.
+//! Creates the observations of each old resource by reading its stored bodies again, as a rebuild does.
 
 use std::collections::HashMap;
 
@@ -18,13 +18,13 @@ use crate::rules::{FactName, Key, Label, Observation, ProjectedFact, Projection,
 use crate::store::{column_text, values, within_budget};
 use crate::support::time::Moment;
 
-/// This many resources share a transaction, unless their rows are large.
+/// The number of resources converted in one transaction, unless their rows are large.
 const AT_ONCE: i64 = 200;
-/// A body is tried with no more profiles than this.
+/// The maximum number of earlier profiles to try on a body.
 const MAX_PROFILES: usize = 16;
 
-/// The profiles that no rebuild has replaced, starting with the one in force. Only a rebuild may take an event from its
-/// resource, so what an earlier profile could read is still read with that one.
+/// The current profile, and the earlier profiles that no rebuild has replaced. Only a rebuild may remove an event from
+/// its resource, so a body that only an earlier profile can read is still read with that profile.
 struct Profiles(Profile, Vec<Profile>);
 
 impl BodyReader for Profiles {
@@ -53,7 +53,7 @@ impl BodyReader for Profiles {
     }
 }
 
-/// What the app has been told of a resource. The column `data` still holds the old state.
+/// A resource as it was last published to the app. The column `data` still holds the state in the old format.
 #[derive(sqlx::FromRow)]
 struct OldResource {
     seq: ResourceSeq,
@@ -146,7 +146,7 @@ pub(super) async fn convert_some(writer: &mut Writer<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The attention, the dismissals and the schedule are stored as they were. If the old state is damaged, they start afresh.
+/// Carries over the attention, the dismissals and the schedule. If the old state is damaged, they start empty.
 fn take_over_state(draft: &mut ResourceDraft, old: &OldResource) {
     let mut state: Value = serde_json::from_str(&unpack(&old.data)).unwrap_or_default();
     if let Some(fields) = state.as_object_mut() {
@@ -163,7 +163,7 @@ fn take_over_state(draft: &mut ResourceDraft, old: &OldResource) {
     draft.stored_work.clear();
 }
 
-/// Tells each draft which events it has, and gives it the observations whose bodies are gone.
+/// Links each draft to its events, and adds the observations whose bodies were erased or pruned.
 async fn add_old_observations(
     writer: &mut Writer<'_>,
     drafts: &mut [ResourceDraft],
@@ -226,7 +226,7 @@ async fn add_old_observations(
     Ok(())
 }
 
-/// Puts back the labels, states and amounts that the old columns show, so that the app is told only of real differences.
+/// Restores the labels, states and amounts from the old columns, so that only real differences are published.
 fn set_published(projection: &mut Projection, old: &OldResource) {
     for (label, column) in [
         (Label::Status, &old.status),
@@ -236,7 +236,7 @@ fn set_published(projection: &mut Projection, old: &OldResource) {
         (Label::WalletId, &old.wallet_id),
         (Label::TxHash, &old.tx_hash),
     ] {
-        // A column has only the start of a very long label.
+        // A column holds only the start of a very long label.
         if projection.label(label).map(column_text).as_deref() != column.as_deref() {
             projection.labels.remove(&label);
             projection

@@ -1,4 +1,4 @@
-//! What a resource's observations move in the books.
+//! Turns a resource's observations into dated money movements for the books.
 
 mod movements;
 #[cfg(test)]

@@ -1,5 +1,5 @@
-//! The rule of the books: going up through the ranked observations, each moves money by how much it changes the
-//! amounts that count.
+//! The bookkeeping rule. Observations are read from the lowest rank to the highest, and each one books the difference
+//! between the amounts that it states and the amounts before it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,11 +9,11 @@ use crate::rules::rank::{Ranked, rank};
 use crate::rules::{Amount, EntryType, FactName, FactState, Kind, Observation, Statement};
 use crate::support::time::Moment;
 
-/// What an entry is for. A correction is for the same movement as the entry that it corrects.
+/// Identifies the money movement that an entry records. A correction has the same movement as the original entry.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Movement {
     pub occurred_at: Moment,
-    /// An event's id, or `fetch`.
+    /// The id of the event that stated the movement, or `fetch` for a GET response.
     pub source: String,
     pub entry_type: EntryType,
 }
@@ -21,7 +21,7 @@ pub(crate) struct Movement {
 pub(crate) type Movements = BTreeMap<Movement, BigDecimal>;
 
 impl Movement {
-    /// The date of its entry. A movement that belongs in a closed period is dated at the close.
+    /// Returns the date of the entry. A movement that falls in a closed period is dated at the end of that period.
     pub fn date(&self, closed_to: Option<Moment>) -> Moment {
         closed_to.map_or(self.occurred_at, |close| close.max(self.occurred_at))
     }
@@ -40,7 +40,7 @@ fn movements_of_ranked(kind: Kind, ranked: &[Ranked]) -> Movements {
     balance.movements
 }
 
-/// Each rise and fall of the funding amount, earliest first. A fall is negative.
+/// Returns each rise and fall of the funding amount, earliest first. A fall is negative.
 pub(in crate::rules) fn funding_movements(
     kind: Kind,
     ranked: &[Ranked],
@@ -59,7 +59,7 @@ pub(in crate::rules) fn funding_movements(
     movements
 }
 
-/// What must be added to `booked` to give `due`.
+/// Returns the movements that must be added to `booked` to make it equal `due`.
 pub(crate) fn corrections(booked: &Movements, mut due: Movements) -> Movements {
     for (movement, amount) in booked {
         match due.get_mut(movement) {
@@ -71,13 +71,13 @@ pub(crate) fn corrections(booked: &Movements, mut due: Movements) -> Movements {
     due
 }
 
-/// Where a resource's money stands after some of its observations.
+/// The running balance of a resource, after some of its observations have been applied.
 #[derive(Default)]
 struct Balance {
-    /// The amounts that count and are not zero.
+    /// The amount of each fact whose state counts in the books. Zero amounts are left out.
     amounts: BTreeMap<FactName, BigDecimal>,
     withheld: BigDecimal,
-    /// The facts that count, and whose amount no observation has given.
+    /// The facts whose state counts in the books, but for which no observation has stated an amount.
     unknown: BTreeSet<FactName>,
     movements: Movements,
 }
@@ -113,7 +113,7 @@ impl Balance {
             if !amount.is_zero() {
                 self.amounts.insert(name, amount);
             }
-            // A response's time field says when money moved, and not when it was taken back.
+            // A GET response's time field says when money moved, not when it was taken back, so it dates only a rise.
             let moved_at = observation
                 .response
                 .and_then(|response| response.moved_at.get(&name));
@@ -159,7 +159,7 @@ impl Balance {
         }
     }
 
-    /// What came in for a settled payment, and did not go out.
+    /// Returns the money that came in for a settled payment and was not paid out.
     fn kept_by_relay(&self, kind: Kind) -> BigDecimal {
         if kind != Kind::Payment || !self.amounts.contains_key(&FactName::Settlement) {
             return BigDecimal::zero();
@@ -179,7 +179,7 @@ impl Balance {
     }
 }
 
-/// Zero in a state that does not count, and `None` if the state counts and Relay gave no amount.
+/// Returns the amount to book: zero if the state does not count, or `None` if it counts but Relay sent no amount.
 fn counted_amount(entry_type: EntryType, statement: &Statement) -> Option<BigDecimal> {
     let counts = match entry_type {
         EntryType::Received => matches!(

@@ -1,4 +1,4 @@
-//! Sums of entries.
+//! Adds up the entries of the books by type.
 
 use std::ops::{AddAssign, Index, Neg};
 
@@ -18,13 +18,13 @@ impl Turnover {
         turnover
     }
 
-    /// All that left: reversed, settled, fees and withheld.
+    /// Returns the total of the money that left: reversed, settled, fees and withheld.
     pub fn outflow(&self) -> BigDecimal {
         use EntryType::{Fees, Reversed, Settled, Withheld};
         &self[Reversed] + &self[Settled] + &self[Fees] + &self[Withheld]
     }
 
-    /// What it adds to a balance.
+    /// Returns the net change to a balance.
     pub fn net(&self) -> BigDecimal {
         &self[EntryType::Received] - self.outflow()
     }
@@ -35,7 +35,7 @@ impl Turnover {
 }
 
 impl EntryType {
-    /// What an entry of this type adds to a balance.
+    /// Returns the signed amount that an entry of this type adds to a balance.
     pub fn signed(self, amount: BigDecimal) -> BigDecimal {
         match self {
             Self::Received => amount,

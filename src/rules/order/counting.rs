@@ -7,7 +7,7 @@ use crate::rules::OrderAttention;
 use crate::support::time::{DAY, Moment};
 
 impl TrackedOrder {
-    /// A payment that is listed by its id may lack a token or a network.
+    /// Whether the token and network match. A payment that the order lists by id may lack either label.
     pub fn has_right_token(&self, payment: &Payment) -> bool {
         let fits = |wanted: &String, given: &Option<String>| match given {
             Some(given) => given.eq_ignore_ascii_case(wanted),
@@ -21,8 +21,8 @@ impl TrackedOrder {
                 .all(|network| fits(network, &payment.network))
     }
 
-    /// Whether only its reference ties it to the order, and its money came more than a day before the order was placed.
-    /// The shop has then probably used the reference before.
+    /// Whether the payment is linked to the order only by its reference, and its money came more than a day before the
+    /// order was placed. In that case the shop has probably reused the reference.
     pub fn is_early(&self, payment: &Payment) -> bool {
         let is_vouched_for = self.terms.lists(&payment.id)
             || self.paid_by.contains(&payment.id)
@@ -36,7 +36,7 @@ impl TrackedOrder {
                 .is_some_and(|at| at < self.placed_at - DAY)
     }
 
-    /// Whether it has money that is part of the order's `received`.
+    /// Whether the payment has money that is included in the order's `received`.
     pub fn counts(&self, payment: &Payment) -> bool {
         payment.money().is_some() && self.has_right_token(payment) && !self.is_early(payment)
     }
@@ -47,8 +47,8 @@ impl TrackedOrder {
         expires_at.into_iter().chain(self.cancelled_at).min()
     }
 
-    /// The money that a payment held at the deadline. It does not matter when we heard of it, or when Relay called it
-    /// funded.
+    /// Returns the money that the payment had at the deadline and still has. It does not matter when the receiver
+    /// learned of the money, or when Relay called it funded.
     pub(super) fn on_time_part(&self, payment: &Payment) -> BigDecimal {
         self.deadline()
             .map_or_else(|| payment.value(), |deadline| payment.held_since(deadline))
@@ -58,7 +58,7 @@ impl TrackedOrder {
         payment.value() - self.on_time_part(payment)
     }
 
-    /// The funded payments that count, in two lists: those that the price needs, and the rest.
+    /// Splits the funded payments that count into those needed to cover the price, and the rest.
     pub(super) fn needed_and_surplus<'a>(
         &self,
         payments: &'a [Payment],
@@ -75,7 +75,8 @@ impl TrackedOrder {
         let mut missing = self.terms.least();
         funded.into_iter().partition(|payment| {
             let is_needed = missing.is_positive();
-            // Before the signal only money that came in time can pay, so a late rise must not make another payment free.
+            // Until the order has signalled, only on-time money can pay it, so a late top-up must not make another
+            // payment surplus.
             missing -= if self.has_signalled {
                 payment.value()
             } else {
@@ -111,7 +112,7 @@ impl TrackedOrder {
         amounts
     }
 
-    /// Spends the payments on the price, those that paid it first, and returns what is left of each.
+    /// Applies the payments to the price, starting with the needed ones, and returns what is left of each payment.
     fn excess_by_payment<'a>(&self, payments: &'a [Payment]) -> Vec<(&'a Payment, BigDecimal)> {
         let (needed, surplus) = self.needed_and_surplus(payments);
         let unfunded = payments

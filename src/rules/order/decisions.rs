@@ -1,4 +1,4 @@
-//! What a shop or an operator may do to an order. The order has to be reviewed afterwards.
+//! The actions that a shop or an operator can take on an order. The caller must call `review` afterwards.
 
 use super::tracked::money_of;
 use super::{MAX_PAYMENTS, Payment, Terms, TrackedOrder};
@@ -58,13 +58,13 @@ impl TrackedOrder {
         Ok(())
     }
 
-    /// A second cancellation can only move the time earlier.
+    /// Cancels the order. Cancelling again can only move the cancellation time earlier.
     pub fn cancel(&mut self, at: Moment) -> Result<(), Refusal> {
         if self.has_signalled {
             return Err(Refusal::Shipped);
         }
         if self.cancelled_at.is_none() {
-            // During a restore, an order may have been accepted and yet not have signalled.
+            // During a restore, an order may have been accepted without having signalled yet.
             self.accepted = None;
         }
         self.cancelled_at = Some(self.cancelled_at.map_or(at, |earlier| earlier.min(at)));
@@ -98,7 +98,7 @@ impl TrackedOrder {
         Ok(())
     }
 
-    /// Calls the order paid with the money that it has, and dismisses its attention.
+    /// Accepts the order as paid with the money that it has, and dismisses its reasons for attention.
     pub fn accept(&mut self, payments: &[Payment], without_money: bool) -> Result<(), Refusal> {
         if self.state() != Some(OrderState::Paid) {
             let money = money_of(payments);
@@ -114,12 +114,12 @@ impl TrackedOrder {
         Ok(())
     }
 
-    /// Records that a person has dealt with the order. Until its money moves, it shows no attention and cannot ship.
+    /// Records that a person has dealt with the order. Until its money changes, it shows no attention and cannot ship.
     pub fn resolve(&mut self, payments: &[Payment]) {
         self.resolved = Some(money_of(payments));
     }
 
-    /// Hides a reason until other money causes it.
+    /// Hides a reason for attention until a different payment or amount raises it again.
     pub fn dismiss(&mut self, reason: OrderAttention, payments: &[Payment]) -> Result<(), Refusal> {
         let (verdict, mut causes) = self.judge(payments);
         let showing = causes

@@ -22,7 +22,7 @@ pub(crate) use terms::{MAX_PAYMENTS, Terms, TermsBody};
 pub(crate) use tracked::{Timers, TrackedOrder, Verdict};
 pub(crate) use verdict::outstanding_and_excess;
 
-/// What the merchant expects to be paid, and what came.
+/// An order: what the merchant expects to be paid, and the money that has come for it.
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -40,40 +40,40 @@ pub(crate) use verdict::outstanding_and_excess;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Order {
-    /// The merchant's name for it. A payment with this `reference` belongs to it.
+    /// The merchant's name for the order. A payment with the same `reference` belongs to the order.
     pub reference: String,
     /// The price.
     pub amount: Amount,
-    /// The currency that counts.
+    /// The currency that the order must be paid in.
     pub token: String,
-    /// The chain that counts, if only one does.
+    /// The chain that the order must be paid on, if it requires a particular one.
     pub network: Option<String>,
-    /// Money that comes after this is late.
+    /// When the order expires. Money that comes after this is late.
     pub expires_at: Option<Timestamp>,
-    /// By how much the money may miss the price, either way.
+    /// How far the money received may be below or above the price.
     pub tolerance: Amount,
     /// Whether the right money came.
     pub state: OrderState,
-    /// The sum of its payments that count.
+    /// The sum of the payments that count towards the order.
     #[serde(deserialize_with = "sum")]
     pub received: Amount,
-    /// What the buyer still has to send: `amount` less `received`. It is zero once the order is paid.
+    /// What the buyer still has to send: `amount` minus `received`. It is zero once the order is paid.
     #[serde(deserialize_with = "sum")]
     pub outstanding: Amount,
-    /// `received` less `amount`, or zero.
+    /// The overpayment: `received` minus `amount`, or zero if that is negative.
     #[serde(deserialize_with = "sum")]
     pub excess: Amount,
-    /// Relay's ids of all its payments, sorted.
+    /// Relay's ids of all the order's payments, sorted.
     pub payments: Vec<String>,
-    /// Why a person should look at it, sorted.
+    /// The reasons why a person should look at the order, sorted.
     pub attention: Vec<OrderAttention>,
-    /// When the shop placed it.
+    /// When the shop placed the order.
     pub placed_at: Timestamp,
-    /// When it was cancelled. Money that comes after this is late.
+    /// When the order was cancelled. Money that comes after this is late.
     pub cancelled_at: Option<Timestamp>,
-    /// Whether a person has dealt with it, and no money has moved since.
+    /// Whether a person has dealt with the order, and no money has moved since.
     pub resolved: bool,
-    /// Rises with every change.
+    /// A number that increases with every change to the order.
     pub revision: i64,
 }
 
@@ -102,22 +102,22 @@ fn sum<'de, D: Deserializer<'de>>(input: D) -> Result<Amount, D::Error> {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct OrderChange {
-    /// The same in the feed, in a push and in every retry.
+    /// The change's id, which is the same in the feed, in a push and in every retry.
     pub id: String,
-    /// Its place in the feed.
+    /// The change's position in the feed.
     pub cursor: String,
-    /// `order.updated`.
+    /// Always `order.updated`.
     #[serde(rename = "type")]
     #[schema(schema_with = change_types)]
     pub change_type: String,
-    /// When it was written.
+    /// When the change was written.
     pub timestamp: Timestamp,
-    /// `order.<state>` if that is new, `order.cancelled` at a cancellation, `order.received` if that sum changed, and
-    /// `order.attention.<reason>` for each reason that appeared.
+    /// What happened: `order.<state>` if the state is new, `order.cancelled` on a cancellation, `order.received` if the
+    /// sum received changed, and `order.attention.<reason>` for each reason that appeared.
     pub transitions: Vec<String>,
     /// The order just after the change.
     pub order: Order,
-    /// The ledger's `RECEIVER_ACCOUNT`, if it had one by then.
+    /// The ledger's `RECEIVER_ACCOUNT`, if one was set when the change was written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
 }
@@ -129,8 +129,8 @@ fn change_types() -> ObjectBuilder {
 }
 
 impl OrderChange {
-    /// Whether this change has `order.paid`, the signal to ship. At most one change of an order does, but a handler
-    /// can be given that one change more than once.
+    /// Whether this change has `order.paid`, the signal to ship. At most one change per order has it, but a handler can
+    /// receive that change more than once.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {
@@ -151,7 +151,7 @@ impl OrderChange {
             .any(|transition| transition == Transition::Order(OrderState::Paid))
     }
 
-    /// Its `transitions`, to match on.
+    /// Returns `transitions` as enum values that you can match on.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

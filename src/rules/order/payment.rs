@@ -1,4 +1,4 @@
-//! A payment, as far as an order cares.
+//! The parts of a payment that matter to an order.
 
 use bigdecimal::{BigDecimal, Zero};
 
@@ -15,9 +15,9 @@ pub(crate) struct Payment {
     pub funding: Option<(FactState, Option<Amount>)>,
     /// Each rise and fall of the funding amount, earliest first.
     pub movements: Vec<(Moment, BigDecimal)>,
-    /// It has a reason for attention that holds an order back, dismissed or not.
+    /// The payment has a reason for attention, dismissed or not, that stops it from paying an order.
     pub is_in_doubt: bool,
-    /// It has no reference any more, and stays with the order that it had.
+    /// The payment was erased, so it has lost its reference. It stays with the order that it belonged to.
     pub is_erased: bool,
 }
 
@@ -37,7 +37,7 @@ impl Payment {
         }
     }
 
-    /// What has come in, if anything has.
+    /// Returns the amount that has come in, or `None` if no money has.
     pub fn money(&self) -> Option<&Amount> {
         let (state, amount) = self.funding.as_ref()?;
         amount
@@ -57,7 +57,7 @@ impl Payment {
         self.movements.first().map(|(at, _)| *at)
     }
 
-    /// The part of its money that it had at `moment` and has kept ever since.
+    /// Returns the part of the payment's money that it had at `moment` and has kept ever since.
     pub(super) fn held_since(&self, moment: Moment) -> BigDecimal {
         let (mut balance, mut least) = (BigDecimal::zero(), self.value());
         for (at, amount) in &self.movements {

@@ -1,4 +1,4 @@
-//! What an order asks for.
+//! The terms of an order, such as its price, token and expiry, and how they are read from a request.
 
 use bigdecimal::BigDecimal;
 use serde::{Deserialize, Serialize};
@@ -8,8 +8,8 @@ use crate::rules::{Amount, Key};
 use crate::support::json::excerpt;
 use crate::support::time::{Moment, Timestamp};
 
-/// An order lists at most so many payments, and takes as many more by their reference. So an event costs little,
-/// even where a shop uses one reference for everything.
+/// The most payments that an order can list by id. It can match the same number again by reference. The limit keeps
+/// each event cheap to apply, even if a shop uses one reference for everything.
 pub(crate) const MAX_PAYMENTS: usize = 100;
 const MAX_LABEL: usize = 64;
 
@@ -19,13 +19,13 @@ pub(crate) struct Terms {
     pub amount: Amount,
     pub token: String,
     pub network: Option<String>,
-    /// The ids that it lists, sorted.
+    /// The ids of the payments that the order lists, sorted.
     pub payments: Vec<String>,
     pub expires_at: Option<Timestamp>,
     pub tolerance: Amount,
 }
 
-/// An order, as `PUT` takes it.
+/// The body of a `PUT` request that creates or updates an order.
 #[derive(Deserialize, utoipa::ToSchema)]
 #[serde(
     deny_unknown_fields,
@@ -38,15 +38,15 @@ pub(crate) struct TermsBody {
     amount: Field,
     #[schema(value_type = String, required)]
     token: Field,
-    /// Without it, any network counts.
+    /// The network that the order must be paid on. If this is absent, any network counts.
     #[schema(value_type = Option<String>)]
     network: Field,
-    /// Relay's ids of up to 100 payments that belong to it, whatever their reference.
+    /// Relay's ids of up to 100 payments that belong to the order, whatever their reference.
     #[schema(value_type = Option<Vec<String>>)]
     payments: Field,
     #[schema(value_type = Option<Timestamp>)]
     expires_at: Field,
-    /// An amount below the price; 0 without it.
+    /// How far the money received may differ from the price. It must be less than the price, and defaults to 0.
     #[schema(value_type = Option<String>)]
     tolerance: Field,
     /// When the shop took the order, if that was earlier than now. Only the first PUT sets it.
@@ -54,7 +54,7 @@ pub(crate) struct TermsBody {
     placed_at: Field,
 }
 
-/// Unread, so that a number keeps its digits and a message can name the field.
+/// A field is kept as raw JSON, so that a number keeps its digits and an error message can name the field.
 type Field = Option<Box<RawValue>>;
 
 const A_TIME: &str = "a time with an offset, such as \"2026-09-20T12:00:00Z\"";
@@ -127,7 +127,7 @@ fn payments(json: &str) -> Option<Vec<String>> {
     (ids.len() <= MAX_PAYMENTS && ids.iter().all(|id| Key::is_usable(id))).then_some(ids)
 }
 
-/// To the millisecond, as it is shown.
+/// Parses a time and truncates it to milliseconds, the precision in which times are shown.
 fn time(json: &str) -> Option<Timestamp> {
     Some(Timestamp(
         Moment::parse(&text(json)?)?.floor(std::time::Duration::from_millis(1)),
@@ -147,7 +147,7 @@ impl Terms {
         self.payments.dedup();
     }
 
-    /// The least that covers the price.
+    /// Returns the smallest amount that covers the price, allowing for the tolerance.
     pub fn least(&self) -> BigDecimal {
         self.amount.value() - self.tolerance.value()
     }

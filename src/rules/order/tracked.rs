@@ -7,7 +7,7 @@ use super::{Payment, Terms};
 use crate::rules::{Amount, OrderAttention, OrderState};
 use crate::support::time::Moment;
 
-/// An order's payments are fetched this long before it expires, so that what the GET finds is on time.
+/// An order's payments are fetched this long before it expires, so that money found by the fetch counts as on time.
 const FETCH_BEFORE_EXPIRY: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,25 +15,25 @@ pub(crate) struct TrackedOrder {
     pub terms: Terms,
     pub placed_at: Moment,
     pub cancelled_at: Option<Moment>,
-    /// This is noted when it happens, so that the verdict reads no clock.
+    /// Set when the order expires, so that the verdict does not need to read a clock.
     pub has_expired: bool,
     pub timers: Timers,
     /// The listed payments that were added one by one. A later PUT does not remove them.
     pub attached: BTreeSet<String>,
-    /// The money that it had when an operator called it paid.
+    /// The money that the order had when an operator accepted it as paid.
     pub accepted: Option<Money>,
-    /// The money that it had when a person dealt with it. This is cleared when that money moves.
+    /// The money that the order had when a person resolved it. This is cleared when the money changes.
     pub resolved: Option<Money>,
     pub dismissed: Causes,
-    /// An earlier release called its money late, so a person may have refunded it. Money alone must not ship it.
+    /// An earlier release judged the money late, so a person may have refunded it. Money alone must not ship the order.
     pub needs_acceptance: bool,
-    /// It comes from a backup, and the restore is not finished.
+    /// The order comes from a backup, and the restore is not finished.
     pub is_restoring: bool,
-    /// More payments have its reference than it has room for.
+    /// More payments have the order's reference than [`MAX_PAYMENTS`](super::MAX_PAYMENTS) allows.
     pub has_too_many: bool,
-    /// It has had `order.paid`. Nothing clears this.
+    /// The order has signalled `order.paid`. This is never cleared.
     pub has_signalled: bool,
-    /// The ids of the payments that have paid it. They stay with this order, so that no payment ships two.
+    /// The ids of the payments that paid the order. They stay with it, so that one payment never pays two orders.
     pub paid_by: BTreeSet<String>,
     /// The result of the last review.
     pub verdict: Option<Verdict>,
@@ -41,9 +41,9 @@ pub(crate) struct TrackedOrder {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Timers {
-    /// When to fetch its payments ahead of the expiry. This is cleared once they have been asked for.
+    /// When to fetch the order's payments before it expires. This is cleared once the fetch has been requested.
     pub fetch_at: Option<Moment>,
-    /// When it will have been in review for too long.
+    /// When the order will have been in review for too long.
     pub review_due_at: Option<Moment>,
     pub is_review_overdue: bool,
 }
@@ -58,7 +58,7 @@ pub(crate) struct Verdict {
     pub is_cancelled: bool,
 }
 
-/// The amount of each payment that has money, by its id.
+/// The amount of each payment that has money, keyed by payment id.
 pub(super) type Money = BTreeMap<String, Amount>;
 
 pub(super) fn money_of(payments: &[Payment]) -> Money {
@@ -66,7 +66,7 @@ pub(super) fn money_of(payments: &[Payment]) -> Money {
     payments.iter().filter_map(money).collect()
 }
 
-/// Each reason with the money that causes it. A dismissal holds until there is other money.
+/// Each reason for attention, with the payments and amounts that cause it. A dismissal lasts until a new cause appears.
 pub(super) type Causes = BTreeMap<OrderAttention, BTreeSet<String>>;
 
 impl TrackedOrder {
@@ -102,18 +102,18 @@ impl TrackedOrder {
             .map_or(&[], |verdict| &verdict.attention)
     }
 
-    /// Whether it has expired or been cancelled.
+    /// Whether the order has expired or been cancelled.
     pub fn is_closed(&self) -> bool {
         self.has_expired || self.cancelled_at.is_some()
     }
 
-    /// Whether a buyer may still be about to pay it.
+    /// Whether a buyer may still be about to pay the order.
     pub fn awaits_money(&self) -> bool {
         let is_short = |verdict: &Verdict| verdict.received.value() < self.terms.least();
         !self.has_signalled && !self.is_closed() && self.verdict.as_ref().is_none_or(is_short)
     }
 
-    /// Whether the two differ in nothing that a person or an app is told of.
+    /// Whether the two orders are equal apart from their timers, which are never reported to a person or an app.
     pub fn equals_but_for_timers(&self, other: &Self) -> bool {
         *self
             == Self {
@@ -128,7 +128,7 @@ impl TrackedOrder {
         self.timers.fetch_at = ahead.map(|at| at - FETCH_BEFORE_EXPIRY.min(at.since(now) / 2));
     }
 
-    /// When it has yet to expire, if that can still matter.
+    /// Returns the expiry time, unless the order has already expired or signalled.
     fn expiry(&self) -> Option<Moment> {
         let expires_at = self.terms.expires_at.map(|at| at.0);
         expires_at.filter(|_| !self.has_expired && !self.has_signalled)
@@ -147,7 +147,7 @@ impl TrackedOrder {
             .min()
     }
 
-    /// Notes what has fallen due. Returns true if its payments should be fetched now.
+    /// Handles the timers that are due. Returns true if the order's payments should be fetched now.
     pub fn run_timers(&mut self, now: Moment) -> bool {
         self.timers.is_review_overdue |= self.timers.review_due_at.is_some_and(|at| at <= now);
         let Some(expiry) = self.expiry() else {
@@ -157,7 +157,8 @@ impl TrackedOrder {
         self.timers.fetch_at.take_if(|at| *at <= now).is_some() || self.has_expired
     }
 
-    /// Call this after a review. `due_at` counts only if the order has just gone into the state `review`.
+    /// Starts or clears the review timer. Call this after a review. `due_at` is used only if the order has just entered
+    /// the state `review`.
     pub fn time_the_review(&mut self, due_at: Moment) {
         if self.state() == Some(OrderState::Review) {
             self.timers.review_due_at.get_or_insert(due_at);

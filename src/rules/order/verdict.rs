@@ -1,4 +1,4 @@
-//! Did the right money come? The answer is a pure function of an order and its payments.
+//! Decides whether the right money came for an order. The verdict is a pure function of the order and its payments.
 
 use std::collections::BTreeSet;
 
@@ -9,10 +9,10 @@ use super::{Order, Payment, TrackedOrder, Verdict};
 use crate::rules::{Amount, OrderAttention, OrderState, Transition};
 use crate::support::time::Timestamp;
 
-/// An order's payments that have money, sorted by how they count. A late payment is in one of the other lists too.
+/// An order's payments that have money, grouped by how they count. A late payment is also in one of the other lists.
 struct Sorted<'a> {
     counting: Vec<&'a Payment>,
-    /// Those of `counting` that Relay calls funded.
+    /// The payments in `counting` that Relay calls funded.
     funded: Vec<&'a Payment>,
     late: Vec<&'a Payment>,
     early: Vec<&'a Payment>,
@@ -31,7 +31,7 @@ fn sum(payments: &[&Payment]) -> BigDecimal {
 }
 
 impl TrackedOrder {
-    /// Gives the order a new verdict, and returns the transitions.
+    /// Recomputes and stores the order's verdict, and returns the transitions.
     pub fn review(&mut self, payments: &[Payment]) -> Vec<String> {
         self.resolved.take_if(|then| *then != money_of(payments));
         let (verdict, causes) = self.judge(payments);
@@ -72,7 +72,7 @@ impl TrackedOrder {
         transitions
     }
 
-    /// The state that it would have if everything had arrived at once. This is the same for any order of arrival.
+    /// Returns the state that the order would have if all events had arrived at once. Arrival order does not affect it.
     pub fn state_without_its_past(&self, payments: &[Payment]) -> OrderState {
         let fresh = Self {
             cancelled_at: self.cancelled_at,
@@ -108,7 +108,7 @@ impl TrackedOrder {
         }
     }
 
-    /// Also returns every reason for attention, dismissed or not.
+    /// Returns the verdict, and every reason for attention that applies, dismissed or not.
     pub(super) fn judge(&self, payments: &[Payment]) -> (Verdict, Causes) {
         let with_money = |test: &dyn Fn(&Payment) -> bool| {
             let has_money = payments.iter().filter(|payment| payment.money().is_some());
@@ -218,7 +218,7 @@ impl TrackedOrder {
             .collect()
     }
 
-    /// The ids of the payments that a paid order needs. A payment beyond those stays free to pay another order.
+    /// Returns the ids of the payments that a paid order needs. Any other payment stays free to pay another order.
     fn payments_that_pay(&self, payments: &[Payment]) -> Vec<String> {
         match &self.accepted {
             Some(accepted) if self.keeps_what_was_accepted(payments) => {
@@ -234,7 +234,8 @@ impl TrackedOrder {
         }
     }
 
-    /// This compares payment by payment, since different tokens cannot be added up.
+    /// Whether the order still has all the money that was accepted. Each payment is compared separately, because
+    /// amounts in different tokens cannot be added up.
     fn keeps_what_was_accepted(&self, payments: &[Payment]) -> bool {
         self.accepted.as_ref().is_some_and(|accepted| {
             let now = money_of(payments);
@@ -243,7 +244,7 @@ impl TrackedOrder {
     }
 }
 
-/// By how much `received` is below the price, and by how much it is above. A paid order has nothing outstanding.
+/// Returns how far `received` is below the price, and how far above. A paid order has nothing outstanding.
 pub(crate) fn outstanding_and_excess(
     price: &Amount,
     received: &Amount,

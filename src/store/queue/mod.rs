@@ -1,8 +1,10 @@
-//! apalis, and every workaround that its 1.0.0 needs. Each names its trap, and `tests.rs` has its test.
+//! The job queue, built on apalis, with the workarounds that apalis 1.0.0 needs. Each problem in apalis is marked as a
+//! "trap" and has a test in `tests.rs`.
 //!
-//! apalis carries a job to one worker, and its layers bound concurrency and time, catch panics and trace. Our own
-//! tables say what is due and count the attempts. Traps: its retries ignore their delay, and its acknowledgements cost
-//! a synced transaction each and slow down as finished jobs pile up. So a job is used up once claimed.
+//! apalis hands a job to one worker, and its layers limit concurrency and run time, catch panics and add tracing. The
+//! receiver's own tables record what is due and count the attempts. Traps: apalis's retries ignore their delay, and its
+//! acknowledgements each cost a synced transaction and slow down as finished jobs pile up. So a claimed job is never
+//! retried or acknowledged through apalis.
 
 #[cfg(test)]
 mod tests;
@@ -31,18 +33,18 @@ use super::value::values;
 use super::{Conn, Outage, Store};
 use crate::support::time::{DAY, Moment};
 
-/// The merchant's own app may have queues in the same tables.
+/// The prefix of the receiver's queue names, since the merchant's own app may have queues in the same tables.
 const PREFIX: &str = "relay-receiver:";
 /// How soon a job that another process has enqueued is noticed.
 const IDLE_POLL: Duration = Duration::from_secs(1);
 
-/// Enqueues in the caller's transaction. Trap: a repeated idempotency key would abort that, so there is none.
+/// Enqueues in the caller's transaction. Trap: a repeated idempotency key would abort the transaction, so none is set.
 pub(crate) async fn push(
     conn: &mut Conn,
     queue: &str,
     jobs: &[impl Serialize + Sync],
 ) -> Result<()> {
-    // Trap: a job that is due "now" waits wherever our clock is ahead of the database's.
+    // Trap: a job due "now" is delayed if our clock is ahead of the database's, so use a time in the past.
     let task = |job| {
         Ok(TaskBuilder::new(serde_json::to_vec(job)?)
             .run_at_timestamp(1)
@@ -73,7 +75,7 @@ pub(crate) async fn has_waiting(conn: &mut Conn, queue: &str) -> Result<bool> {
     conn.exists(&sql, values![format!("{PREFIX}{queue}")]).await
 }
 
-/// Traps: apalis deletes nothing by itself, and its `vacuum_before` deletes the wrong jobs.
+/// Deletes claimed jobs and dead workers. Traps: apalis never does, and its `vacuum_before` deletes the wrong jobs.
 pub(crate) async fn tidy(conn: &mut Conn) -> Result<()> {
     let (jobs, workers, seen) = conn.dialect(
         ("Jobs", "Workers", "last_seen"),
@@ -89,7 +91,7 @@ pub(crate) async fn tidy(conn: &mut Conn) -> Result<()> {
         vec![],
     )
     .await?;
-    // With them go the jobs that they never claimed, unless another worker has the same queue.
+    // Delete workers not seen for a day, and their unclaimed jobs unless another worker serves the same queue.
     let long_gone =
         format!("DELETE FROM {workers} WHERE id IN ({ours}) AND {seen} < $1 RETURNING worker_type");
     let unserved = format!(
@@ -109,14 +111,14 @@ pub(crate) type Handler<Job> = Arc<dyn Fn(Job) -> BoxFuture<'static, ()> + Send 
 pub(crate) struct WorkerSpec {
     pub queue: String,
     pub concurrency: usize,
-    /// For each job.
+    /// The time limit for each job.
     pub timeout: Duration,
     /// Notified after a commit that enqueued a job.
     pub wakeup: Arc<Notify>,
 }
 
-/// Runs a worker until the database fails it. Trap: apalis's own graceful stop can hold a connection for 30 s. So drop
-/// the worker to stop it, and wait for `tasks`, where its jobs go on.
+/// Runs a worker until a database error stops it. Trap: apalis's graceful stop can hold a connection for 30 s. So stop
+/// the worker by dropping it, and then wait for `tasks`, where its jobs keep running.
 pub(crate) async fn work<Job>(
     store: &Store,
     spec: &WorkerSpec,
@@ -127,7 +129,7 @@ where
     Job: Serialize + DeserializeOwned + Send + Sync + Unpin + 'static,
 {
     let (queue, concurrency) = (format!("{PREFIX}{}", spec.queue), spec.concurrency);
-    // Trap: a name that was in use when a process was killed cannot be registered again.
+    // Trap: the name of a worker whose process was killed cannot be registered again, so use a random one.
     let name = format!("{queue}:{:016x}", fastrand::u64(..));
     let run = move |job: Job| {
         let done = handler(job);
@@ -172,16 +174,17 @@ where
     Ok(working.await?)
 }
 
-/// For a worker that has stalled.
+/// Replaces the workers' PostgreSQL connection. Call this when a worker has stalled.
 pub(crate) fn reconnect(store: &Store) {
     if let Pools::Postgres(pools) = &*store.0 {
         pools.replace_for_workers();
     }
 }
 
-/// Traps: left alone, an idle worker looks for jobs every 30 s, and after a stream's first item it stops listening. It
-/// also looks whenever its task is woken, which is all that this stream does. A wake-up is lost if it comes in
-/// mid-query, so each is repeated at growing intervals.
+/// Returns a stream that never yields, and only wakes the worker's task, which makes the worker look for jobs.
+///
+/// Traps: by default an idle worker polls only every 30 s, and it stops listening to a stream after the first item. A
+/// wake-up that comes during a query is lost, so each wake-up is repeated at growing intervals.
 fn wakeups(wakeup: Arc<Notify>) -> impl Stream<Item = ()> + Unpin + Send {
     stream::once(async move {
         let mut pause = IDLE_POLL;
