@@ -72,7 +72,7 @@ pub(super) async fn run(
     }
     if let Some(id) = ids.iter().find(|id| !Key::is_usable(id)) {
         return Err(bad_input(format!(
-            "\"{}\" is no id: one has 1 to 255 characters and no control character",
+            "\"{}\" is not an id: one has 1 to 255 characters and no control character",
             excerpt(id)
         )));
     }
@@ -196,7 +196,7 @@ fn only_ids(path: &Path, rows: Cells) -> Result<Vec<String>> {
         // Relay's ids contain no spaces, so a cell that does is a title, a comment or a total.
         ensure!(
             Key::is_usable(id) && !id.contains(char::is_whitespace),
-            "{place}: \"{}\" is no id; remove that row",
+            "{place}: \"{}\" is not an id; remove that row",
             excerpt(id)
         );
     }

@@ -1,5 +1,7 @@
 //! The pages that show a month's books and close the month.
 
+use std::time::Duration;
+
 use actix_web::HttpRequest;
 use actix_web::web::Data;
 use askama::Template;
@@ -119,8 +121,13 @@ pub(super) async fn show(
     let (month, period) = month_of(&request, zone)?;
     let mut books = service.ledger.books().of(period).await?;
     let page = frame.page_of(std::mem::take(&mut books.items));
+    // A late entry is dated at a close, so there is no need to read the entries after the last close.
+    let last_close = books.closed_to.map_or(Moment::default(), |close| close.0);
+    let to = period
+        .to
+        .min(Some(Timestamp(last_close + Duration::from_secs(1))));
     let late = EntryFilter {
-        period,
+        period: Period { to, ..period },
         late: Some(true),
         ..EntryFilter::default()
     };

@@ -16,14 +16,14 @@ pub(super) fn routes(config: &mut web::ServiceConfig) {
 }
 
 /// Check whether the process is alive
-#[utoipa::path(get, path = "/healthz", tag = "health", security(()), responses((status = 200, description = "It does")))]
+#[utoipa::path(get, path = "/healthz", tag = "health", security(()), responses((status = 200, description = "The process lives")))]
 pub(super) async fn alive() -> &'static str {
     "ok\n"
 }
 
 /// Check whether deliveries can be stored
 #[utoipa::path(get, path = "/readyz", tag = "health", security(()),
-    responses((status = 200, description = "They can"), (status = 503, description = "They cannot")))]
+    responses((status = 200, description = "Deliveries can be stored"), (status = 503, description = "Deliveries cannot be stored")))]
 pub(super) async fn ready(service: Data<Service>) -> Reply {
     if service.stopping.is_cancelled() {
         Err(Problem::shutting_down())

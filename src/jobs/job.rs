@@ -32,7 +32,8 @@ pub(super) struct Context {
 pub(super) trait Job: Serialize + DeserializeOwned + Send + Sync + Unpin + 'static {
     const QUEUE: Queue;
 
-    /// Whether the job is periodic. If so, it is made due with the subject 0 whenever a service starts.
+    /// Whether the job is periodic. If so, each start of a service schedules it. It is about no resource or order, so
+    /// its row of `work` has 0 where their number would be.
     const RUNS_AT_START: bool = false;
 
     /// Returns `None` if this instance lacks a setting that the job needs. Other instances then run the job.

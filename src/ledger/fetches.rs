@@ -35,7 +35,7 @@ pub(crate) struct Fetched {
 pub(crate) struct CountedResponse {
     pub step: i64,
     pub began_at: Moment,
-    /// The highest version among the events that Relay knew of when the GET began.
+    /// The highest version among the events that had occurred, or were stored, when the GET began.
     pub known_version: Option<i64>,
 }
 

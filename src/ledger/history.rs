@@ -13,7 +13,7 @@ use crate::rules::{Kind, Observation, Summary, project};
 use crate::store::{Listing, Page, PageRequest, text_list};
 use crate::support::time::Timestamp;
 
-/// One event, fetch, dismissal or rebuild. A field that does not apply is null.
+/// One thing that happened to a resource or an order. A field that does not apply is null.
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct HistoryEntry {

@@ -115,7 +115,8 @@ impl Profile {
     }
 
     fn check(&self) -> anyhow::Result<()> {
-        HeaderName::try_from(&self.api.key_header).context("api.key_header is no header name")?;
+        HeaderName::try_from(&self.api.key_header)
+            .context("api.key_header is not a header name")?;
         HeaderValue::try_from(&self.api.key_prefix)
             .context("api.key_prefix cannot be sent in a header")?;
         for (kind, spellings) in self.kinds() {
@@ -135,7 +136,7 @@ impl Profile {
             for (key, is_amount, path) in ids.chain(fields) {
                 ensure!(
                     !path.is_malformed(),
-                    "{kind}.{key}: \"{path}\" is no path; write it like \"metadata.orderId\" or \"payouts[0].hash\""
+                    "{kind}.{key}: \"{path}\" is not a path; write it like \"metadata.orderId\" or \"payouts[0].hash\""
                 );
                 ensure!(
                     is_amount || !path.is_sum(),

@@ -103,11 +103,11 @@ fn a_bad_override_is_named() {
         ),
         (
             "payment.fields.settlement_amount = 'payouts[*.amount'",
-            "\"payouts[*.amount\" is no path",
+            "\"payouts[*.amount\" is not a path",
         ),
         (
             "payment.fields.token = ['token', 'a..b']",
-            "\"a..b\" is no path",
+            "\"a..b\" is not a path",
         ),
         (
             "payment.fields.tx_hash = 'payouts[*].hash'",

@@ -6,7 +6,7 @@ use utoipa::openapi::{ObjectBuilder, Type};
 use super::{FactName, FactState, Kind, Resource, Transition};
 use crate::support::time::Timestamp;
 
-/// One change to a resource's data, attention or facts.
+/// One change to a payment, deposit or wallet transaction: to its money, its warnings or Relay's data about it.
 ///
 /// ```
 /// # #[tokio::main] async fn main() -> Result<(), relay_receiver::BoxError> {

@@ -88,7 +88,7 @@ impl FromStr for Transition {
         };
         text.split_once('.')
             .and_then(read)
-            .ok_or_else(|| format!("\"{}\" is no transition", excerpt(text)))
+            .ok_or_else(|| format!("\"{}\" is not a transition", excerpt(text)))
     }
 }
 

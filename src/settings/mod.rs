@@ -200,7 +200,7 @@ impl Settings {
     pub(crate) fn warnings(&self) -> Vec<String> {
         let unknown = self.unknown_variables.iter().map(|variable| {
             format!(
-                "{variable} is no setting, and is ignored; `relay-receiver serve --help` lists them"
+                "{variable} is not a setting, and is ignored; `relay-receiver serve --help` lists them"
             )
         });
         let short = self.forward_keys.iter().zip(1..).filter(|(key, _)| key.expose_secret().len() < 24).map(|(_, position)| {

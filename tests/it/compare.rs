@@ -90,7 +90,7 @@ fn what_is_unclear_in_a_table_is_named_with_its_line() {
         ),
         (
             "Payment ID,Amount\nsame,n/a\n",
-            "line 2: \"n/a\" is no amount",
+            "line 2: \"n/a\" is not an amount",
         ),
         (
             "Title\nId;Sum\nsame;1\n",

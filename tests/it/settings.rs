@@ -47,7 +47,7 @@ fn settings_come_from_flags_then_the_environment_then_dot_env_as_windows_saves_i
     [
         "signing secrets: 2",
         "relay.db has no ledger",
-        "RECEIVER_LISEN is no setting",
+        "RECEIVER_LISEN is not a setting",
     ]
     .iter()
     .for_each(|part| assert_has(&printed, part));

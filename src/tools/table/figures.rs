@@ -94,7 +94,7 @@ pub(crate) fn amounts(
                 }
                 (None, point, comma) => point.or(comma),
             };
-            amount.ok_or_else(|| format!("line {line}: \"{cell}\" is no amount"))
+            amount.ok_or_else(|| format!("line {line}: \"{cell}\" is not an amount"))
         });
     amounts.collect()
 }
@@ -159,7 +159,7 @@ mod tests {
         for cell in ["lots", "5k", "1,23,4", "12 34", "--5", "1.2.3", "#VALUE!"] {
             assert_eq!(
                 read(b';', &[cell]),
-                Err(format!("line 1: \"{cell}\" is no amount"))
+                Err(format!("line 1: \"{cell}\" is not an amount"))
             );
         }
     }

@@ -219,7 +219,7 @@ impl Table {
                 .try_for_each(require_utf8)?;
             ensure!(
                 Key::is_usable(id),
-                "{file}, line {line}: \"{}\" is no id",
+                "{file}, line {line}: \"{}\" is not an id",
                 excerpt(id)
             );
             found.push(Row {
