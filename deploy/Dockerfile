@@ -15,7 +15,7 @@ WORKDIR /data
 VOLUME /data
 ENV RECEIVER_LISTEN=0.0.0.0:8080 RECEIVER_ADMIN_LISTEN=0.0.0.0:8081
 EXPOSE 8080 8081
-# On the admin listener, which never has TLS.
+# The check uses the admin listener, which never has TLS.
 HEALTHCHECK --interval=15s --timeout=5s CMD ["curl", "-fsS", "http://127.0.0.1:8081/readyz"]
 ENTRYPOINT ["relay-receiver"]
 CMD ["serve"]

@@ -25,7 +25,7 @@ services:
       RECEIVER_LISTEN: 0.0.0.0:8080
       RECEIVER_ADMIN_LISTEN: 0.0.0.0:8081
     ports: ["127.0.0.1:8081:8081"]
-    # For RELAY_PROFILE=/config/relay.toml, and secrets such as RELAY_WEBHOOK_SECRET_FILE=/config/webhook-secret.
+    # This folder is for RELAY_PROFILE=/config/relay.toml, and secrets such as RELAY_WEBHOOK_SECRET_FILE=/config/webhook-secret.
     volumes: ["./config:/config:ro"]
     ulimits:
       nofile: 16384

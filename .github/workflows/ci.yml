@@ -21,7 +21,7 @@ jobs:
       - run: rustup component add clippy rustfmt
       - run: .ci/run
 
-  # As a shop would use it.
+  # This job uses the action as a shop would.
   fixtures:
     runs-on: ubuntu-24.04
     timeout-minutes: 30

@@ -17,7 +17,7 @@ pub(super) async fn run(
         () = &mut stop => return Ok(Verdict::Done),
     };
     stop.await;
-    tracing::info!("stopping, once what is in flight is done");
+    tracing::info!("stopping as soon as the running requests and jobs have finished");
     receiver.stop().await;
     Ok(Verdict::Done)
 }

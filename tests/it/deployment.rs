@@ -181,7 +181,7 @@ fn after_a_move_to_postgres_a_reader_goes_on_from_its_cursor_and_pending_work_is
         Peer::new(|_, _| status(500)),
         Peer::new(|call, _| ok(payment_data(call.last_segment(), "funded"))),
     );
-    let before = Service::new(Db::Sqlite).pushing_to(&down).started();
+    let mut before = Service::new(Db::Sqlite).pushing_to(&down).started();
     before.deliver(&[payment("read", 1, "funded")]);
     let cursor = before.get("/v1/changes")["next"]
         .as_str()
@@ -189,6 +189,8 @@ fn after_a_move_to_postgres_a_reader_goes_on_from_its_cursor_and_pending_work_is
         .to_owned();
     before.deliver(&[payment("unread", 1, "funded")]);
     before.reconcile("unfetched");
+    // A copy of a running service would be a restore, which fetches every payment again.
+    before.stop();
     let after = Service::new(Db::Postgres)
         .pushing_to(&up)
         .fetching_from(&up);

@@ -24,7 +24,7 @@ runs:
       run: >-
         cargo install --locked --force --path "$GITHUB_ACTION_PATH/../../.."
         --root ~/.relay-receiver --target-dir "$RUNNER_TEMP/relay-receiver"
-    # Now, and not when the job ends: a test that fails would throw the build away.
+    # The cache is saved here, since a failing test would prevent a save at the end of the job.
     - if: steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:

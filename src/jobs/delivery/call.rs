@@ -165,7 +165,7 @@ impl Caller {
                 is_dead,
                 omitted,
                 error,
-                "a change was not taken"
+                "the app did not accept a change"
             );
         }
         if let Some(failures) = &self.handler.failures {

@@ -209,7 +209,7 @@ impl<'a> DeliveryLoop<'a> {
         match (was_down, self.pacing.down_since.is_some()) {
             (false, true) => tracing::warn!(
                 handler,
-                "the app does not answer, so it gets only probes until it is back"
+                "the app is down, so it gets one change at a time until it answers again"
             ),
             (true, false) => tracing::info!(handler, "the app is back"),
             _ => {}

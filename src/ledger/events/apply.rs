@@ -240,7 +240,7 @@ impl Batch {
                 }
                 None => tracing::debug!(event_id, kind, resource, version, change_id, "applied"),
                 Some(held) => {
-                    tracing::warn!(event_id, kind, resource, reason = %held.reason, detail = held.detail, "held")
+                    tracing::warn!(event_id, kind, resource, reason = %held.reason, detail = held.detail, "the event cannot be read, so it is held")
                 }
             }
         }

@@ -97,7 +97,7 @@ impl<'a> Outbox<'a> {
             Some(row.subject),
         )?;
         writer.commit().await?;
-        tracing::info!(handler, change_id = id, "skipped");
+        tracing::info!(handler, change_id = id, "an operator skipped a change");
         Ok(())
     }
 
@@ -214,7 +214,7 @@ impl<'a> Outbox<'a> {
                     .one("DELETE FROM handlers WHERE name = $1", values![name])?;
                 writer.audit(remark, Action::Forget, format!("handler {name}"), None)?;
                 writer.commit().await?;
-                tracing::info!(handler = name, "forgotten");
+                tracing::info!(handler = name, "an operator removed a handler");
                 return Ok(());
             };
             writer.writes.one(

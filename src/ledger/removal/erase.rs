@@ -136,7 +136,7 @@ impl Ledger {
         }
         erased.scrubbed = self.store.scrub(false).await?;
         self.set_scrub_owed(false).await?;
-        tracing::info!(resources = erased.resources, "erased");
+        tracing::info!(resources = erased.resources, "erased personal data");
         Ok(erased)
     }
 

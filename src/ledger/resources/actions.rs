@@ -77,7 +77,7 @@ impl Resources<'_> {
         )?;
         writer.save(std::slice::from_mut(&mut draft)).await?;
         writer.commit().await?;
-        tracing::info!(kind = key.kind.as_str(), resource = key.id, %reason, "dismissed");
+        tracing::info!(kind = key.kind.as_str(), resource = key.id, %reason, "an operator dismissed a warning");
         Ok(draft.record.resource())
     }
 
