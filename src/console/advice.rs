@@ -49,6 +49,9 @@ impl Advice {
                 .filter(|reason| shows(*reason))
                 .map(|reason| words::explain_order(&reason)),
         );
+        if self.tracked.needs_acceptance && self.order.state != OrderState::Paid {
+            sentences.push("A person may already have refunded some of this money, so the order ships only if someone accepts it.".to_owned());
+        }
         for payment in &self.payments {
             let falls = payment
                 .movements

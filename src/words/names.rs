@@ -200,7 +200,7 @@ pub(crate) fn explain_order(reason: &OrderAttention) -> String {
             );
         }
         OrderAttention::Unconfirmed => {
-            "Enough money arrived, but Relay has not confirmed it, or has reported something that casts doubt on it."
+            "Enough money arrived, but it is not confirmed, or something casts doubt on it."
         }
         OrderAttention::WrongToken => {
             "Money arrived in another currency or on another network than the order's."

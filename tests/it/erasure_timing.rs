@@ -91,3 +91,15 @@ fn erasing_a_payment_keeps_the_name_of_an_order_that_waits_for_a_decision(db: Db
     );
     assert_eq!(service.get("/v1/orders/order-1")["state"], "review");
 }
+
+#[test]
+fn an_order_is_not_erased_while_relay_confirms_its_money() {
+    let service = Service::new(Db::Sqlite).started();
+    service.place("a", json!({}));
+    let confirming = json!({ "type": "payment_intent.updated", "data": { "status": "pending" } });
+    service.deliver(&[paying("P", "a", 1, "100").with(confirming)]);
+    assert_eq!(service.verdict("a"), "review 100");
+    assert_eq!(service.act("a", "erase", json!({})), 409);
+    service.deliver(&[paying("P", "a", 2, "100")]);
+    assert_eq!(service.paid(), ["a"]);
+}

@@ -119,7 +119,10 @@ fn only_the_right_orders_ship(service: &mut Service, shop: &str, catch_up: impl 
     ]);
     service.deliver(&[paying("paid", "paid", 3, "100")]);
     assert_eq!(shipped(service), ["last 0", "later 0", "paid 0"]);
-    service.run(&["restore", "finish"]).exits(0);
+    // This order now signals again, under a reference that the shop has never shipped.
+    service.act("later", "cancel", json!({}));
+    service.run(&["erase", "--reference", "later"]).exits(0);
+    assert_has(&service.run(&["restore", "finish"]).exits(0), "erased-");
     assert_eq!(shipped(service), ["last 0", "later 0", "paid 0"]);
 }
 

@@ -9,6 +9,7 @@ on_both!(
     a_payment_stays_with_the_order_that_it_paid,
     only_a_payment_that_was_not_needed_can_move,
     a_reused_reference_meets_a_limit,
+    an_erased_payment_can_be_removed_from_an_order,
 );
 
 fn unclaimed(service: &Service) -> Value {
@@ -122,4 +123,14 @@ fn a_reused_reference_meets_a_limit(db: Db) {
         json!(["P100", "P101", "P102", "P300", "P301"])
     );
     service.run(&["rebuild", "--check"]).exits(0);
+}
+
+fn an_erased_payment_can_be_removed_from_an_order(db: Db) {
+    let service = Service::new(db).started();
+    service.place("a", json!({ "payments": ["P"] }));
+    service.deliver(&[paying("P", "someone-else", 1, "40")]);
+    service.run(&["erase", "payment", "P"]).exits(0);
+    assert_eq!(service.verdict("a"), "underpaid 40");
+    service.call("DELETE", "/v1/orders/a/payments/P", "");
+    assert_eq!(service.verdict("a"), "open 0");
 }

@@ -7,6 +7,8 @@ on_both!(
     accepting_ships_once_and_leaves_its_note,
     an_accepted_order_is_reversed_when_money_goes,
     a_dismissal_holds_while_the_money_is_the_same,
+    money_that_follows_an_acceptance_ships_no_other_order,
+    money_that_a_person_has_resolved_ships_nothing,
 );
 
 fn with_waiting_orders(db: Db) -> Service {
@@ -96,4 +98,46 @@ fn a_dismissal_holds_while_the_money_is_the_same(db: Db) {
     assert_eq!(service.verdict("over"), "paid 1000");
     service.deliver(&[paying("2", "over", 3, "1001")]);
     assert_eq!(service.verdict("over"), "paid 1001 overpaid");
+}
+
+fn money_that_follows_an_acceptance_ships_no_other_order(db: Db) {
+    let service = Service::new(db).started();
+    service.place("a", json!({}));
+    assert_eq!(
+        service.act("a", "accept", json!({ "withoutMoney": true })),
+        200
+    );
+    service.deliver(&[
+        paying("slow", "a", 1, "100"),
+        paying("spare", "a", 1, "100"),
+    ]);
+    let listing = |order, payment| {
+        service
+            .put_order(order, json!({ "payments": [payment] }))
+            .status()
+    };
+    assert_eq!([listing("b", "slow"), listing("c", "spare")], [409, 201]);
+}
+
+fn money_that_a_person_has_resolved_ships_nothing(db: Db) {
+    let service = Service::new(db).started();
+    for reference in ["topped-up", "refunded", "paid-anew"] {
+        service.place(reference, json!({}));
+        service.deliver(&[paying(reference, reference, 1, "40")]);
+        assert_eq!(service.act(reference, "resolve", json!({})), 200);
+    }
+    service.deliver(&[
+        paying("the-rest", "topped-up", 1, "60"),
+        paying("the-whole", "paid-anew", 1, "100"),
+        paying("refunded", "refunded", 2, "30"),
+    ]);
+    assert_eq!(service.verdict("topped-up"), "review 100");
+    assert_eq!(service.paid(), ["paid-anew"]);
+
+    // Once Relay reports that the money has gone, the order can be paid as usual.
+    service.deliver(&[paying("refunded", "refunded", 3, "0")]);
+    service.deliver(&[paying("again", "refunded", 1, "100")]);
+    assert_eq!(service.act("topped-up", "accept", json!({})), 200);
+    assert_eq!(service.paid(), ["paid-anew", "refunded", "topped-up"]);
+    service.run(&["rebuild", "--check"]).exits(0);
 }

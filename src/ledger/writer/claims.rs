@@ -105,14 +105,19 @@ fn move_payments(orders: &mut OrderDrafts, payments: impl Iterator<Item = Paymen
                 payment.funding.is_some() && order.record.tracked.paid_by.contains(&payment.id)
             })
             .and(before);
+        // An erased payment no longer has a reference, so it stays with its order until it is taken off the list.
+        let was_removed = |seq| {
+            orders
+                .get(&seq)
+                .is_some_and(|order| order.no_longer_lists(&payment.id))
+        };
+        let kept = before.filter(|seq| payment.is_erased && !was_removed(*seq));
         let named = || {
             let order = orders.get_mut(by_reference.get(payment.reference.as_ref()?)?)?;
             let has_room = has_room_for(order, seq);
             order.record.tracked.has_too_many |= !has_room;
             has_room.then_some(order.record.seq)
         };
-        // An erased payment no longer has a reference, so it stays with its order.
-        let kept = before.filter(|_| payment.is_erased);
         let after = paid
             .or(by_listed_id.get(&payment.id).copied())
             .or_else(named)

@@ -63,6 +63,12 @@ impl OrderDraft {
         )
     }
 
+    /// Whether this edit has taken the payment off the order's list.
+    pub(super) fn no_longer_lists(&self, id: &str) -> bool {
+        let lists = |record: &OrderRecord| record.tracked.terms.lists(id);
+        self.stored.as_ref().is_some_and(lists) && !lists(&self.record)
+    }
+
     pub(super) fn has_changed(&self) -> bool {
         Some(&self.record) != self.stored.as_ref()
     }

@@ -296,7 +296,7 @@ fn money_is_early_from_a_day_before_the_order_unless_it_is_listed() {
 }
 
 #[test]
-fn a_resolved_order_does_not_ship_until_its_money_moves() {
+fn a_resolved_order_ships_only_on_new_money() {
     let (mut order, doubted) = (
         order(100, 0),
         [Payment {

@@ -25,7 +25,8 @@ pub(crate) struct TrackedOrder {
     /// The money that the order had when a person resolved it. This is cleared when the money changes.
     pub resolved: Option<Money>,
     pub dismissed: Causes,
-    /// An earlier release judged the money late, so a person may have refunded it. Money alone must not ship the order.
+    /// A person may have refunded the money, because they resolved the order or an earlier release judged the money
+    /// late. So money alone must not ship the order.
     pub needs_acceptance: bool,
     /// The order comes from a backup, and the restore is not finished.
     pub is_restoring: bool,
@@ -107,10 +108,11 @@ impl TrackedOrder {
         self.has_expired || self.cancelled_at.is_some()
     }
 
-    /// Whether a buyer may still be about to pay the order.
+    /// Whether a buyer may still be about to pay the order, or Relay about to confirm its money.
     pub fn awaits_money(&self) -> bool {
         let is_short = |verdict: &Verdict| verdict.received.value() < self.terms.least();
-        !self.has_signalled && !self.is_closed() && self.verdict.as_ref().is_none_or(is_short)
+        let expects_more = self.resolved.is_none() || self.verdict.as_ref().is_none_or(is_short);
+        !self.has_signalled && !self.is_closed() && expects_more
     }
 
     /// Whether the two orders are equal apart from their timers, which are never reported to a person or an app.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bigdecimal::{BigDecimal, Signed};
 
-use super::tracked::{Causes, money_of};
+use super::tracked::{Causes, Money, money_of};
 use super::{Order, Payment, TrackedOrder, Verdict};
 use crate::rules::{Amount, OrderAttention, OrderState, Transition};
 use crate::support::time::Timestamp;
@@ -33,7 +33,7 @@ fn sum(payments: &[&Payment]) -> BigDecimal {
 impl TrackedOrder {
     /// Recomputes and stores the order's verdict, and returns the transitions.
     pub fn review(&mut self, payments: &[Payment]) -> Vec<String> {
-        self.resolved.take_if(|then| *then != money_of(payments));
+        self.update_resolution(payments);
         let (verdict, causes) = self.judge(payments);
         self.dismissed
             .retain(|reason, _| causes.contains_key(reason) && !verdict.attention.contains(reason));
@@ -44,6 +44,28 @@ impl TrackedOrder {
         }
         self.verdict = Some(verdict);
         transitions.iter().map(Transition::to_string).collect()
+    }
+
+    /// Ends a resolution once the money has moved. The person may have refunded the money that the order had then, and
+    /// Relay may never report that. So while that money still counts, the order ships only if it does not need it.
+    fn update_resolution(&mut self, payments: &[Payment]) {
+        let money = money_of(payments);
+        if let Some(resolved) = self.resolved.take_if(|then| *then != money) {
+            let counting = payments.iter().filter(|payment| self.counts(payment));
+            let (old, new): (Vec<_>, Vec<_>) =
+                counting.partition(|payment| resolved.contains_key(&payment.id));
+            let needs_old_money = !old.is_empty() && self.sound_money(&new) < self.terms.least();
+            self.needs_acceptance |= needs_old_money && self.state() != Some(OrderState::Paid);
+        }
+        self.needs_acceptance &= !money.is_empty();
+    }
+
+    /// Sums the money that is funded, on time and not in doubt.
+    fn sound_money(&self, counting: &[&Payment]) -> BigDecimal {
+        let sound = counting
+            .iter()
+            .filter(|payment| payment.is_funded() && !payment.is_in_doubt);
+        sound.map(|payment| self.on_time_part(payment)).sum()
     }
 
     fn transitions_to(&self, new: &Verdict) -> Vec<Transition> {
@@ -165,10 +187,8 @@ impl TrackedOrder {
         if self.state() == Some(OrderState::Paid) {
             return sum(&sorted.funded) >= least || self.keeps_what_was_accepted(payments);
         }
-        let sound = sorted.funded.iter().filter(|payment| !payment.is_in_doubt);
-        let on_time: BigDecimal = sound.map(|payment| self.on_time_part(payment)).sum();
         self.resolved.is_none()
-            && ((on_time >= least && !self.needs_acceptance)
+            && ((self.sound_money(&sorted.counting) >= least && !self.needs_acceptance)
                 || self.keeps_what_was_accepted(payments))
     }
 
@@ -218,20 +238,19 @@ impl TrackedOrder {
             .collect()
     }
 
-    /// Returns the ids of the payments that a paid order needs. Any other payment stays free to pay another order.
+    /// Returns the ids of the payments that a paid order needs for its price, and of those that a person accepted. Any
+    /// other payment stays free to pay another order.
     fn payments_that_pay(&self, payments: &[Payment]) -> Vec<String> {
-        match &self.accepted {
-            Some(accepted) if self.keeps_what_was_accepted(payments) => {
-                accepted.keys().cloned().collect()
-            }
-            _ => {
-                let (needed, _) = self.needed_and_surplus(payments);
-                needed
-                    .into_iter()
-                    .map(|payment| payment.id.clone())
-                    .collect()
-            }
-        }
+        let (needed, _) = self.needed_and_surplus(payments);
+        let accepted = self
+            .accepted
+            .iter()
+            .filter(|_| self.keeps_what_was_accepted(payments));
+        let needed = needed.into_iter().map(|payment| &payment.id);
+        needed
+            .chain(accepted.flat_map(Money::keys))
+            .cloned()
+            .collect()
     }
 
     /// Whether the order still has all the money that was accepted. Each payment is compared separately, because
