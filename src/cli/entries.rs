@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// Only entries of this kind: payment, wallet_transaction or customer_deposit
     #[arg(long, value_parser = kind)]
     kind: Option<Kind>,
-    /// Only entries in this token, such as USDC, ignoring case
+    /// Only entries in this token, such as USDC, ignoring case. `none` gives those without a token
     #[arg(long)]
     token: Option<String>,
     /// A CSV file of exchange rates, with the columns date, token and rate. Adds each entry's value in --currency
@@ -81,7 +81,13 @@ pub(super) async fn run(
     let filter = EntryFilter {
         period,
         kind: args.kind,
-        token: args.token,
+        token: args.token.map(|token| {
+            if token == "none" {
+                String::new()
+            } else {
+                token
+            }
+        }),
         ..EntryFilter::default()
     };
     let writing = async {

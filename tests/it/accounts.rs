@@ -141,3 +141,46 @@ fn a_statement_has_one_token() {
         .exits(0);
     assert_eq!(printed.lines().count(), 2);
 }
+
+#[test]
+fn a_token_that_is_named_late_does_not_stop_the_statement() {
+    let service = Service::new(Db::Sqlite).started();
+    service.deliver(&[
+        payment("PMI-1", 2, "funded").with(json!({ "occurredAt": "2026-09-07T11:00:00Z" }))
+    ]);
+    service.deliver(&[dated("PMI-1", 1, "created", "09-07T10:00")]);
+    service.write("rates.csv", "date,token,rate\n2026-09-07,USDC,0.9\n");
+    let entries = |flags: &[&str]| service.run(&[&["books", "entries"], flags].concat());
+    let (statement, rates) = (
+        ["--format", "statement"],
+        ["--rates", "rates.csv", "--currency", "EUR"],
+    );
+    assert_eq!(entries(&statement).exits(0).lines().count(), 2);
+    assert_has(&entries(&rates).exits(0), "\"90.00\"");
+    assert_eq!(entries(&["--token", "none"]).exits(0).lines().count(), 3);
+
+    // This money really has no token, so it must not be left out.
+    service.deliver(&[payment("PMI-2", 1, "settled")]);
+    assert_has(&entries(&statement).exits(2), "give --token");
+    assert_has(&entries(&rates).exits(2), "no rate for none");
+}
+
+#[test]
+fn an_opening_balance_gets_a_price() {
+    let service = Service::new(Db::Sqlite).started();
+    service.deliver(&[dated("PMI-1", 1, "funded", "09-07T10:00")]);
+    service.write("rates.csv", "date,token,rate\n2026-10-01,USDC,0.9\n");
+    let journal = service.run(&[
+        "books",
+        "entries",
+        "--month",
+        "2026-10",
+        "--format",
+        "hledger",
+        "--rates",
+        "rates.csv",
+        "--currency",
+        "EUR",
+    ]);
+    assert_has(&journal.exits(0), "P 2026-10-01 \"USDC\" 0.9 EUR");
+}

@@ -54,6 +54,8 @@ pub(crate) struct Entries<'a> {
     filter: EntryFilter,
     zone: Zone,
     rates: Option<Rates>,
+    /// Leaves out the entries that have no token.
+    skips_no_token: bool,
 }
 
 impl<'a> Entries<'a> {
@@ -74,6 +76,7 @@ impl<'a> Entries<'a> {
         });
         filter.last_entry = Some(books.last_entry);
         let entries = Self {
+            skips_no_token: rates.is_some() && has_every_token(&books),
             ledger,
             books,
             filter,
@@ -98,7 +101,12 @@ impl<'a> Entries<'a> {
             .next(|page| self.ledger.books().entries(&self.filter, page))
             .await?
         {
-            entries.into_iter().try_for_each(&mut take)?;
+            let is_wanted =
+                |entry: &BookEntry| !(self.skips_no_token && entry.account().token.is_empty());
+            entries
+                .into_iter()
+                .filter(is_wanted)
+                .try_for_each(&mut take)?;
         }
         Ok(())
     }
@@ -166,7 +174,8 @@ impl<'a> Entries<'a> {
 
     /// Writes a bank statement. QuickBooks accepts no zero amounts and no digits in a description, so zero entries are
     /// skipped and ids go in the `Reference` column.
-    pub async fn write_statement(&self, format: SheetFormat, out: impl Write) -> Result<()> {
+    pub async fn write_statement(mut self, format: SheetFormat, out: impl Write) -> Result<()> {
+        self.skips_no_token = has_every_token(&self.books);
         if self.rates.is_none() {
             let mut first = None;
             self.each(|entry| {
@@ -207,13 +216,46 @@ impl<'a> Entries<'a> {
     pub async fn write_journal(&self, mut out: impl Write) -> Result<()> {
         let (mut journal, beginning) = Journal::begin(&self.books, self.zone)?;
         out.write_all(beginning.as_bytes())?;
+        if let Some((rates, from)) = self.rates.as_ref().zip(self.books.period.from) {
+            // No entry is valued at these rates, so a missing one is no error.
+            for row in self.books.items.iter().filter(|row| row.opening != "0") {
+                if let Ok(rate) = rates.of(row.token.as_deref(), self.zone.day_of(from.0)) {
+                    let price = journal.price(
+                        &row.account(),
+                        from,
+                        &rate.to_plain_string(),
+                        &rates.currency,
+                    );
+                    out.write_all(price.as_bytes())?;
+                }
+            }
+        }
         self.each(|entry| {
             if let Some([rate, _, currency]) = self.valuation(&entry)? {
-                out.write_all(journal.price(&entry, &rate, &currency).as_bytes())?;
+                out.write_all(
+                    journal
+                        .price(&entry.account(), entry.at, &rate, &currency)
+                        .as_bytes(),
+                )?;
             }
             Ok(out.write_all(journal.transaction(&entry)?.as_bytes())?)
         })
         .await?;
         Ok(out.flush()?)
     }
+}
+
+/// Whether all the period's money has a token. Money that is booked before Relay names its token is booked out again
+/// afterwards. Those entries cancel out, so they need no rate and no line in a statement.
+fn has_every_token(books: &PeriodBooks) -> bool {
+    let mut without_token = books.items.iter().filter(|row| row.token.is_none());
+    without_token.all(|row| {
+        [
+            &row.received,
+            &row.reversed,
+            &row.settled,
+            &row.fees,
+            &row.withheld,
+        ] == ["0"; 5]
+    })
 }

@@ -90,9 +90,15 @@ impl Journal {
         Ok((journal, out))
     }
 
-    /// Returns the price directive for the entry's token and day, or an empty string if it was already written.
-    pub fn price(&mut self, entry: &BookEntry, rate: &str, currency: &str) -> String {
-        let (token, date) = (self.spelt(&entry.account().token), self.date(entry.at));
+    /// Returns the price directive for the account's token and the day, or an empty string if it was already written.
+    pub fn price(
+        &mut self,
+        account: &Account,
+        at: Timestamp,
+        rate: &str,
+        currency: &str,
+    ) -> String {
+        let (token, date) = (self.spelt(&account.token), self.date(at));
         if self.priced.insert(token.clone(), date.clone()).as_ref() == Some(&date) {
             return String::new();
         }
