@@ -20,7 +20,9 @@ from urllib.request import Request, urlopen
 
 # SQLite has no decimals, so amounts are stored as text and added up here.
 TABLES = """
-CREATE TABLE IF NOT EXISTS credits (deposit TEXT PRIMARY KEY, credited TEXT);
+CREATE TABLE IF NOT EXISTS credits (
+    deposit TEXT PRIMARY KEY, wallet TEXT, token TEXT, credited TEXT
+);
 CREATE TABLE IF NOT EXISTS balances (
     wallet TEXT, token TEXT, balance TEXT, PRIMARY KEY (wallet, token)
 );
@@ -29,27 +31,32 @@ CREATE TABLE IF NOT EXISTS credit_feed (cursor TEXT);
 getcontext().prec = 200  # The default of 28 digits would round large amounts.
 
 
-def stored(app: sqlite3.Connection, query: str, *key: str) -> Decimal:
-    row = app.execute(query, key).fetchone()
-    return Decimal(row[0] if row else 0)
+def add(app: sqlite3.Connection, wallet: str, token: str, amount: Decimal) -> None:
+    if amount:
+        query = "SELECT balance FROM balances WHERE wallet = ? AND token = ?"
+        row = app.execute(query, [wallet, token]).fetchone()
+        total = Decimal(row[0] if row else 0) + amount
+        app.execute(
+            "REPLACE INTO balances VALUES (?, ?, ?)", [wallet, token, f"{total:f}"]
+        )
 
 
 def credit(app: sqlite3.Connection, deposit: dict[str, Any]) -> None:
-    """Moves the balance by the difference, so a change that comes twice does nothing."""
-    credited = Decimal(deposit["credited"] or 0)
-    before = stored(
-        app, "SELECT credited FROM credits WHERE deposit = ?", deposit["id"]
+    """Replaces the deposit's earlier credit, so a repeated change moves nothing."""
+    query = "SELECT wallet, token, credited FROM credits WHERE deposit = ?"
+    for wallet, token, before in app.execute(query, [deposit["id"]]).fetchall():
+        add(app, wallet, token, -Decimal(before))
+    wallet, token = deposit["walletId"] or "", (deposit["token"] or "").upper()
+    add(app, wallet, token, Decimal(deposit["credited"]))
+    app.execute(
+        "REPLACE INTO credits VALUES (?, ?, ?, ?)",
+        [deposit["id"], wallet, token, deposit["credited"]],
     )
-    key = (deposit["walletId"] or "", (deposit["token"] or "").upper())
-    query = "SELECT balance FROM balances WHERE wallet = ? AND token = ?"
-    balance = stored(app, query, *key) + credited - before
-    app.execute("REPLACE INTO credits VALUES (?, ?)", [deposit["id"], f"{credited:f}"])
-    app.execute("REPLACE INTO balances VALUES (?, ?, ?)", [*key, f"{balance:f}"])
 
 
 def next_page(receiver: str, cursor: str | None, wait: str) -> dict[str, Any]:
-    wanted = {"only": "credit.raised,credit.lowered", "wait": wait}
-    query = urlencode(wanted | ({"after": cursor} if cursor else {}))
+    # No filter: a restored ledger may not know that it once raised a credit.
+    query = urlencode({"wait": wait} | ({"after": cursor} if cursor else {}))
     headers = {"Authorization": f"Bearer {os.environ['RECEIVER_APP_TOKEN']}"}
     request = Request(f"{receiver}/v1/changes?{query}", headers=headers)
     with urlopen(request, timeout=40) as response:
@@ -84,7 +91,8 @@ def main() -> None:
         # One transaction, so that the cursor moves only together with the balances.
         with app:
             for change in page["items"]:
-                credit(app, change["resource"])
+                if change["resource"].get("credited") is not None:
+                    credit(app, change["resource"])
             app.execute("DELETE FROM credit_feed")
             app.execute("INSERT INTO credit_feed VALUES (?)", [page["next"]])
         if args.once and page["next"] == cursor:

@@ -54,7 +54,8 @@ impl Shown {
             Credit::Accepted => {
                 "It is accepted, and is credited whenever Relay confirms the money."
             }
-            Credit::NotAccepted => "It does not fit the credit policy, or a person declined it.",
+            Credit::NotAccepted => "It does not fit the credit policy.",
+            Credit::Declined => "A person declined it.",
             Credit::BeforePolicy => {
                 "It arrived before there was a credit policy, so your shop may have credited it in another way."
             }

@@ -57,7 +57,7 @@ impl Ledger {
         let mut writer = Writer::begin(self).await?;
         let mut draft = writer.load_one(&key).await?;
         let record = &mut draft.record;
-        if !record.listed {
+        if !record.listed || record.projection().is_empty() {
             return writer.refuse(UnknownResource(key).into()).await;
         }
         if record.state.credit == Credit::Accepted {

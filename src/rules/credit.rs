@@ -116,26 +116,35 @@ pub(crate) enum Credit {
     /// The deposit was funded before there was a policy, so the merchant may have credited it in another way.
     BeforePolicy,
     NotAccepted,
-    /// The deposit is credited. This decision is final.
+    /// An operator declined the deposit, so no policy accepts it.
+    Declined,
+    /// The deposit is credited, unless Relay later names another token or network.
     Accepted,
 }
 
 impl Credit {
-    /// Returns the updated decision. `is_declined` is true while an operator's dismissal of `not_accepted` is in force.
-    pub fn decide(
-        self,
-        deposit: &Projection,
-        policy: Option<&CreditPolicy>,
-        is_declined: bool,
-    ) -> Self {
+    /// Returns the updated decision.
+    pub fn decide(self, deposit: &Projection, policy: Option<&CreditPolicy>) -> Self {
         if deposit.kind != Kind::CustomerDeposit || deposit.most_funded.is_none() {
             return self;
         }
         match (self, policy) {
-            (Self::Accepted | Self::BeforePolicy, _) => self,
-            (_, Some(policy)) if policy.fits(deposit) && !is_declined => Self::Accepted,
+            (Self::Accepted | Self::Declined | Self::BeforePolicy, _) => self,
+            (_, Some(policy)) if policy.fits(deposit) => Self::Accepted,
             (Self::Undecided, None) => Self::BeforePolicy,
             _ => Self::NotAccepted,
+        }
+    }
+
+    /// Withdraws an acceptance if Relay has corrected the token or the network, since it was given for other money.
+    pub fn after_correction(self, before: &Projection, after: &Projection) -> Self {
+        let differs = |label| {
+            let both = before.label(label).zip(after.label(label));
+            both.is_some_and(|(before, after)| !before.eq_ignore_ascii_case(after))
+        };
+        match self {
+            Self::Accepted if differs(Label::Token) || differs(Label::Network) => Self::NotAccepted,
+            _ => self,
         }
     }
 
@@ -145,7 +154,7 @@ impl Credit {
         match self {
             Self::Undecided | Self::BeforePolicy => None,
             Self::Accepted if deposit.is_funded() => deposit.amount(FactName::Funding).cloned(),
-            Self::Accepted | Self::NotAccepted => Some(Amount::from(0)),
+            Self::Accepted | Self::NotAccepted | Self::Declined => Some(Amount::from(0)),
         }
     }
 }

@@ -85,6 +85,9 @@ fn project_fact(name: FactName, ranked: &[Ranked]) -> Option<ProjectedFact> {
         _ => most.is_positive(),
     });
     let is_reversed = has_fallen || states().any(|once| once.money_moved() && once != state);
+    let last_amount = statements()
+        .take_while(|(_, statement)| statement.state == latest.state)
+        .find_map(|(_, statement)| statement.amount.as_ref());
     Some(ProjectedFact {
         state,
         amount: latest.amount.clone(),
@@ -93,6 +96,7 @@ fn project_fact(name: FactName, ranked: &[Ranked]) -> Option<ProjectedFact> {
         since,
         is_reversed,
         amount_before_reversal: most.filter(|_| is_reversed).cloned(),
+        amount_left_out: last_amount.filter(|_| latest.amount.is_none()).cloned(),
     })
 }
 

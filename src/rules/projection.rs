@@ -53,6 +53,9 @@ pub(crate) struct ProjectedFact {
     /// If the fact is reversed, the largest amount that any observation stated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub amount_before_reversal: Option<Amount>,
+    /// If Relay repeated the state without an amount, the amount that it gave before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount_left_out: Option<Amount>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

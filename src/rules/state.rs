@@ -38,14 +38,19 @@ impl ResourceState {
 
     /// Recomputes the projection from the observations, and then updates the attention for the time and the dismissals.
     pub fn update(&mut self, observations: &[Observation], now: Moment, timing: &Timing) {
-        self.projection = project(self.projection.kind, observations);
+        self.project(observations);
         self.update_attention(now, timing);
+    }
+
+    fn project(&mut self, observations: &[Observation]) {
+        let projection = project(self.projection.kind, observations);
+        self.credit = self.credit.after_correction(&self.projection, &projection);
+        self.projection = projection;
     }
 
     /// Decides whether a customer deposit is accepted. Call this after [`Self::update`].
     pub fn update_credit(&mut self, policy: Option<&CreditPolicy>, now: Moment, timing: &Timing) {
-        let is_declined = self.dismissed.contains_key(&Attention::NotAccepted);
-        self.credit = self.credit.decide(&self.projection, policy, is_declined);
+        self.credit = self.credit.decide(&self.projection, policy);
         self.update_attention(now, timing);
     }
 
@@ -77,7 +82,9 @@ impl ResourceState {
                 .or_default()
                 .add("", 0);
         }
-        if self.credit == Credit::NotAccepted && self.projection.is_funded() {
+        if matches!(self.credit, Credit::NotAccepted | Credit::Declined)
+            && self.projection.is_funded()
+        {
             // The amount is the cause, so a deposit that was declined is shown again if it changes.
             let amount = self
                 .projection
@@ -132,7 +139,7 @@ impl ResourceState {
         timing: &Timing,
     ) {
         let before = Summary::of_projection(&self.projection);
-        self.projection = project(self.projection.kind, observations);
+        self.project(observations);
         self.schedule.update_doubts(&self.projection, true, now);
         self.schedule.note_response(began_at, now, timing);
         // A response that changes no fact must not undo a dismissal, whatever its version or its timestamps.
@@ -151,8 +158,10 @@ impl ResourceState {
         let Some(causes) = causes.filter(|_| self.attention.contains(&reason)) else {
             return false;
         };
-        if reason == Attention::FetchFailing {
-            self.schedule.give_up();
+        match reason {
+            Attention::FetchFailing => self.schedule.give_up(),
+            Attention::NotAccepted => self.credit = Credit::Declined,
+            _ => {}
         }
         self.dismissed.insert(reason, causes);
         true

@@ -1,6 +1,5 @@
 //! Detects whether a resource has changed in a way that the merchant's app must hear of, and lists the transitions.
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::{
@@ -63,13 +62,28 @@ impl Summary {
             .map(|(name, _)| *name)
     }
 
-    fn credit_transition(&self, before: &Self) -> Option<Transition> {
-        let credited = |summary: &Self| summary.credited.clone().unwrap_or_else(|| Amount::from(0));
-        match credited(self).cmp(&credited(before)) {
-            Ordering::Greater => Some(Transition::CreditRaised),
-            Ordering::Less => Some(Transition::CreditLowered),
-            Ordering::Equal => None,
-        }
+    /// A credit that moves to another wallet or token is lowered in one balance and raised in another.
+    fn credit_transitions(&self, before: &Self) -> impl Iterator<Item = Transition> {
+        let zero = Amount::from(0);
+        let [was, now] = [before, self].map(|summary| summary.credited.as_ref().unwrap_or(&zero));
+        let (is_lowered, is_raised) = if self.balance() == before.balance() {
+            (now < was, now > was)
+        } else {
+            (was.is_positive(), now.is_positive())
+        };
+        let lowered = is_lowered.then_some(Transition::CreditLowered);
+        lowered
+            .into_iter()
+            .chain(is_raised.then_some(Transition::CreditRaised))
+    }
+
+    /// The wallet and the token that a credit goes to.
+    fn balance(&self) -> (Option<&String>, Option<String>) {
+        let token = self.labels.get(&Label::Token);
+        (
+            self.labels.get(&Label::WalletId),
+            token.map(|token| token.to_ascii_lowercase()),
+        )
     }
 
     /// Returns the transitions since `before`. `signalled` is true if the resource has ever had `funding.funded`.
@@ -92,7 +106,7 @@ impl Summary {
             .find(|name| *name == FactName::Funding);
         facts
             .chain(amount.map(|_| Transition::FundingAmount))
-            .chain(self.credit_transition(before))
+            .chain(self.credit_transitions(before))
             .chain(status.cloned().map(Transition::Status))
             .chain(attention.copied().map(Transition::Attention))
             .map(|transition| transition.to_string())

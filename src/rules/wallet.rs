@@ -23,9 +23,12 @@ impl WalletSums {
     pub fn of(state: &ResourceState) -> Self {
         let projection = &state.projection;
         let amount_in = |name, wanted| {
-            let amount = projection
-                .amount(name)
-                .filter(|_| projection.state(name) == Some(wanted));
+            let fact = projection
+                .facts
+                .get(&name)
+                .filter(|fact| fact.state == wanted);
+            let amount =
+                fact.and_then(|fact| fact.amount.as_ref().or(fact.amount_left_out.as_ref()));
             amount.map(Amount::value).unwrap_or_default()
         };
         let movements = projection

@@ -273,6 +273,7 @@ fn set_published(projection: &mut Projection, old: &OldResource) {
                 since: Moment::default(),
                 is_reversed: false,
                 amount_before_reversal: None,
+                amount_left_out: None,
             });
         fact.state = state;
         if let Some(amount) = amount {

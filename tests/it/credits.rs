@@ -7,6 +7,8 @@ on_both!(
     a_person_or_a_new_policy_decides_on_the_rest,
     a_repair_keeps_each_decision_and_corrects_the_totals,
     a_wallet_has_totals_and_a_statement,
+    a_declined_deposit_waits_for_a_person_whatever_changes,
+    erasing_a_customer_reaches_the_transactions_of_their_wallet,
 );
 
 fn put_policy(service: &Service, tokens: Value) -> u16 {
@@ -68,16 +70,121 @@ fn an_app_that_follows_credited_has_the_right_balances(db: Db) {
         json!(["spam", "dust"])
     );
     if has_program("python3") {
-        let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/credit_customers.py");
-        let address = format!("http://127.0.0.1:{}", service.admin_port);
-        let printed = Ran::of(
-            service
-                .command("python3")
-                .args([example, &address, "app.db", "--once"]),
-        )
-        .exits(0);
-        assert_eq!(printed.trim(), "CW-ann 15.5 USDC\nCW-bo 60 USDC");
+        assert_eq!(balances(&service), "CW-ann 15.5 USDC\nCW-bo 60 USDC");
     }
+}
+
+/// Runs the example app to the end of the feed.
+fn balances(service: &Service) -> String {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/credit_customers.py");
+    let address = format!("http://127.0.0.1:{}", service.admin_port);
+    let arguments = [example, &address, "app.db", "--once"];
+    Ran::of(service.command("python3").args(arguments))
+        .exits(0)
+        .trim()
+        .to_owned()
+}
+
+#[test]
+fn a_credit_follows_a_corrected_wallet_and_ends_with_a_corrected_token() {
+    let service = with_policy(Db::Sqlite);
+    service.deliver(&[
+        topping_up("moved", "ann", 1, "10"),
+        topping_up("spam", "ann", 1, "5"),
+    ]);
+    service.deliver(&[
+        topping_up("moved", "bo", 2, "10"),
+        in_token(topping_up("spam", "ann", 2, "1000000"), "SCAM"),
+    ]);
+    assert_eq!(
+        ["moved", "spam"].map(|id| credited(&service, id)),
+        ["10", "0"]
+    );
+    assert_eq!(service.all("/v1/changes?only=credit.lowered").len(), 2);
+    assert_eq!(service.all("/v1/changes?only=credit.raised").len(), 3);
+    if has_program("python3") {
+        assert_eq!(balances(&service), "CW-ann 0 USDC\nCW-bo 10 USDC");
+    }
+    service.run(&["rebuild", "--check"]).exits(0);
+}
+
+#[test]
+fn a_refund_that_a_restored_ledger_sees_first_reaches_the_app() {
+    if !has_program("python3") {
+        return;
+    }
+    let mut service = with_policy(Db::Sqlite);
+    let backup = format!("sqlite://{}", service.path("backup.db").display());
+    service.run(&["copy", "--to", &backup]).exits(0);
+    let confirmed = [topping_up("D", "ann", 1, "10")];
+    service.deliver(&confirmed);
+    assert_eq!(balances(&service), "CW-ann 10 USDC");
+
+    service.set("RECEIVER_DATABASE_URL", backup);
+    service.restart();
+    service
+        .deliver(&[topping_up("D", "ann", 2, "10")
+            .with_data(json!({ "deposit": { "status": "refunded" } }))]);
+    service.deliver(&confirmed);
+    assert_eq!(balances(&service), "CW-ann 0 USDC");
+}
+
+fn a_declined_deposit_waits_for_a_person_whatever_changes(db: Db) {
+    let service = with_policy(db);
+    let dai = |version, amount| [in_token(topping_up("D", "ann", version, amount), "DAI")];
+    service.deliver(&dai(1, "50"));
+    service.call(
+        "POST",
+        "/v1/customer-deposits/D/dismiss",
+        r#"{"reason": "not_accepted"}"#,
+    );
+    put_policy(&service, json!([{ "token": "DAI" }]));
+    service.deliver(&dai(2, "49"));
+    assert_eq!(credited(&service, "D"), "0");
+    assert_eq!(
+        service
+            .all("/v1/customer-deposits?attention=not_accepted")
+            .len(),
+        1
+    );
+    service.call("POST", "/v1/customer-deposits/D/accept", "{}");
+    assert_eq!(credited(&service, "D"), "49");
+}
+
+#[test]
+fn a_deposit_that_relay_has_not_reported_cannot_be_accepted() {
+    let api = Peer::new(|_, _| ok(json!({})));
+    let service = Service::new(Db::Sqlite).fetching_from(&api).started();
+    let post = |action| {
+        service
+            .call("POST", &format!("/v1/customer-deposits/typo/{action}"), "")
+            .status()
+    };
+    assert_eq!(["reconcile", "accept"].map(post), [202, 404]);
+}
+
+#[test]
+fn a_payout_that_is_repeated_without_its_amount_stays_in_the_totals() {
+    let service = with_policy(Db::Sqlite);
+    service.deliver(&[
+        deposit("D", 1, "merchant_settled"),
+        deposit("D", 2, "merchant_settled")
+            .with_data(json!({ "deposit": { "merchantAmount": null } })),
+    ]);
+    assert_eq!(service.get("/v1/wallets/CW-1")["totals"][0]["sent"], "99");
+}
+
+fn erasing_a_customer_reaches_the_transactions_of_their_wallet(db: Db) {
+    let service = with_policy(db);
+    let wallet = json!({ "wallet": { "id": "CW-ann", "reference": "ann" } });
+    service.deliver(&[
+        topping_up("D", "ann", 1, "10"),
+        transfer("hers", "withdrawal", "2").with_data(wallet),
+        transfer("ours", "withdrawal", "2"),
+    ]);
+    service.run(&["erase", "--reference", "ann"]).exits(0);
+    let is_erased = |id| service.get(&format!("/v1/wallet-transactions/{id}"))["data"].is_null();
+    assert_eq!(["hers", "ours"].map(is_erased), [true, false]);
 }
 
 fn a_person_or_a_new_policy_decides_on_the_rest(db: Db) {

@@ -16,7 +16,7 @@ use crate::ledger::orders::{self, OrderRecord};
 use crate::ledger::resources::{self, UnknownResource};
 use crate::ledger::writer::Writer;
 use crate::ledger::{Ledger, events};
-use crate::rules::{Key, Label, OrderState, Subject};
+use crate::rules::{Key, Kind, Label, OrderState, Subject};
 use crate::store::{Conn, column_text, values};
 
 /// The number of resources in one transaction.
@@ -26,7 +26,8 @@ const BACKLOG_PATIENCE: Duration = Duration::from_secs(20);
 #[derive(Clone, Copy)]
 pub(crate) enum Whose<'a> {
     Resource(&'a Key),
-    /// Every resource with this reference, the order with this reference, and that order's payments.
+    /// Every resource with this reference, the order with this reference, that order's payments, and the transactions of
+    /// the customer's wallets.
     Reference(&'a str),
 }
 
@@ -267,9 +268,17 @@ async fn keys_with_reference(conn: &mut Conn, reference: &str) -> Result<BTreeSe
         .collect()
 }
 
-/// Returns the resources with this reference, and the payments of the order with this reference.
+/// Returns the resources with this reference, the payments of the order with this reference, and the transactions of the
+/// customer's wallets. A transaction's body may quote the wallet's reference, though the profile does not read it.
 async fn keys_of_buyer(conn: &mut Conn, reference: &str) -> Result<BTreeSet<Key>> {
     let mut keys = keys_with_reference(conn, reference).await?;
+    let sql = "SELECT id FROM resources WHERE kind = 'wallet_transaction' AND reference IS NULL AND wallet_id IN
+               (SELECT wallet_id FROM resources WHERE kind = 'customer_deposit' AND reference = $1 AND wallet_id <> '')";
+    let transactions: Vec<String> = conn.column(sql, values![column_text(reference)]).await?;
+    keys.extend(transactions.into_iter().map(|id| Key {
+        kind: Kind::WalletTransaction,
+        id,
+    }));
     for order in orders::sql::by_references(conn, &[reference]).await? {
         let payments = orders::sql::payments_of(conn, &[order.seq]).await?;
         keys.extend(
