@@ -81,13 +81,7 @@ pub(super) async fn run(
     let filter = EntryFilter {
         period,
         kind: args.kind,
-        token: args.token.map(|token| {
-            if token == "none" {
-                String::new()
-            } else {
-                token
-            }
-        }),
+        token: args.token.map(EntryFilter::label),
         ..EntryFilter::default()
     };
     let writing = async {

@@ -15,7 +15,6 @@ use super::page::{COUNTED, Frame, Rendered, render};
 use super::period::file_name;
 use super::session::Session;
 use crate::http::Service;
-use crate::http::book_params::NONE;
 use crate::http::params::Params;
 use crate::http::period_params::{PeriodParams, named};
 use crate::http::problem::Problem;
@@ -88,8 +87,11 @@ impl Shown {
                 .append_pair("type", moved),
         };
         query.append_pair("kind", row.kind.as_str());
-        query.append_pair("token", row.token.as_deref().unwrap_or(NONE));
-        query.append_pair("network", row.network.as_deref().unwrap_or(NONE));
+        query.append_pair("token", row.token.as_deref().unwrap_or(EntryFilter::NONE));
+        query.append_pair(
+            "network",
+            row.network.as_deref().unwrap_or(EntryFilter::NONE),
+        );
         format!("/books/entries?{}", query.finish())
     }
 }

@@ -11,9 +11,6 @@ use crate::ledger::books::EntryFilter;
 use crate::rules::{EntryType, Kind};
 use crate::support::zone::Zone;
 
-/// The filter value that selects entries without a token or without a network.
-pub(crate) const NONE: &str = "none";
-
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
@@ -44,12 +41,11 @@ pub(crate) fn entries(
 ) -> Result<(EntryFilter, PageRequest), Problem> {
     let period = PeriodParams::take(&mut params, usual)?;
     let (params, page) = params.paged::<EntryParams>()?;
-    let label = |label: String| if label == NONE { String::new() } else { label };
     let filter = EntryFilter {
         period,
         kind: params.kind,
-        token: params.token.map(label),
-        network: params.network.map(label),
+        token: params.token.map(EntryFilter::label),
+        network: params.network.map(EntryFilter::label),
         entry_type: params.entry_type,
         resource: params.resource,
         wallet_id: params.wallet_id,

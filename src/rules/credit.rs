@@ -116,7 +116,7 @@ pub(crate) enum Credit {
     /// The deposit was funded before there was a policy, so the merchant may have credited it in another way.
     BeforePolicy,
     NotAccepted,
-    /// An operator declined the deposit, so no policy accepts it.
+    /// An operator declined the deposit. A later policy does not accept it, but an operator still can.
     Declined,
     /// The deposit is credited, unless Relay later names another token or network.
     Accepted,
@@ -136,7 +136,8 @@ impl Credit {
         }
     }
 
-    /// Withdraws an acceptance if Relay has corrected the token or the network, since it was given for other money.
+    /// Makes an accepted deposit `NotAccepted` if Relay has changed its token or network, so that it is judged again.
+    /// Otherwise a deposit that was accepted as USDC would stay credited after it turned out to be a worthless token.
     pub fn after_correction(self, before: &Projection, after: &Projection) -> Self {
         let differs = |label| {
             let both = before.label(label).zip(after.label(label));

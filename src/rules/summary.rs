@@ -66,10 +66,11 @@ impl Summary {
     fn credit_transitions(&self, before: &Self) -> impl Iterator<Item = Transition> {
         let zero = Amount::from(0);
         let [was, now] = [before, self].map(|summary| summary.credited.as_ref().unwrap_or(&zero));
-        let (is_lowered, is_raised) = if self.balance() == before.balance() {
-            (now < was, now > was)
+        let has_moved = was.is_positive() && self.wallet_and_token() != before.wallet_and_token();
+        let (is_lowered, is_raised) = if has_moved {
+            (true, now.is_positive())
         } else {
-            (was.is_positive(), now.is_positive())
+            (now < was, now > was)
         };
         let lowered = is_lowered.then_some(Transition::CreditLowered);
         lowered
@@ -77,8 +78,8 @@ impl Summary {
             .chain(is_raised.then_some(Transition::CreditRaised))
     }
 
-    /// The wallet and the token that a credit goes to.
-    fn balance(&self) -> (Option<&String>, Option<String>) {
+    /// Identifies the customer's balance that a credit goes to.
+    fn wallet_and_token(&self) -> (Option<&String>, Option<String>) {
         let token = self.labels.get(&Label::Token);
         (
             self.labels.get(&Label::WalletId),

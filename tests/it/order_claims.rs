@@ -91,12 +91,13 @@ fn only_a_payment_that_was_not_needed_can_move(db: Db) {
         paying("second", "d", 1, "100"),
     ]);
     service.place("d", json!({}));
-    let listing = |order, payment| {
-        service
-            .put_order(order, json!({ "payments": [payment] }))
-            .status()
-    };
-    assert_eq!([listing("e", "second"), listing("f", "first")], [201, 409]);
+    assert_eq!(
+        [
+            service.put_order_listing("e", "second"),
+            service.put_order_listing("f", "first")
+        ],
+        [201, 409]
+    );
 }
 
 fn a_reused_reference_meets_a_limit(db: Db) {

@@ -111,12 +111,13 @@ fn money_that_follows_an_acceptance_ships_no_other_order(db: Db) {
         paying("slow", "a", 1, "100"),
         paying("spare", "a", 1, "100"),
     ]);
-    let listing = |order, payment| {
-        service
-            .put_order(order, json!({ "payments": [payment] }))
-            .status()
-    };
-    assert_eq!([listing("b", "slow"), listing("c", "spare")], [409, 201]);
+    assert_eq!(
+        [
+            service.put_order_listing("b", "slow"),
+            service.put_order_listing("c", "spare")
+        ],
+        [409, 201]
+    );
 }
 
 fn money_that_a_person_has_resolved_ships_nothing(db: Db) {

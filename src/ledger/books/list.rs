@@ -29,6 +29,20 @@ pub(crate) struct EntryFilter {
     pub last_entry: Option<i64>,
 }
 
+impl EntryFilter {
+    /// What a user gives as the token or the network, to select the entries that have none.
+    pub const NONE: &str = "none";
+
+    /// Turns the token or the network that a user gave into the filter's value.
+    pub fn label(given: String) -> String {
+        if given == Self::NONE {
+            String::new()
+        } else {
+            given
+        }
+    }
+}
+
 #[derive(sqlx::FromRow)]
 struct EntryRow {
     seq: i64,

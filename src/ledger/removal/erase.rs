@@ -268,10 +268,10 @@ async fn keys_with_reference(conn: &mut Conn, reference: &str) -> Result<BTreeSe
         .collect()
 }
 
-/// Returns the resources with this reference, the payments of the order with this reference, and the transactions of the
-/// customer's wallets. A transaction's body may quote the wallet's reference, though the profile does not read it.
+/// Returns everything that belongs to the buyer with this reference. [`Whose::Reference`] lists what that is.
 async fn keys_of_buyer(conn: &mut Conn, reference: &str) -> Result<BTreeSet<Key>> {
     let mut keys = keys_with_reference(conn, reference).await?;
+    // A wallet transaction has no reference of its own, but its body may quote the reference of its wallet.
     let sql = "SELECT id FROM resources WHERE kind = 'wallet_transaction' AND reference IS NULL AND wallet_id IN
                (SELECT wallet_id FROM resources WHERE kind = 'customer_deposit' AND reference = $1 AND wallet_id <> '')";
     let transactions: Vec<String> = conn.column(sql, values![column_text(reference)]).await?;

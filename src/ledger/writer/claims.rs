@@ -105,7 +105,8 @@ fn move_payments(orders: &mut OrderDrafts, payments: impl Iterator<Item = Paymen
                 payment.funding.is_some() && order.record.tracked.paid_by.contains(&payment.id)
             })
             .and(before);
-        // An erased payment no longer has a reference, so it stays with its order until it is taken off the list.
+        // An erased payment has no reference to match. So it stays with its order, unless this edit removes its id from
+        // the order's `payments`.
         let was_removed = |seq| {
             orders
                 .get(&seq)

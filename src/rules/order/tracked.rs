@@ -25,8 +25,8 @@ pub(crate) struct TrackedOrder {
     /// The money that the order had when a person resolved it. This is cleared when the money changes.
     pub resolved: Option<Money>,
     pub dismissed: Causes,
-    /// A person may have refunded the money, because they resolved the order or an earlier release judged the money
-    /// late. So money alone must not ship the order.
+    /// The order ships only if a person accepts it, because someone may have refunded its money already. This is set
+    /// when a resolved order's money changes, and by the upgrade for money that an earlier release called late.
     pub needs_acceptance: bool,
     /// The order comes from a backup, and the restore is not finished.
     pub is_restoring: bool,
@@ -108,7 +108,7 @@ impl TrackedOrder {
         self.has_expired || self.cancelled_at.is_some()
     }
 
-    /// Whether a buyer may still be about to pay the order, or Relay about to confirm its money.
+    /// Whether a buyer may still be about to pay the order, or Relay may still confirm the money that has come.
     pub fn awaits_money(&self) -> bool {
         let is_short = |verdict: &Verdict| verdict.received.value() < self.terms.least();
         let expects_more = self.resolved.is_none() || self.verdict.as_ref().is_none_or(is_short);

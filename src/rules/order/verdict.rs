@@ -46,22 +46,30 @@ impl TrackedOrder {
         transitions.iter().map(Transition::to_string).collect()
     }
 
-    /// Ends a resolution once the money has moved. The person may have refunded the money that the order had then, and
-    /// Relay may never report that. So while that money still counts, the order ships only if it does not need it.
+    /// Clears `resolved` once the order's money has changed.
+    ///
+    /// The person who resolved the order may have refunded its money, and Relay may never report that refund. So unless
+    /// new payments cover the whole price, the order now waits for a person to accept it.
     fn update_resolution(&mut self, payments: &[Payment]) {
-        let money = money_of(payments);
-        if let Some(resolved) = self.resolved.take_if(|then| *then != money) {
+        if let Some(resolved) = self.resolved.take_if(|then| *then != money_of(payments)) {
             let counting = payments.iter().filter(|payment| self.counts(payment));
             let (old, new): (Vec<_>, Vec<_>) =
                 counting.partition(|payment| resolved.contains_key(&payment.id));
-            let needs_old_money = !old.is_empty() && self.sound_money(&new) < self.terms.least();
-            self.needs_acceptance |= needs_old_money && self.state() != Some(OrderState::Paid);
+            let needs_old_money =
+                !old.is_empty() && self.money_that_can_pay(&new) < self.terms.least();
+            if needs_old_money && self.state() != Some(OrderState::Paid) {
+                self.needs_acceptance = true;
+            }
         }
-        self.needs_acceptance &= !money.is_empty();
+        // Once all the money has gone, no refunded money is left to ship the order by mistake.
+        if payments.iter().all(|payment| payment.money().is_none()) {
+            self.needs_acceptance = false;
+        }
     }
 
-    /// Sums the money that is funded, on time and not in doubt.
-    fn sound_money(&self, counting: &[&Payment]) -> BigDecimal {
+    /// Adds up the money in these payments that can pay the order without a person: Relay has confirmed it, it came
+    /// before the deadline, and its payment is not in doubt.
+    fn money_that_can_pay(&self, counting: &[&Payment]) -> BigDecimal {
         let sound = counting
             .iter()
             .filter(|payment| payment.is_funded() && !payment.is_in_doubt);
@@ -188,7 +196,7 @@ impl TrackedOrder {
             return sum(&sorted.funded) >= least || self.keeps_what_was_accepted(payments);
         }
         self.resolved.is_none()
-            && ((self.sound_money(&sorted.counting) >= least && !self.needs_acceptance)
+            && ((self.money_that_can_pay(&sorted.counting) >= least && !self.needs_acceptance)
                 || self.keeps_what_was_accepted(payments))
     }
 

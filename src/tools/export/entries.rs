@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::hledger::Journal;
 use super::sheet::Cell::{self, Amount, Count, Day, Text, Time};
 use super::sheet::{MAX_WORKBOOK_ROWS, Sheet, SheetFormat, TooManyRows, or_empty};
-use crate::ledger::books::{BookEntry, EntryFilter, PeriodBooks};
+use crate::ledger::books::{BookEntry, BookRow, EntryFilter, PeriodBooks};
 use crate::ledger::{Ledger, PageRequest};
 use crate::support::json::excerpt;
 use crate::support::zone::Zone;
@@ -54,7 +54,8 @@ pub(crate) struct Entries<'a> {
     filter: EntryFilter,
     zone: Zone,
     rates: Option<Rates>,
-    /// Leaves out the entries that have no token.
+    /// Whether to leave out the entries that have no token. Rates and statements need a token for every entry, so they
+    /// leave those entries out if they add up to zero.
     skips_no_token: bool,
 }
 
@@ -76,7 +77,7 @@ impl<'a> Entries<'a> {
         });
         filter.last_entry = Some(books.last_entry);
         let entries = Self {
-            skips_no_token: rates.is_some() && has_every_token(&books),
+            skips_no_token: rates.is_some() && entries_without_token_cancel_out(&books),
             ledger,
             books,
             filter,
@@ -101,8 +102,7 @@ impl<'a> Entries<'a> {
             .next(|page| self.ledger.books().entries(&self.filter, page))
             .await?
         {
-            let is_wanted =
-                |entry: &BookEntry| !(self.skips_no_token && entry.account().token.is_empty());
+            let is_wanted = |entry: &BookEntry| entry.token.is_some() || !self.skips_no_token;
             entries
                 .into_iter()
                 .filter(is_wanted)
@@ -175,7 +175,7 @@ impl<'a> Entries<'a> {
     /// Writes a bank statement. QuickBooks accepts no zero amounts and no digits in a description, so zero entries are
     /// skipped and ids go in the `Reference` column.
     pub async fn write_statement(mut self, format: SheetFormat, out: impl Write) -> Result<()> {
-        self.skips_no_token = has_every_token(&self.books);
+        self.skips_no_token = entries_without_token_cancel_out(&self.books);
         if self.rates.is_none() {
             let mut first = None;
             self.each(|entry| {
@@ -217,7 +217,7 @@ impl<'a> Entries<'a> {
         let (mut journal, beginning) = Journal::begin(&self.books, self.zone)?;
         out.write_all(beginning.as_bytes())?;
         if let Some((rates, from)) = self.rates.as_ref().zip(self.books.period.from) {
-            // No entry is valued at these rates, so a missing one is no error.
+            // These prices only let hledger value the opening balances. A missing one does not stop the export.
             for row in self.books.items.iter().filter(|row| row.opening != "0") {
                 if let Ok(rate) = rates.of(row.token.as_deref(), self.zone.day_of(from.0)) {
                     let price = journal.price(
@@ -245,17 +245,11 @@ impl<'a> Entries<'a> {
     }
 }
 
-/// Whether all the period's money has a token. Money that is booked before Relay names its token is booked out again
-/// afterwards. Those entries cancel out, so they need no rate and no line in a statement.
-fn has_every_token(books: &PeriodBooks) -> bool {
-    let mut without_token = books.items.iter().filter(|row| row.token.is_none());
-    without_token.all(|row| {
-        [
-            &row.received,
-            &row.reversed,
-            &row.settled,
-            &row.fees,
-            &row.withheld,
-        ] == ["0"; 5]
-    })
+/// Whether the period's entries without a token add up to zero. That happens when Relay names a payment's token late,
+/// because the receiver then cancels the first entries and books the money again under the token.
+fn entries_without_token_cancel_out(books: &PeriodBooks) -> bool {
+    let without_token = books.items.iter().filter(|row| row.token.is_none());
+    without_token
+        .flat_map(BookRow::movements)
+        .all(|(_, sum)| sum == "0")
 }

@@ -9,6 +9,12 @@ impl Service {
         self.call("PUT", &format!("/v1/orders/{reference}"), &body.to_string())
     }
 
+    /// PUTs an order that lists one payment, and returns the status.
+    pub fn put_order_listing(&self, reference: &str, payment: &str) -> u16 {
+        self.put_order(reference, json!({ "payments": [payment] }))
+            .status()
+    }
+
     #[track_caller]
     pub fn place(&self, reference: &str, terms: Value) {
         let reply = self.put_order(reference, terms);
